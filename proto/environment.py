@@ -1,0 +1,32 @@
+"""The one place that builds the environment of a program that Talkak starts."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+_DROPPED_PREFIXES = ("npm_config_", "SUPERVISOR_", "TALKAK_SUPERVISED_", "CODEX_SANDBOX")
+_DROPPED = {
+    # The terminal or pane that Talkak was started from.
+    *("TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "TALKAK_PANE_ID"),
+    # The agent that started Talkak: with these, each agent in a pane would take itself for that one's child.
+    *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID"),
+    *("CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_EXECPATH", "CODEX_THREAD_ID", "AI_AGENT"),
+    *("UV", "UV_RUN_RECURSION_DEPTH"),
+}
+_SYSTEM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
+# A desktop launcher on macOS starts programs without Homebrew on PATH.
+_PLATFORM_FOLDERS = ("/opt/homebrew/bin",) if sys.platform == "darwin" else ()
+
+
+def child_environment(extra: Mapping[str, str] | None = None, source: Mapping[str, str] = os.environ) -> dict[str, str]:
+    env = {k: v for k, v in source.items() if k not in _DROPPED and not k.startswith(_DROPPED_PREFIXES)}
+    folders = [*env.get("PATH", "").split(os.pathsep), *_PLATFORM_FOLDERS, *_SYSTEM_FOLDERS]
+    if sys.prefix != sys.base_prefix:
+        folders = [folder for folder in folders if Path(folder) != Path(sys.prefix, "bin")]
+        if env.get("VIRTUAL_ENV") == sys.prefix:
+            del env["VIRTUAL_ENV"]
+            env.pop("VIRTUAL_ENV_PROMPT", None)
+    env["PATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
+    env["TERM"] = "xterm-256color"
+    return env | dict(extra or {})

@@ -1,0 +1,55 @@
+"""One process's connection to the bus, on whatever event loop it has."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from talkak.proto.errors import TalkakError
+from talkak.proto.feed import Feed
+from talkak.proto.line import Line
+from talkak.proto.message import Event, ReplyT, Request
+from talkak.proto.paths import Home
+from talkak.proto.port import Callback, Loop
+
+EventT = TypeVar("EventT", bound=Event)
+
+
+class Link:
+    def __init__(self, loop: Loop, home: Home) -> None:
+        home.check_runtime()
+        self._loop, self._home = loop, home
+        self._lines: dict[str, Line] = {}
+        self._feed: Feed | None = None
+
+    def ask(
+        self,
+        request: Request[ReplyT],
+        on_reply: Callable[[ReplyT], object],
+        on_error: Callable[[TalkakError], object],
+        *,
+        to: str = "",
+        seconds: float | None = None,
+    ) -> None:
+        """Exactly one of the two callbacks runs. `to` names the actor, for requests that every actor serves."""
+        actor = to or request.served_by
+        if actor not in self._lines:
+            self._lines[actor] = Line(self._loop, self._home, actor)
+        try:
+            self._lines[actor].ask(request, on_reply, on_error, request.patience if seconds is None else seconds)
+        except TalkakError as error:
+            on_error(error)
+
+    def follow(
+        self, kind: type[EventT], on_event: Callable[[EventT], object], resync: Callback | None = None
+    ) -> Callback:
+        """Take a snapshot in `resync`: it runs once the sender is heard, and after its restart or any gap.
+
+        Returns a function that ends the subscription.
+        """
+        self._feed = self._feed or Feed(self._loop, self._home)
+        return self._feed.follow(kind, on_event, resync)
+
+    def close(self) -> None:
+        for line in self._lines.values():
+            line.close()
+        if self._feed:
+            self._feed.close()

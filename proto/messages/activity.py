@@ -1,0 +1,52 @@
+"""What agents in panes do, as their hooks tell it: sooner than the transcript, the same for every vendor, masked."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from talkak.proto.message import Event, Model, Request
+
+ActivityKind = Literal[
+    "prompt", "tool_started", "command", "edit", "tool_ended", "reply", "interrupted", "session_ended"
+]
+
+
+class Activity(Model):
+    """A tool ends as a `command`, an `edit` or, if it is neither, `tool_ended`. A `reply` ends a turn."""
+
+    number: int = Field(default=0, description="Rises across all panes and restarts, so it serves as a cursor.")
+    at: float
+    kind: ActivityKind
+    project: str
+    pane: str
+    agent: str
+    session: str
+    cwd: str
+    subagent: str | None = None
+    headless: bool = Field(default=False, description="From `claude -p` or `codex exec`.")
+    text: str = Field(default="", description="The prompt, the command line or the reply.")
+    tool: str = ""
+    tool_id: str = ""
+    paths: list[str] = Field(default=[], description="The files that an edit changed.")
+    output: str = Field(default="", description="The head and tail of a command's output.")
+    exit_code: int | None = Field(default=None, description="Null if unknown, as for a command in the background.")
+    started_at: float | None = None
+
+
+class ActivitySeen(Event, Activity, topic="agent.activity", actor="hook_tailer"):
+    """An agent did something."""
+
+
+class Activities(Model):
+    activities: list[Activity]
+
+
+class ActivityList(Request[Activities], route="activity.list", actor="hook_tailer"):
+    """Recent activity, oldest first. The spool is read first, so every hook that has returned is in it."""
+
+    after: int = Field(default=0, description="Only activity with a higher `number`.")
+    since: float = 0
+    session: str | None = None
+    pane: str | None = None
+    kinds: list[ActivityKind] = []
+    limit: int = Field(default=1000, ge=1, le=10_000)

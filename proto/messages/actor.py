@@ -1,0 +1,68 @@
+"""What every actor serves and sends."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from talkak.proto.message import Event, Model, Request
+
+ACTORS = (
+    "bus",
+    "workspace",
+    "pty_bridge",
+    "claude_wrapper",
+    "hook_tailer",
+    "gatekeeper",
+    "transcript_scanner",
+    "git_capturer",
+    "graph_writer",
+    "summary_runner",
+)
+
+
+class Hello(Event, topic="actor.hello"):
+    """Sent by every actor whenever someone subscribes to this topic, and when the actor or the bus starts."""
+
+    counts: dict[str, int] = Field(description="The last `seq` of each topic that it has sent in this boot.")
+
+
+class Vitals(Model):
+    pid: int
+    boot: str
+    started_at: float
+    restarts: int
+    build: str = Field(description="Changes when other code is installed.")
+    problem: str | None = Field(default=None, description="Why it cannot do its job now.")
+
+
+class Ping(Request[Vitals], route="actor.ping", patience=5):
+    """Answered once the actor is ready, or has failed to start."""
+
+
+class Finding(Model):
+    subject: str
+    level: Literal["ok", "warning", "error"]
+    detail: str
+    remedy: str = ""
+
+
+class Findings(Model):
+    findings: list[Finding]
+
+
+class Check(Request[Findings], route="actor.check", patience=120):
+    """The actor's part of `talkak doctor`."""
+
+
+class Backlog(Model):
+    """The actor has caught up when `done` equals `total`."""
+
+    done: int = 0
+    total: int = 0
+    unit: str = ""
+
+
+class CatchUp(Request[Backlog], route="actor.catch_up"):
+    """How far the actor is with what its sources hold. `talkak sync` asks until nothing is left."""
+
+    look: bool = Field(default=True, description="Look at the sources again first; work found counts in the reply.")

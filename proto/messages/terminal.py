@@ -1,0 +1,71 @@
+"""The tmux session behind each pane. Terminal bytes travel on a socket of their own."""
+
+from pydantic import Field
+
+from talkak.proto.message import Done, Event, Model, Request
+
+
+class Terminal(Model):
+    pane: str
+    pid: int = Field(description="Of the pane's first process.")
+    cwd: str = Field(description="Of the program in the foreground.")
+    program: str = Field(description="The name of the program in the foreground.")
+    ended: bool = False
+    exit_code: int | None = None
+
+
+class Terminals(Model):
+    terminals: list[Terminal]
+
+
+class TerminalsChanged(Event, topic="terminal.changed", actor="pty_bridge"):
+    """Every session, after one was opened, ended, closed or lost."""
+
+    terminals: list[Terminal]
+
+
+class TerminalList(Request[Terminals], route="terminal.list", actor="pty_bridge"):
+    """Every session on Talkak's tmux server, as it is now."""
+
+
+class TerminalOpen(Request[Terminal], route="terminal.open", actor="pty_bridge"):
+    """Make the pane's session unless it exists. `pane.new` is the way to open a pane; it sends this."""
+
+    pane: str
+    cwd: str
+    argv: list[str] = Field(min_length=1)
+    env: dict[str, str] = {}
+    revive: bool = Field(default=False, description="If the session's program has ended, start `argv` in it.")
+
+
+class TerminalClose(Request[Done], route="terminal.close", actor="pty_bridge"):
+    """End the session, if there is one. `pane.close` is the way to close a pane; it sends this."""
+
+    pane: str
+
+
+class TerminalPaste(Request[Done], route="terminal.paste", actor="pty_bridge"):
+    """Paste text, bracketed if the program asked for that, whatever is on the screen."""
+
+    pane: str
+    text: str
+    enter: bool = False
+
+
+class TerminalKeys(Request[Done], route="terminal.keys", actor="pty_bridge"):
+    """Press keys, by tmux's names."""
+
+    pane: str
+    keys: list[str]
+
+
+class Screen(Model):
+    text: str
+
+
+class TerminalRead(Request[Screen], route="terminal.read", actor="pty_bridge"):
+    """The screen as text."""
+
+    pane: str
+    history: int = Field(default=0, ge=0, description="Lines from above the screen to include.")
+    styled: bool = Field(default=False, description="Keep SGR sequences.")

@@ -1,0 +1,199 @@
+"""Projects, their grants, their panes and how those are laid out. `project` is an id or a name in every request."""
+
+import unicodedata
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field, StringConstraints
+
+from talkak.proto.errors import Invalid, NotFound
+from talkak.proto.message import Done, Event, Model, Request, new_id
+
+RECOVERED = "recovered"  # the id of the project that holds tmux sessions which nothing else lists
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")]
+PaneId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Side = Literal["left", "right", "above", "below"]
+
+
+class Split(Model):
+    """Children side by side (`row`) or stacked (`column`). A child is a pane's id or another split."""
+
+    direction: Literal["row", "column"]
+    children: "list[str | Split]"
+    weights: list[float]
+
+
+Layout: TypeAlias = str | Split
+
+
+def panes_in(layout: Layout | None) -> list[str]:
+    """In reading order."""
+    if isinstance(layout, Split):
+        return [pane for child in layout.children for pane in panes_in(child)]
+    return [] if layout is None else [layout]
+
+
+class Worktree(Model):
+    """A checkout that Talkak made for one task."""
+
+    name: str = Field(description="Also its branch.")
+    path: str
+    repo: str = Field(description="The checkout that it was made from.")
+    base: str = Field(description="The branch that it started from, or the commit if there was none.")
+
+
+class Project(Model):
+    id: str
+    name: str
+    folders: list[str]
+    worktrees: list[Worktree] = []
+    layout: Layout | None = None
+    zoomed: str | None = Field(default=None, description="The pane that fills the project's area.")
+
+
+class Pane(Model):
+    id: str
+    project: str
+    cwd: str = Field(description="The folder that it opens in.")
+    name: str = ""
+    command: list[str] = Field(default=[], description="Empty for the user's shell.")
+    worktree: str | None = None
+    created_at: float = 0
+
+
+class Workspace(Model):
+    projects: list[Project] = []
+    panes: list[Pane] = []
+
+    def project(self, reference: str) -> Project:
+        wanted = unicodedata.normalize("NFC", reference)
+        found = [p for p in self.projects if p.id == wanted] or [p for p in self.projects if p.name == wanted]
+        if len(found) > 1:
+            raise Invalid(f"More than one project is named {reference!r}. Use its id, from `talkak project list`.")
+        if not found:
+            raise NotFound(f"There is no project {reference!r}. See `talkak project list`.")
+        return found[0]
+
+    def pane(self, pane_id: str) -> Pane:
+        for pane in self.panes:
+            if pane.id == pane_id:
+                return pane
+        raise NotFound(f"There is no pane {pane_id!r}. See `talkak pane list`.")
+
+
+class WorkspaceChanged(Event, topic="workspace.changed", actor="workspace"):
+    """The whole workspace after any change."""
+
+    workspace: Workspace
+
+
+class WorkspaceGet(Request[Workspace], route="workspace.get", actor="workspace"):
+    """Every project and pane."""
+
+
+class ProjectAdd(Request[Project], route="project.add", actor="workspace"):
+    """Grant a folder. If a project has that very folder, it is the reply."""
+
+    folder: str
+    name: Name = ""
+    project: str | None = Field(default=None, description="Add the folder to this project instead of a new one.")
+
+
+class ProjectRename(Request[Project], route="project.rename", actor="workspace"):
+    """Give a project a name that no other has."""
+
+    project: str
+    name: Name
+
+
+class ProjectMove(Request[Done], route="project.move", actor="workspace"):
+    """Put a project at another place in the list."""
+
+    project: str
+    index: int = Field(ge=0)
+
+
+class ProjectRemove(Request[Done], route="project.remove", actor="workspace"):
+    """Withdraw the grant. The record and the graph stay, and come back if the same folder is added again."""
+
+    project: str
+    close_panes: bool = Field(default=False, description="Without it, a project that has panes is refused.")
+
+
+class PaneNew(Request[Pane], route="pane.new", actor="workspace", patience=120):
+    """Open a pane. Sending the same `id` again returns the same pane."""
+
+    id: PaneId = Field(default_factory=lambda: new_id("p"))
+    project: str
+    command: list[str] = []
+    cwd: str | None = Field(default=None, description="By default that of `beside`, or the project's first folder.")
+    name: Name = ""
+    beside: str | None = Field(default=None, description="The pane to split. By default the largest.")
+    side: Side | None = None
+
+
+class PaneReopen(Request[Done], route="pane.reopen", actor="workspace"):
+    """Start the user's shell, or a command, in a pane whose program has ended."""
+
+    pane: str
+    command: list[str] = []
+
+
+class PaneClose(Request[Done], route="pane.close", actor="workspace"):
+    """End the pane's programs and forget the pane."""
+
+    pane: str
+
+
+class PaneRename(Request[Pane], route="pane.rename", actor="workspace"):
+    """Name a pane; an empty name takes the name away."""
+
+    pane: str
+    name: Name
+
+
+class PaneMove(Request[Done], route="pane.move", actor="workspace"):
+    """Put a pane on one side of another, swap the two, or, with `project` alone, send it to that project."""
+
+    pane: str
+    beside: str | None = None
+    side: Side | Literal["swap"] = "right"
+    project: str | None = None
+
+
+class PaneZoom(Request[Done], route="pane.zoom", actor="workspace"):
+    """Let one pane fill its project's area, or bring the others back."""
+
+    pane: str
+    zoomed: bool = True
+
+
+class LayoutResize(Request[Done], route="layout.resize", actor="workspace"):
+    """Share one split's room anew."""
+
+    project: str
+    path: list[int] = Field(description="Child indexes from the root down to the split.")
+    weights: list[Annotated[float, Field(gt=0, le=1e9)]]
+
+
+class Grant(Model):
+    project: str
+    folder: str = Field(description="With symbolic links resolved.")
+
+
+class Grants(Model):
+    grants: list[Grant]
+
+
+class GrantList(Request[Grants], route="grant.list", actor="workspace"):
+    """Every granted folder, with the git worktrees of the repos that they are."""
+
+
+class Owners(Model):
+    projects: list[str | None]
+
+
+class GrantFind(Request[Owners], route="grant.find", actor="workspace"):
+    """For each path, the project with the closest grant around it, or null."""
+
+    paths: list[str]

@@ -1,0 +1,1 @@
+"""Talkak: a desktop control room for Claude Code and Codex agents."""
