@@ -1,0 +1,1 @@
+"""One package for each supervised process, and the code that they share."""

@@ -1,0 +1,7 @@
+"""`python -m talkak.actors NAME` is the command of each program in supervisord.conf."""
+
+import sys
+
+from talkak.actors.runtime.runner import run
+
+run(sys.argv[1])

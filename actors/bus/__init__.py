@@ -1,0 +1,1 @@
+"""Forwards every event to whoever subscribed, and restarts actors that hang."""

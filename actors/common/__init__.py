@@ -1,0 +1,1 @@
+"""Vendor-neutral logic that more than one actor needs."""

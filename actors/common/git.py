@@ -1,0 +1,73 @@
+"""Runs git so that a repo's own configuration starts no program and nothing is fetched."""
+
+import asyncio
+import os
+import subprocess
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from talkak.proto.environment import child_environment
+from talkak.proto.errors import TalkakError, TimedOut, Unavailable
+
+_SETTINGS = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "core.quotePath=false",
+    "log.showSignature=false",
+    "safe.bareRepository=explicit",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",  # or a read could take the index lock from an agent
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+# Diff drivers are switched off per command: pass these to log, diff and show, and --no-textconv to blame.
+NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
+
+
+class GitFailed(TalkakError):
+    pass
+
+
+def git_command(folder: Path | str, *arguments: str) -> list[str]:
+    return ["git", "--no-pager", "-C", str(folder), *(part for s in _SETTINGS for part in ("-c", s)), *arguments]
+
+
+def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return child_environment(_VARIABLES | dict(extra or {}), inherited)
+
+
+async def git(
+    folder: Path | str,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: Collection[int] = (0,),
+    env: Mapping[str, str] | None = None,
+    seconds: float = 60,
+) -> str:
+    """Return standard output, or raise `GitFailed` with git's own words.
+
+    Commands that read the working tree (status, diff, add, blame without a commit) still run clean filters.
+    """
+    try:
+        done = await asyncio.to_thread(
+            subprocess.run,
+            git_command(folder, *arguments),
+            input=stdin,
+            capture_output=True,
+            env=git_environment(env),
+            timeout=seconds,
+        )
+    except FileNotFoundError:
+        raise Unavailable("git is not installed. Install it with your package manager.") from None
+    except subprocess.TimeoutExpired:
+        raise TimedOut(f"git took more than {seconds:g} s in {folder}.") from None
+    if done.returncode not in ok:
+        raise GitFailed(f"git: {' '.join(done.stderr.decode(errors='replace').split())[:400]}")
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""What every actor runs on: the event loop, sockets, file events and stores."""

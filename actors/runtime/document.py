@@ -1,0 +1,40 @@
+"""A small store: one model as a JSON file, with a twin that stands in when the file is damaged."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Generic
+
+from talkak.actors.runtime.files import refuse_newer, set_aside, write_atomically
+from talkak.proto.wire import ModelT
+
+log = logging.getLogger(__name__)
+
+
+class Document(Generic[ModelT]):
+    def __init__(self, path: Path, kind: type[ModelT], version: int) -> None:
+        self._copies = (path, path.with_name(f"{path.name}.twin"))
+        self._kind, self._version = kind, version
+
+    def load(self) -> ModelT | None:
+        """None if there is no sound copy."""
+        for path in self._copies:
+            try:
+                stored = json.loads(path.read_bytes())
+                refuse_newer(path, stored["format"], self._version)
+                content = self._kind.model_validate(stored["content"])
+            except FileNotFoundError:
+                continue
+            except (ValueError, KeyError, TypeError, RecursionError):
+                log.error("%s was damaged, and is kept as %s", path, set_aside(path))
+                continue
+            if not all(copy.exists() for copy in self._copies):
+                self.save(content)
+            return content
+        return None
+
+    def save(self, content: ModelT) -> None:
+        text = json.dumps({"format": self._version, "content": content.model_dump(mode="json")}, indent=1)
+        # The twin first: if the second write fails, the caller is told so and the old content stands.
+        for path in reversed(self._copies):
+            write_atomically(path, text.encode())

@@ -1,0 +1,37 @@
+"""Private, durable files."""
+
+import os
+import time
+from pathlib import Path
+
+from talkak.proto.errors import StorageFailed
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """After a crash at any moment, the file holds all of the old content or all of the new."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError:
+        if draft.exists():
+            draft.unlink()
+        raise
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def set_aside(path: Path) -> Path:
+    """Keep a damaged file under another name."""
+    return path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
+
+
+def refuse_newer(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise StorageFailed(f"{path} has format {found}, and this Talkak reads up to {known}. Upgrade Talkak.")

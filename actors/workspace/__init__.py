@@ -1,0 +1,1 @@
+"""Projects, grants, panes and layouts."""

@@ -1,0 +1,54 @@
+"""The one place that decides whether a path is granted, and to which project."""
+
+import contextlib
+import os
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from talkak.proto.errors import Invalid, NotFound
+from talkak.proto.messages.workspace import Grant, Workspace
+
+
+def existing_folder(path: str) -> str:
+    if not path.startswith("/") or "\0" in path:
+        raise Invalid(f"{path[:200]!r} is not an absolute path. Give the whole path.")
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise NotFound(f"There is no folder {path[:500]}. Check the path, or create the folder.")
+    return os.path.realpath(path)
+
+
+def grants(workspace: Workspace) -> list[Grant]:
+    owners: dict[str, str] = {}
+    for project in workspace.projects:
+        linked = [path for folder in project.folders for path in _linked_worktrees(Path(folder))]
+        owners |= dict.fromkeys([*linked, *(worktree.path for worktree in project.worktrees)], project.id)
+    # A worktree that was added as a project of its own belongs to that one.
+    owners |= {folder: project.id for project in workspace.projects for folder in project.folders}
+    return [Grant(project=project, folder=folder) for folder, project in owners.items()]
+
+
+def owners(granted: Sequence[Grant], paths: Sequence[str]) -> list[str | None]:
+    by_folder = {_comparable(grant.folder): grant.project for grant in granted}
+
+    def owner(path: str) -> str | None:
+        if not path.startswith("/") or "\0" in path:
+            return None
+        real = _comparable(os.path.realpath(path))
+        return next((by_folder[folder] for folder in (real, *real.parents) if folder in by_folder), None)
+
+    return [owner(path) for path in paths]
+
+
+def _comparable(path: str) -> Path:
+    # macOS and the agents disagree on how Hangul and accents in a path are composed.
+    return Path(unicodedata.normalize("NFC", path))
+
+
+def _linked_worktrees(checkout: Path) -> Iterator[str]:
+    for entry in checkout.glob(".git/worktrees/*"):
+        with contextlib.suppress(OSError, ValueError):
+            marker = entry / (entry / "gitdir").read_text().strip()
+            # Only if the worktree points back: a repo's files alone must not widen a grant.
+            if (marker.parent / marker.read_text().removeprefix("gitdir:").strip()).samefile(entry):
+                yield os.path.realpath(marker.parent)

@@ -1,0 +1,39 @@
+"""In: requests, and the list of tmux sessions. Out: `workspace.changed`. Owns workspace.json.
+
+A change is saved before it is acknowledged. After a crash, panes and sessions are matched up again.
+"""
+
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.workspace.grants import grants, owners
+from talkak.actors.workspace.panes import Panes
+from talkak.actors.workspace.projects import Projects
+from talkak.actors.workspace.store import Store
+from talkak.proto.messages import workspace as m
+from talkak.proto.messages.terminal import TerminalsChanged
+
+
+def start(actor: Actor) -> None:
+    store = Store(actor)
+    panes = Panes(actor, store)
+    projects = Projects(store, panes)
+
+    actor.serve(m.WorkspaceGet, lambda _: store.current)
+    actor.serve(m.GrantList, lambda _: m.Grants(grants=grants(store.current)))
+    actor.serve(m.GrantFind, lambda request: m.Owners(projects=owners(grants(store.current), request.paths)))
+    actor.serve(m.ProjectAdd, projects.add)
+    actor.serve(m.ProjectRename, projects.rename)
+    actor.serve(m.ProjectMove, projects.move)
+    actor.serve(m.ProjectRemove, projects.remove)
+    actor.serve(m.PaneNew, panes.new)
+    actor.serve(m.PaneReopen, panes.reopen)
+    actor.serve(m.PaneClose, panes.close)
+    actor.serve(m.PaneRename, projects.rename_pane)
+    actor.serve(m.PaneMove, projects.move_pane)
+    actor.serve(m.PaneZoom, projects.zoom)
+    actor.serve(m.LayoutResize, projects.resize)
+
+    # A session lost while Talkak runs stays in sight as `exited`; one lost in a reboot comes back at the start.
+    adopt = Chore(actor, "adopting sessions", lambda: panes.reconcile(reopen=False))
+    actor.follow(TerminalsChanged, adopt.wake, adopt.wake)
+    Chore(actor, "restoring panes", lambda: panes.reconcile(reopen=True)).wake()

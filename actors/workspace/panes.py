@@ -1,0 +1,96 @@
+"""Keeps the panes on record and the sessions on the tmux server the same set."""
+
+import asyncio
+import logging
+import time
+from pathlib import Path
+
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.workspace import edits
+from talkak.actors.workspace.grants import existing_folder
+from talkak.actors.workspace.store import Store
+from talkak.proto.errors import Invalid, Refused, TalkakError
+from talkak.proto.message import Done
+from talkak.proto.messages.launch import LaunchPlan
+from talkak.proto.messages.terminal import TerminalClose, TerminalList, TerminalOpen
+from talkak.proto.messages.workspace import RECOVERED, Pane, PaneClose, PaneNew, PaneReopen
+
+log = logging.getLogger(__name__)
+
+
+class Panes:
+    def __init__(self, actor: Actor, store: Store) -> None:
+        self._actor, self._store = actor, store
+        # Reconciling must not see a pane that is half opened or half closed.
+        self._turn = asyncio.Lock()
+
+    async def new(self, request: PaneNew, worktree: str | None = None) -> Pane:
+        if any("\0" in word for word in request.command):
+            raise Invalid("A command cannot hold a NUL character. Remove it.")
+        async with self._turn:
+            if known := next((pane for pane in self._store.current.panes if pane.id == request.id), None):
+                return known
+            project = self._store.current.project(request.project)
+            cwd = existing_folder(request.cwd or await self._folder_of(request.beside) or _first(project.folders))
+            inside = (tree.name for tree in project.worktrees if Path(cwd).is_relative_to(tree.path))
+            pane = Pane(
+                id=request.id,
+                project=project.id,
+                cwd=cwd,
+                name=request.name,
+                command=request.command,
+                worktree=worktree or next(inside, None),
+                created_at=time.time(),
+            )
+            self._store.commit(edits.add_pane(self._store.current, pane, request.beside, request.side))
+            try:
+                await self._open(pane, pane.command)
+            except TalkakError:
+                self._store.commit(edits.remove_pane(self._store.current, self._store.current.pane(pane.id)))
+                raise
+            return pane
+
+    async def reopen(self, request: PaneReopen) -> Done:
+        async with self._turn:
+            pane = self._store.current.pane(request.pane)
+            if any(t.pane == pane.id and not t.ended for t in (await self._actor.call(TerminalList())).terminals):
+                raise Refused(f"Pane {pane.id} is still running. End its program first.")
+            await self._open(pane, request.command, revive=True)
+        return Done()
+
+    async def close(self, request: PaneClose) -> Done:
+        async with self._turn:
+            await self._actor.call(TerminalClose(pane=self._store.current.pane(request.pane).id))
+            self._store.commit(edits.remove_pane(self._store.current, self._store.current.pane(request.pane)))
+        return Done()
+
+    async def reconcile(self, *, reopen: bool) -> None:
+        """Adopt sessions that nothing lists. With `reopen`, give a shell to each pane that has lost its session.
+
+        A shell, not the pane's command: running that again is for the user to ask.
+        """
+        async with self._turn:
+            sessions = {terminal.pane: terminal for terminal in (await self._actor.call(TerminalList())).terminals}
+            for name in sorted(sessions.keys() - {pane.id for pane in self._store.current.panes}):
+                log.warning("Recovered the unlisted session %r", name)
+                adopted = Pane(id=name, project=RECOVERED, cwd=sessions[name].cwd, created_at=time.time())
+                self._store.commit(edits.add_pane(self._store.current, adopted))
+            for pane in self._store.current.panes if reopen else ():
+                if pane.id not in sessions:
+                    await self._open(pane, [])
+
+    async def _folder_of(self, pane_id: str | None) -> str | None:
+        """Where the user is in that pane now."""
+        if not pane_id:
+            return None
+        pane, terminals = self._store.current.pane(pane_id), (await self._actor.call(TerminalList())).terminals
+        return _first([*(terminal.cwd for terminal in terminals if terminal.pane == pane.id), pane.cwd], existing=True)
+
+    async def _open(self, pane: Pane, command: list[str], *, revive: bool = False) -> None:
+        launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=command))
+        cwd = _first([pane.cwd, *self._store.current.project(pane.project).folders], existing=True)
+        await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=launch.env, revive=revive))
+
+
+def _first(folders: list[str], *, existing: bool = False) -> str:
+    return next((folder for folder in folders if folder and (not existing or Path(folder).is_dir())), str(Path.home()))
