@@ -1,0 +1,1 @@
+"""The bus's clients: the window, the CLI and the MCP server."""

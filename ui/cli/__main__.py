@@ -1,0 +1,3 @@
+from talkak.ui.cli.main import main
+
+main()

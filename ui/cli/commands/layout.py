@@ -1,0 +1,84 @@
+"""Open, close and arrange panes."""
+
+from typing import Literal, get_args
+
+import click
+
+from talkak.proto.client import Client
+from talkak.proto.messages.workspace import PaneClose, PaneMove, PaneNew, PaneRename, PaneReopen, PaneZoom, Side
+from talkak.ui.cli.arguments import absolute
+from talkak.ui.cli.output import json_option, print_json, say
+
+
+@click.command()
+@click.option("--project", "-p", required=True, help="A project's id or name.")
+@click.option("--name", default="", help="Shown in the pane's header.")
+@click.option("--cwd", type=click.Path(), help="By default the project's first folder.")
+@click.option("--beside", help="The pane to split. By default the largest.")
+@click.option("--side", type=click.Choice(get_args(Side)))
+@click.argument("command", nargs=-1)
+@json_option
+def new(
+    project: str, name: str, cwd: str | None, beside: str | None, side: Side | None, command: list[str], as_json: bool
+) -> None:
+    """Open a pane with your shell, or with the COMMAND after `--`, and print its id."""
+    request = PaneNew(project=project, name=name, cwd=cwd and absolute(cwd), beside=beside, side=side, command=command)
+    with Client() as client:
+        pane = client.call(request)
+    print_json(pane) if as_json else say(pane.id)
+
+
+@click.command()
+@click.argument("pane")
+@json_option
+def close(pane: str, as_json: bool) -> None:
+    """End PANE and whatever runs in it."""
+    with Client() as client:
+        done = client.call(PaneClose(pane=pane))
+    print_json(done) if as_json else say(f"Closed {pane}.")
+
+
+@click.command()
+@click.argument("pane")
+@click.argument("name")
+@json_option
+def rename(pane: str, name: str, as_json: bool) -> None:
+    """Name PANE. An empty NAME takes the name away."""
+    with Client() as client:
+        renamed = client.call(PaneRename(pane=pane, name=name))
+    print_json(renamed) if as_json else say("Renamed.")
+
+
+@click.command()
+@click.argument("pane")
+@click.option("--beside", help="The pane to put it next to.")
+@click.option("--side", type=click.Choice([*get_args(Side), "swap"]), default="right")
+@click.option("--project", "-p", help="The project to send it to.")
+@json_option
+def move(pane: str, beside: str | None, side: Side | Literal["swap"], project: str | None, as_json: bool) -> None:
+    """Move PANE next to another, or to another project."""
+    with Client() as client:
+        done = client.call(PaneMove(pane=pane, beside=beside, side=side, project=project))
+    print_json(done) if as_json else say("Moved.")
+
+
+@click.command()
+@click.argument("pane")
+@click.option("--off", is_flag=True, help="Bring the other panes back.")
+@json_option
+def zoom(pane: str, off: bool, as_json: bool) -> None:
+    """Let PANE fill its project's area."""
+    with Client() as client:
+        done = client.call(PaneZoom(pane=pane, zoomed=not off))
+    print_json(done) if as_json else say("Restored." if off else "Zoomed.")
+
+
+@click.command()
+@click.argument("pane")
+@click.argument("command", nargs=-1)
+@json_option
+def reopen(pane: str, command: list[str], as_json: bool) -> None:
+    """Start your shell, or the COMMAND after `--`, in a PANE whose program has ended."""
+    with Client() as client:
+        done = client.call(PaneReopen(pane=pane, command=command))
+    print_json(done) if as_json else say(f"Reopened {pane}.")

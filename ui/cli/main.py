@@ -1,0 +1,113 @@
+"""The table of commands. A command's module is imported only when it runs, to keep start-up short."""
+
+import importlib
+import os
+import sys
+from typing import Any
+
+import click
+
+from talkak.proto.errors import TalkakError
+from talkak.ui.text import one_line
+
+# Module in `talkak.ui.cli.commands` -> its commands. `pane send` is the click command named `send` in that module.
+_MODULES = {
+    "window": ["open"],
+    "actors": ["up", "down", "status", "restart", "logs", "env"],
+    "doctor": ["doctor"],
+    "backup": ["backup", "restore"],
+    "setup": ["completion", "launcher"],
+    "bus": ["bus address", "bus listen", "bus schema"],
+    "project": ["project add", "project list", "project rename", "project move", "project remove"],
+    "layout": ["pane new", "pane close", "pane rename", "pane move", "pane zoom", "pane reopen"],
+    "terminal": ["pane read", "pane keys"],
+    "status": ["pane list", "pane send", "pane wait", "pane explain", "pane resume"],
+    "inbox": ["inbox", "approve", "deny", "answer"],
+    "sync": ["sync"],
+    "record": ["search", "sessions", "show", "forget"],
+    "usage": ["usage"],
+    "receipts": ["receipts"],
+    "graph": [
+        f"graph {verb}" for verb in ("list", "show", "add", "confirm", "correct", "retire", "rejected", "rebuild")
+    ],
+    "why": ["why"],
+    "mcp": ["mcp"],
+    "cards": ["cards", "summarize", "phrase", "terms", "directive"],
+    "picture": ["brief", "overview", "pulse", "gauges"],
+    "review": ["review", "comment", "collisions", "task list", "task merge", "task remove"],
+}
+_GROUPS = {
+    "bus": "Subscribe to events from your own tools.",
+    "project": "Projects and the folders granted to them.",
+    "pane": "Open, drive and watch panes.",
+    "graph": "A project's facts, with their provenance.",
+    "task": "Worktrees made by `pane new --worktree`.",
+}
+_COMMANDS = {tuple(command.split()): module for module, commands in _MODULES.items() for command in commands}
+
+
+class _Commands(click.Group):
+    def __init__(self, path: tuple[str, ...], **options: Any) -> None:
+        super().__init__(**options)
+        self._path = path
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        depth = len(self._path)
+        return list(dict.fromkeys(path[depth] for path in _COMMANDS if path[:depth] == self._path))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if not self._path and cmd_name in _GROUPS:
+            return _Commands((cmd_name,), name=cmd_name, help=_GROUPS[cmd_name])
+        if name := _COMMANDS.get((*self._path, cmd_name)):
+            members = vars(importlib.import_module(f"talkak.ui.cli.commands.{name}")).values()
+            return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        return None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not self._path and not ctx.resilient_parsing and (not args or self._names_folder(ctx, args[0])):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+    def _names_folder(self, ctx: click.Context, word: str) -> bool:
+        return word not in self.list_commands(ctx) and (os.sep in word or os.path.exists(word))  # noqa: PTH110
+
+
+talkak = _Commands(
+    (),
+    name="talkak",
+    help="A control room for Claude Code and Codex agents. `talkak [FOLDER]` opens the window.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+click.version_option(package_name="talkak")(talkak)
+
+
+def main() -> None:
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        return int(talkak.main(prog_name="talkak", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        _complain(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'talkak'} --help`.")
+        return error.exit_code
+    except click.Abort:
+        return 130
+    except (TalkakError, click.ClickException, OSError) as error:
+        _complain(str(error))
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        from talkak.proto.wire import describe
+
+        if not isinstance(error, ValidationError):
+            raise
+        _complain(f"{describe(error)}. Correct that argument.")
+    return 1
+
+
+def _complain(message: str) -> None:
+    click.echo(f"talkak: {one_line(message)}", err=True)
