@@ -39,6 +39,11 @@ class Home(NamedTuple):
         return self.config / "config.toml"
 
     @property
+    def worktrees(self) -> Path:
+        """Beside the data, not in it: these are the user's checkouts, and no part of a backup."""
+        return self.data.with_name("worktrees")
+
+    @property
     def events_address(self) -> str:
         """Where anyone subscribes."""
         return self.address("events")
