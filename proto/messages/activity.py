@@ -50,3 +50,33 @@ class ActivityList(Request[Activities], route="activity.list", actor="hook_taile
     pane: str | None = None
     kinds: list[ActivityKind] = []
     limit: int = Field(default=1000, ge=1, le=10_000)
+
+
+class PaneSession(Model):
+    """A conversation that ran in a pane. It is listed again, with a new number, if any field changes."""
+
+    number: int = Field(default=0, description="Rises, so it serves as a cursor.")
+    agent: str
+    session: str
+    transcript: str = Field(description="The file may not exist yet. A Codex session can have several.")
+    pane: str
+    project: str
+    cwd: str
+    headless: bool = False
+    at: float
+
+
+class PaneSessionSeen(Event, PaneSession, topic="agent.session", actor="hook_tailer"):
+    """An agent in a pane named its transcript."""
+
+
+class PaneSessions(Model):
+    sessions: list[PaneSession]
+
+
+class PaneSessionList(Request[PaneSessions], route="agent.sessions", actor="hook_tailer"):
+    """Every conversation that ran in a pane, also while Talkak was down, oldest first."""
+
+    after: int = Field(default=0, description="Only those with a higher `number`.")
+    pane: str | None = None
+    limit: int = Field(default=1000, ge=1, le=10_000)

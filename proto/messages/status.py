@@ -1,12 +1,14 @@
-"""The one state of each pane."""
+"""The one state of each pane, and driving the agent in it."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from talkak.proto.message import Event, Model, Request
+from talkak.proto.message import Done, Event, Model, Request
 
 State = Literal["shell", "idle", "thinking", "tool", "blocked", "done", "limited", "failed", "exited"]
+
+MAX_PROMPT_CHARACTERS = 1_000_000
 
 
 class PaneStatus(Model):
@@ -18,10 +20,18 @@ class PaneStatus(Model):
     session: str | None = Field(default=None, description="The agent's own session id.")
     detail: str = Field(default="", description="The running tool, what is waited for, or the error.")
     unseen: bool = Field(default=False, description="A turn ended that the user has not looked at.")
+    unhooked: str = Field(default="", description="If the agent runs without Talkak's hooks: why, and the remedy.")
+    resumable: bool = Field(default=False, description="Its agent was lost, as in a reboot: offer `pane.resume`.")
 
 
 class PaneState(Event, PaneStatus, topic="pane.state", actor="hook_tailer"):
     """A pane's status changed."""
+
+
+class PaneAttention(Event, PaneStatus, topic="pane.attention", actor="hook_tailer"):
+    """A pane has just come to need the user, or has finished. The notify command gets this on standard input."""
+
+    title: str = Field(description="One line that names the project, the agent and what happened.")
 
 
 class Statuses(Model):
@@ -30,3 +40,43 @@ class Statuses(Model):
 
 class StatusList(Request[Statuses], route="status.list", actor="hook_tailer"):
     """The status of every pane."""
+
+
+class PaneSeen(Request[Done], route="pane.seen", actor="hook_tailer"):
+    """The user has looked at these panes, so they are no longer `unseen`."""
+
+    panes: list[str]
+
+
+class Cause(Model):
+    at: float
+    signal: str = Field(description="Where it came from and what it said, such as `hook Stop`.")
+    state: State = Field(description="The pane's state after it.")
+
+
+class Explanation(PaneStatus):
+    signal: str = Field(description="The signal that set the state.")
+    pid: int | None = Field(default=None, description="Of the agent.")
+    history: list[Cause] = Field(description="The latest signals, oldest first.")
+
+
+class PaneExplain(Request[Explanation], route="pane.explain", actor="hook_tailer"):
+    """Why the pane is in its state."""
+
+    pane: str
+
+
+class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", patience=90):
+    """Paste text and press Enter. With an agent in the pane, the reply comes once it has taken the prompt.
+
+    Refused while a dialog is open or a draft is in the agent's input box.
+    """
+
+    pane: str
+    text: str = Field(max_length=MAX_PROMPT_CHARACTERS)
+
+
+class PaneResume(Request[PaneStatus], route="pane.resume", actor="hook_tailer", patience=90):
+    """Resume the pane's last conversation with its original flags. The reply comes once the agent is up."""
+
+    pane: str

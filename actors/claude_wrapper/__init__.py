@@ -1,0 +1,1 @@
+"""Installs and heals what each launch of `claude` or `codex` in a pane is given."""

@@ -1,0 +1,21 @@
+# For bash and zsh, after the user's own start-up files: the shims stay first on PATH whatever those do.
+_talkak_first() {
+    local code=$? rest=":$PATH:" name text word
+    case $PATH in
+        "$TALKAK_SHIMS":*) ;;
+        *)
+            rest=${rest//":$TALKAK_SHIMS:"/:}
+            PATH=$TALKAK_SHIMS${rest%:}
+            ;;
+    esac
+    # An alias to a full path, as Claude Code's local installer writes, would pass the shim by.
+    for name in @AGENTS@; do
+        if [ -n "${ZSH_VERSION-}" ]; then text=${aliases[$name]-}; else text=${BASH_ALIASES[$name]-}; fi
+        word=${text%% *}
+        case $word in
+            *=*) ;;
+            */"$name" | */"$name"[\"\']) alias "$name=TALKAK_REAL=$word $name${text#"$word"}" ;;
+        esac
+    done
+    return $code
+}
