@@ -1,0 +1,1 @@
+"""The record: transcripts read into SQLite, and search and usage over them."""
