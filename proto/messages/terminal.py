@@ -11,7 +11,12 @@ class Terminal(Model):
     cwd: str = Field(description="Of the program in the foreground.")
     program: str = Field(description="The name of the program in the foreground.")
     ended: bool = False
-    exit_code: int | None = None
+    exit_code: int | None = Field(default=None, description="128 plus the signal's number, if one ended it.")
+    title: str = Field(default="", description="As the program last set it. A change sends no event.")
+
+    @property
+    def epitaph(self) -> str:
+        return f"[exited with code {self.exit_code}]" if self.exit_code is not None else "[exited]"
 
 
 class Terminals(Model):
@@ -53,7 +58,7 @@ class TerminalPaste(Request[Done], route="terminal.paste", actor="pty_bridge"):
 
 
 class TerminalKeys(Request[Done], route="terminal.keys", actor="pty_bridge"):
-    """Press keys, by tmux's names."""
+    """Press keys, by tmux's names. A word that names no key is typed."""
 
     pane: str
     keys: list[str]
@@ -64,8 +69,23 @@ class Screen(Model):
 
 
 class TerminalRead(Request[Screen], route="terminal.read", actor="pty_bridge"):
-    """The screen as text."""
+    """The screen as text, and the exit code if the program has ended."""
 
     pane: str
     history: int = Field(default=0, ge=0, description="Lines from above the screen to include.")
     styled: bool = Field(default=False, description="Keep SGR sequences.")
+
+
+class History(Model):
+    text: str = Field(description="Draws the lines and then the screen in a terminal of this size.")
+    columns: int
+    rows: int
+    lines: int = Field(description="Kept above the screen.")
+    full_screen: bool = Field(description="The program uses the alternate screen, which has no history.")
+
+
+class TerminalHistory(Request[History], route="terminal.history", actor="pty_bridge"):
+    """The history and the screen at one moment, with styles and without wrap breaks."""
+
+    pane: str
+    text: bool = Field(default=True, description="False asks for the sizes alone.")

@@ -1,0 +1,1 @@
+"""The tmux server, and the PTYs through which windows see its sessions."""

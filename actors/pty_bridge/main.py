@@ -1,0 +1,44 @@
+"""In: `terminal.*` requests, and views on the byte socket. Out: `terminal.changed`. Owns the tmux server.
+
+It stores nothing, as tmux holds every session. After a crash the views connect again and tmux redraws them.
+"""
+
+import asyncio
+
+from talkak.actors.pty_bridge.server import Server
+from talkak.actors.pty_bridge.sessions import Sessions
+from talkak.actors.pty_bridge.stream import Attachment
+from talkak.actors.pty_bridge.tmux import Tmux
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import Unavailable
+from talkak.proto.messages import terminal as m
+from talkak.proto.messages.actor import Finding
+from talkak.proto.terminal_stream import stream_socket
+
+
+def start(actor: Actor) -> None:
+    tmux = Tmux(actor.home)
+    server = Server(actor, tmux)
+    sessions = Sessions(actor.home, server)
+
+    actor.serve(m.TerminalList, sessions.terminals)
+    actor.serve(m.TerminalOpen, sessions.open)
+    actor.serve(m.TerminalClose, sessions.close)
+    actor.serve(m.TerminalPaste, sessions.paste)
+    actor.serve(m.TerminalKeys, sessions.keys)
+    actor.serve(m.TerminalRead, sessions.read)
+    actor.serve(m.TerminalHistory, sessions.history)
+    actor.on_check(lambda: _check(server))
+    actor.on_close(server.stop_if_empty)
+
+    listen = asyncio.get_running_loop().create_unix_server
+    actor.run(lambda: listen(lambda: Attachment(actor, tmux, server, sessions), stream_socket(actor.home)))
+
+
+async def _check(server: Server) -> list[Finding]:
+    try:
+        sessions = await server.look()
+    except Unavailable as error:
+        remedy = "Install tmux 3.3a or later. If tmux was upgraded while panes ran, end its old server."
+        return [Finding(subject="tmux", level="error", detail=str(error), remedy=remedy)]
+    return [Finding(subject="tmux", level="ok", detail=f"version {server.version}, sessions: {len(sessions)}")]

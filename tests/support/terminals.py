@@ -1,0 +1,46 @@
+"""Panes made straight on pty_bridge, and its tmux server as an outsider sees it."""
+
+import subprocess
+import sys
+
+from talkak.proto.message import new_id
+from talkak.proto.messages.terminal import TerminalOpen
+from tests.support.waiting import eventually
+
+RECORDER = """
+import os, sys, tty
+tty.setraw(0)
+with open(sys.argv[1], "wb", buffering=0) as log:
+    os.write(1, sys.argv[2].encode() + b"ready")
+    while True:
+        log.write(os.read(0, 65536))
+"""
+
+
+def open_terminal(instance, *argv, cwd=None, **options):
+    request = TerminalOpen(pane=new_id("p"), cwd=str(cwd or instance.user), argv=list(map(str, argv)), **options)
+    return instance.call(request).pane
+
+
+def tmux(instance, *arguments):
+    command = [instance.bin / "tmux", "-u", "-S", instance.home.socket("tmux"), *arguments]
+    return subprocess.run(command, env=instance.env, capture_output=True, text=True, check=True).stdout
+
+
+class Recorder:
+    """A pane whose program prints `modes` and then logs every byte that it gets."""
+
+    def __init__(self, instance, modes=""):
+        self._log = instance.root / new_id("typed")
+        self._taken = 0
+        self.pane = open_terminal(instance, sys.executable, "-IS", "-c", RECORDER, self._log, modes)
+        instance.wait_for_text(self.pane, "ready")
+
+    def expect(self, wanted):
+        """Wait until exactly these bytes have come since the last call."""
+        eventually(lambda: len(self.new()) >= len(wanted), lambda: f"{self.new()[:300]!r} is not {wanted[:300]!r}")
+        assert self.new() == wanted
+        self._taken += len(wanted)
+
+    def new(self):
+        return self._log.read_bytes()[self._taken :]
