@@ -20,6 +20,7 @@ CREATE TABLE sessions (
     scope INTEGER NOT NULL,  -- shared by the sessions of one agent and folder; the index filters on it
     opened_at REAL NOT NULL,  -- this and the next tell an original from its forks
     written_at REAL NOT NULL,
+    transcript TEXT NOT NULL DEFAULT '',
     pane TEXT,
     parent TEXT,
     headless INTEGER NOT NULL DEFAULT 0,
@@ -38,6 +39,7 @@ CREATE TABLE entries (
     key INTEGER NOT NULL UNIQUE,  -- a hash of the agent's id for it, which forks repeat
     session INTEGER NOT NULL,
     at REAL NOT NULL,
+    ended_at REAL,
     kind TEXT NOT NULL,
     outcome TEXT,
     exit_code INTEGER,

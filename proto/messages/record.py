@@ -6,7 +6,7 @@ from pydantic import Field
 
 from talkak.proto.message import Event, Model, Request
 
-EntryKind = Literal["prompt", "reply", "command", "edit", "read", "tool", "note"]
+EntryKind = Literal["prompt", "reply", "command", "edit", "read", "tool", "note", "decision"]
 Outcome = Literal["running", "ok", "failed", "declined"]
 
 
@@ -21,6 +21,7 @@ class Entry(Model):
     cwd: str = Field(description="The folder that the session started in.")
     pane: str | None = None
     at: float
+    ended_at: float | None = Field(default=None, description="When a tool call returned.")
     kind: EntryKind
     text: str = Field(description="The prompt, reply or note; the command line; an edit's diff; a tool's input.")
     output: str = Field(default="", description="The head and tail of what a command or tool returned.")
@@ -38,6 +39,7 @@ class Session(Model):
     agent: str
     cwd: str
     pane: str | None = Field(default=None, description="The pane that it last ran in, if it ran in Talkak.")
+    transcript: str = Field(description="The file that it was last read from, which may be gone.")
     title: str = Field(description="The agent's title for it, or the start of its first prompt.")
     parent: str | None = Field(default=None, description="The session that it was forked from.")
     headless: bool = Field(default=False, description="From `claude -p` or `codex exec`.")
@@ -74,6 +76,7 @@ class EntryList(Request[Entries], route="record.entries", actor="transcript_scan
     """Entries of all sessions in the order in which they were stored, which is not the order of time."""
 
     after: int = Field(default=0, ge=0, lt=2**63)
+    project: str | None = None
     kinds: list[EntryKind] = []
     containing: list[str] = Field(default=[], max_length=20, description="Only if `text` holds one of these, exactly.")
     limit: int = Field(default=500, ge=1, le=5000)
@@ -111,13 +114,14 @@ class OriginFind(Request[Origins], route="record.origins", actor="transcript_sca
     """Edits that were not refused, or commands, each with the prompt behind it. Newest first."""
 
     kind: Literal["edit", "command"] = "edit"
+    last_only: bool = Field(default=False, description="With `paths`, only the last edit of each.")
     paths: list[str] = Field(default=[], max_length=10_000, description="Only edits of one of these files.")
     containing: str = Field(default="", description="Only if the diff, the command or its output holds this, exactly.")
     session: str | None = None
     project: str | None = None
     since: float | None = None
     until: float | None = None
-    limit: int = Field(default=20, ge=1, le=1000)
+    limit: int = Field(default=20, ge=1, le=10_000)
 
 
 class RecordGrew(Event, topic="record.grew", actor="transcript_scanner"):
