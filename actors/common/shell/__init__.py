@@ -1,0 +1,6 @@
+"""What a command line runs. A hook imports this while Talkak is down, so it must stay quick to import."""
+
+from talkak.actors.common.shell.script import Command, TooComplex, parse
+from talkak.actors.common.shell.wrappers import unwrap
+
+__all__ = ["Command", "TooComplex", "parse", "unwrap"]

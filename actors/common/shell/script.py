@@ -1,0 +1,228 @@
+"""A command line as the simple commands that it runs, with `sh -c`, `eval`, subshells and substitutions opened."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from talkak.actors.common.shell.steps import Step, lost_to_later_steps, steps
+from talkak.actors.common.shell.words import fields, source, value
+from talkak.actors.common.shell.wrappers import SHELLS, after_options, program_name, strip_wrappers
+
+MAX_BYTES, MAX_DEPTH, MAX_STEPS = 2**20, 60, 20_000
+MAX_LOOP_VALUES = 20
+_BASH = Language(tree_sitter_bash.language())
+_SUBSTITUTIONS = ("command_substitution", "process_substitution")
+_PLAIN = ("word", "raw_string", "number", "string_content", "heredoc_content")
+
+
+class TooComplex(ValueError):
+    """The line is past a limit of size or nesting."""
+
+
+class Command(NamedTuple):
+    argv: tuple[str, ...]  # without quotes and wrappers
+    wrappers: tuple[str, ...]  # the words of `env`, `sudo`, `xargs` and the like
+    env: Mapping[str, str]
+    cwd: str | None  # as `cd` left it, from where the line starts; None if only a running shell can know
+    then: str  # the operator that follows: && || | ; & or nothing
+    hidden: bool  # its failure may not reach the exit code of the line
+    fed_by: tuple["Command", ...]  # the step that pipes into it
+    uses: tuple["Command", ...]  # those in substitutions among its words
+    writes: tuple[str, ...]  # the files that its standard output goes to
+    stdin: str  # a here-document or here-string
+    text: str
+
+    @property
+    def program(self) -> str:
+        return program_name(self.argv[0])
+
+
+class _Place(NamedTuple):
+    """What a step gets from the statements around it."""
+
+    then: str = ""
+    hidden: bool = False
+    fed_by: tuple[Command, ...] = ()
+    writes: tuple[str, ...] = ()
+    depth: int = 0
+
+
+class _Shell:
+    def __init__(self, cwd: str | None, variables: Mapping[str, str], options: Sequence[str] = ()) -> None:
+        self.cwd, self.variables, self.options = cwd, dict(variables), [*options]
+        self.variables.pop("PWD", None)
+        if cwd and cwd.startswith("/"):
+            self.variables["PWD"] = cwd
+
+    def fork(self) -> "_Shell":
+        return _Shell(self.cwd, self.variables, self.options)
+
+    def has(self, option: str, letter: str = "") -> bool:
+        return option in self.options or any(letter and w[:1] == "-" and letter in w for w in self.options)
+
+    def enter(self, folder: str) -> None:
+        known = "$" not in folder and "`" not in folder and (self.cwd is not None or folder.startswith("/"))
+        self.variables["OLDPWD"] = "$OLDPWD" if self.cwd is None else self.variables.get("PWD", "$OLDPWD")
+        self.cwd = os.path.normpath(os.path.join(self.cwd or "", folder)) if known else None  # noqa: PTH118
+        self.variables = self.fork().variables
+
+
+def parse(line: str, cwd: str = "", variables: Mapping[str, str] | None = None) -> list[Command]:
+    """In running order. `variables` are those whose values are known; the line's own assignments add to them."""
+    reader = _Reader()
+    reader.script(line, _Shell(cwd, variables or {}), _Place())
+    return reader.commands
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self._steps = self._bytes = 0
+
+    def script(self, text: str, shell: _Shell, place: _Place) -> None:
+        self._spend(len(text))
+        self._row(Parser(_BASH).parse(text.encode(errors="replace")).root_node.children, shell, place)
+
+    def _spend(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > MAX_BYTES:
+            raise TooComplex(f"it is longer than {MAX_BYTES:,} characters")
+
+    def _row(self, nodes: Sequence[Node], shell: _Shell, around: _Place) -> None:
+        row = steps(nodes)
+        self._steps += len(row)
+        if around.depth > MAX_DEPTH or self._steps > MAX_STEPS:
+            raise TooComplex(f"it has more than {MAX_DEPTH} levels or {MAX_STEPS:,} parts")
+        lost = {errexit: lost_to_later_steps(row, errexit) for errexit in (False, True)}
+        fed_by = around.fed_by
+        for index, step in enumerate(row):
+            piped, first = step.then == "|", len(self.commands)
+            hidden = lost[shell.has("errexit", "e")][index] or (piped and not shell.has("pipefail"))
+            place = _Place(
+                then=step.then or around.then,
+                hidden=around.hidden or hidden or step.negated,
+                fed_by=fed_by,
+                writes=() if piped else around.writes,
+                depth=around.depth + 1,
+            )
+            self._step(step, shell.fork() if piped else shell, place)
+            fed_by = tuple(self.commands[first:]) if piped else around.fed_by
+
+    def _step(self, step: Step, shell: _Shell, place: _Place) -> None:
+        node = step.node
+        if node.type == "command":
+            return self._command(step, shell, place)
+        for redirect in step.redirects:
+            self._substitutions(_operands(redirect), shell, place)
+        place = place._replace(writes=_written(step.redirects, shell) or place.writes)
+        if node.type == "variable_assignment":
+            self._substitutions(node.children, shell, place)
+            shell.variables |= self._assigned(node, shell)
+        elif node.type == "for_statement" and (body := node.child_by_field_name("body")):
+            words = node.children_by_field_name("value")
+            self._substitutions(words, shell, place)
+            name = source(node.named_children[0])
+            for word in [value(word, shell.variables) for word in words[:MAX_LOOP_VALUES]] or [f"${name}"]:
+                shell.variables[name] = word
+                self._row(body.children, shell, place._replace(hidden=True))
+        elif node.type not in _PLAIN:
+            branches = node.type not in ("subshell", "compound_statement")
+            inner = shell.fork() if node.type in ("subshell", *_SUBSTITUTIONS) else shell
+            self._row(node.children, inner, place._replace(hidden=place.hidden or branches))
+        return None
+
+    def _command(self, step: Step, shell: _Shell, place: _Place) -> None:
+        parts = step.node.named_children
+        redirects = [*(part for part in parts if part.type.endswith("_redirect")), *step.redirects]
+        words = [part for part in parts if part.type != "variable_assignment" and part not in redirects]
+        words = [word.children[0] if word.type == "command_name" else word for word in words]
+        for redirect in redirects:
+            words += redirect.children_by_field_name("destination")[1:] + redirect.children_by_field_name("argument")
+        uses = self._substitutions([*parts, *(part for r in step.redirects for part in _operands(r))], shell, place)
+        wrappers, argv = strip_wrappers([field for word in words for field in fields(word, shell.variables)])
+        if not argv or not argv[0]:
+            return
+        self._steps += len(argv) // 100
+        env = {name: text for name, equals, text in (word.partition("=") for word in wrappers) if equals}
+        for part in parts:
+            env |= self._assigned(part, shell) if part.type == "variable_assignment" else {}
+        place = place._replace(writes=_written(redirects, shell) or place.writes)
+        stdin = _input(redirects, shell)
+        for option, folder in zip(wrappers, wrappers[1:], strict=False):  # noqa: RUF007
+            if option in ("-C", "--chdir"):
+                shell = shell.fork()
+                shell.enter(folder)
+        command = Command(
+            *(argv, wrappers, env, shell.cwd, place.then, place.hidden),
+            *(place.fed_by, uses, place.writes, stdin, source(step.node)),
+        )
+        if command.program == "eval":
+            self.script(" ".join(argv[1:]), shell, place)
+        elif command.program in SHELLS and (script := _script_of(command)):
+            self.script(script[0], _Shell(shell.cwd, shell.variables | env | script[2], script[1]), place)
+        else:
+            self.commands.append(command)
+            _apply_builtin(argv, shell)
+
+    def _substitutions(self, nodes: Sequence[Node], shell: _Shell, place: _Place) -> tuple[Command, ...]:
+        first, pending = len(self.commands), list(reversed(nodes))
+        while pending:
+            node = pending.pop()
+            if node.type in _SUBSTITUTIONS:
+                self._row(node.children, shell.fork(), _Place(hidden=True, depth=place.depth + 1))
+            elif node.type not in _PLAIN:
+                pending += reversed(node.named_children)
+        return tuple(self.commands[first:])
+
+    def _assigned(self, assignment: Node, shell: _Shell) -> dict[str, str]:
+        word = assignment.child_by_field_name("value")
+        text = value(word, shell.variables) if word else ""
+        self._spend(max(0, len(text) - len(assignment.text or b"")))
+        return {source(assignment.children[0]): text}
+
+
+def _script_of(command: Command) -> tuple[str, Sequence[str], dict[str, str]] | None:
+    """What a shell is given to run, if the line holds it: the text, the shell's options, and $0, $1 and so on."""
+    argv = command.argv
+    first = after_options(argv, 1, [word for word in argv if word == "-O" or (word[1:2] != "-" and word[-1:] == "o")])
+    options = argv[1:first]
+    if any(option[:1] == "-" and option[1:2] != "-" and "c" in option for option in options) and argv[first:]:
+        return argv[first], options, {str(number): word for number, word in enumerate(argv[first + 1 :])}
+    if argv[first:] and "-s" not in options:
+        return None
+    typed = command.stdin or "\n".join(
+        " ".join(feeder.argv[1:]) if feeder.program in ("echo", "printf") else feeder.stdin for feeder in command.fed_by
+    )
+    return (typed, options, {}) if typed.strip() else None
+
+
+def _apply_builtin(argv: Sequence[str], shell: _Shell) -> None:
+    if argv[0] == "set":
+        shell.options = [] if any(word.startswith("+") for word in argv) else [*shell.options[-8:], *argv[1:]]
+    elif argv[0] == "popd" or tuple(argv) == ("cd", "-"):
+        shell.enter(shell.variables.get("OLDPWD", "$OLDPWD"))
+    elif argv[0] in ("cd", "pushd"):
+        shell.enter([*argv[after_options(argv, 1, ()) :], shell.variables.get("HOME", "$HOME")][0])
+
+
+def _operands(redirect: Node) -> list[Node]:
+    if redirect.type == "heredoc_redirect":
+        return [child for child in redirect.children if child.type == "heredoc_body"]
+    return redirect.named_children
+
+
+def _written(redirects: Sequence[Node], shell: _Shell) -> tuple[str, ...]:
+    return tuple(
+        value(target, shell.variables)
+        for redirect in redirects
+        if source(redirect).startswith((">", "1>", "&>")) and not source(redirect).startswith((">&", "1>&"))
+        for target in redirect.children_by_field_name("destination")[:1]
+    )
+
+
+def _input(redirects: Sequence[Node], shell: _Shell) -> str:
+    documents = (r for r in redirects if r.type in ("heredoc_redirect", "herestring_redirect"))
+    return "".join(value(part, shell.variables) for document in documents for part in _operands(document))

@@ -1,0 +1,1 @@
+"""Answers the hooks that an agent waits for: approvals, the honesty gate and the session briefing."""

@@ -1,0 +1,89 @@
+"""What waits for the user's answer, across all projects."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from talkak.proto.message import Event, Model, Request
+
+ItemKind = Literal["permission", "question", "plan"]
+Outcome = Literal["allowed", "denied", "answered", "expired", "withdrawn"]
+MAX_ANSWER_CHARACTERS = 20_000
+
+
+class Option(Model):
+    label: str
+    description: str = ""
+
+
+class Question(Model):
+    text: str
+    options: list[Option] = []
+    multiple: bool = Field(default=False, description="More than one option may be chosen.")
+
+
+class Item(Model):
+    """One request of one agent. Its text is masked, and its id is never used again."""
+
+    id: str
+    project: str
+    pane: str
+    agent: str
+    session: str
+    at: float
+    kind: ItemKind
+    summary: str = Field(description="One line.")
+    tool: str = ""
+    cwd: str = ""
+    detail: str = Field(default="", description="The exact command, diff, plan or tool input.")
+    syntax: Literal["shell", "diff", "markdown", "json"] = Field(default="json", description="Of `detail`.")
+    note: str = Field(default="", description="The agent's own reason for asking.")
+    risks: list[str] = Field(default=[], description="Why Talkak stopped the command, if it did.")
+    questions: list[Question] = []
+    held: bool = Field(default=False, description="The pane shows no dialog for it, and its agent only seems to work.")
+
+
+class Inbox(Model):
+    items: list[Item] = Field(description="Oldest first.")
+
+
+class InboxChanged(Event, Inbox, topic="inbox.changed", actor="gatekeeper"):
+    """Everything that waits, after an item came or went."""
+
+
+class InboxList(Request[Inbox], route="inbox.list", actor="gatekeeper"):
+    """Everything that waits for the user."""
+
+
+class Decision(Model):
+    item: Item
+    at: float
+    outcome: Outcome = Field(description="`expired` is a refusal; `withdrawn`, that the agent stopped asking.")
+    by: Literal["inbox", "pane", "talkak"]
+    text: str = Field(default="", description="The reason for a refusal, or the answers.")
+
+
+class InboxDecided(Event, Decision, topic="inbox.decided", actor="gatekeeper"):
+    """An item was settled."""
+
+
+class InboxApprove(Request[Decision], route="inbox.approve", actor="gatekeeper", patience=30):
+    """Allow a permission request or accept a plan. Refused if the item was settled before."""
+
+    id: str
+
+
+class InboxDeny(Request[Decision], route="inbox.deny", actor="gatekeeper", patience=60):
+    """Refuse an item; the agent is told the reason. Refused if the item was settled before."""
+
+    id: str
+    reason: str = Field(default="", max_length=MAX_ANSWER_CHARACTERS)
+
+
+class InboxAnswer(Request[Decision], route="inbox.answer", actor="gatekeeper", patience=60):
+    """Answer an item's questions. Refused if the item was settled before."""
+
+    id: str
+    answers: list[str] = Field(
+        min_length=1, description="One for each question: an option's label or number, or any other text."
+    )
