@@ -1,1 +1,3 @@
-"""All that knows a vendor's flags, hooks or file formats. One folder for each agent."""
+"""What Talkak knows of each vendor's agent. A folder here has the name of the agent's command."""
+
+AGENTS = ("claude", "codex")

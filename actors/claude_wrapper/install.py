@@ -1,25 +1,61 @@
 """The files that panes and running agents use. Their paths never change, so they outlast an upgrade or uninstall."""
 
+import contextlib
+import json
+import os
+import re
+import shlex
+import sys
 from pathlib import Path
 
+from talkak.actors.agents import AGENTS
+from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.agents.spool import spool_folder
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.paths import Home
 
-SCRIPTS = Path(__file__).with_name("scripts")
+SHIMS_MARK = ".talkak-shims"
+_SCRIPTS = Path(__file__).with_name("scripts")
 
 
 class Installation:
     def __init__(self, home: Home) -> None:
-        self._folder = home.store("claude_wrapper")
+        self._home = home
         self._files = {
-            "shell/startup.sh": (SCRIPTS / "startup.sh").read_text().replace("@AGENTS@", "claude codex"),
-            "shell/startup.fish": (SCRIPTS / "startup.fish").read_text(),
-            "shell/bashrc": (SCRIPTS / "bashrc").read_text(),
-            "shell/.zshenv": (SCRIPTS / "zshenv").read_text(),
+            f"bin/{SHIMS_MARK}": "",
+            "bin/talkak": self._script("talkak"),
+            "hook": self._script("hook"),
+            "shell/startup.sh": self._script("startup.sh"),
+            "shell/startup.fish": self._script("startup.fish"),
+            "shell/bashrc": self._script("bashrc"),
+            "shell/.zshenv": self._script("zshenv"),
         }
+        for agent in AGENTS:
+            vendor = launcher(agent)
+            self._files[f"bin/{agent}"] = self._script("shim", AGENT=agent, INSTALL=vendor.INSTALL)
+            for name, content in vendor.files(home, {}).items():
+                self._files[name] = json.dumps(content, indent=1)
 
     def heal(self) -> None:
-        (self._folder / "bin").mkdir(parents=True, exist_ok=True)
+        # Hooks must find the spool even if hook_tailer has never run.
+        spool_folder(self._home).mkdir(mode=0o700, parents=True, exist_ok=True)
         for name, text in self._files.items():
-            (self._folder / name).parent.mkdir(exist_ok=True)
-            write_atomically(self._folder / name, text.encode())
+            keep(installed(self._home) / name, text)
+
+    def _script(self, name: str, **values: str) -> str:
+        values |= {
+            "AGENTS": " ".join(AGENTS),
+            "PYTHON": shlex.quote(sys.executable),
+            "FOLDERS": shlex.join(map(str, self._home[:4])),
+        }
+        return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], (_SCRIPTS / name).read_text())
+
+
+def keep(path: Path, text: str) -> None:
+    """Make the file hold `text`. It is replaced whole, so a script that is running goes on."""
+    content, mode = os.fsencode(text), 0o700 if text.startswith("#!") else 0o600
+    with contextlib.suppress(OSError):
+        if path.read_bytes() == content and path.stat().st_mode & 0o700 == mode:
+            return
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(path, content, mode)

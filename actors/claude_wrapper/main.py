@@ -1,27 +1,37 @@
-"""In: `launch.plan`. Owns the shims, shell start-up files, hook script and plugins in its folder.
+"""In: `launch.plan`. Owns the shims, shell start-up files, hook script, plugins and directives in its folder.
 
 All of it is made from the installed code, so healing is writing it again: at the start, and before each new pane.
 """
 
-import os
-
+from talkak.actors.claude_wrapper.directives import Directives
 from talkak.actors.claude_wrapper.install import Installation
-from talkak.actors.claude_wrapper.shells import start_in_shell
+from talkak.actors.claude_wrapper.programs import check_programs, find_programs
+from talkak.actors.claude_wrapper.shells import pane_launch
 from talkak.actors.runtime.actor import Actor
-from talkak.proto.environment import child_environment
-from talkak.proto.messages.launch import Launch, LaunchPlan
+from talkak.proto.messages.actor import Finding
+from talkak.proto.messages.launch import AgentPrograms, Launch, LaunchPlan
 
 
 def start(actor: Actor) -> None:
-    installation = Installation(actor.home)
-    installation.heal()
+    installation, directives = Installation(actor.home), Directives(actor)
+
+    def heal() -> None:
+        installation.heal()
+        directives.refresh()
 
     def plan(request: LaunchPlan) -> Launch:
-        installation.heal()
-        env = child_environment()
-        launch = start_in_shell(actor.store / "shell", request.command, ("claude", "codex"), env)
-        shims = str(actor.store / "bin")
-        pane = {"TALKAK_PANE_ID": request.pane, "TALKAK_PROJECT_ID": request.project, "TALKAK_SHIMS": shims}
-        return Launch(argv=launch.argv, env=launch.env | pane | {"PATH": shims + os.pathsep + env["PATH"]})
+        # A full disk must not keep a pane from opening.
+        actor.run(heal)
+        launch = pane_launch(actor.store, request.command)
+        names = {"TALKAK_PANE_ID": request.pane, "TALKAK_PROJECT_ID": request.project}
+        return Launch(argv=launch.argv, env=launch.env | names)
 
+    def check_files() -> list[Finding]:
+        heal()
+        return [Finding(subject="shims and hooks", level="ok", detail=f"In {actor.store}.")]
+
+    actor.run(heal)
     actor.serve(LaunchPlan, plan)
+    actor.serve(AgentPrograms, lambda _: find_programs(actor.home))
+    actor.on_check(lambda: check_programs(actor.home))
+    actor.on_check(check_files)

@@ -2,22 +2,26 @@
 
 import os
 import pwd
-from collections.abc import Collection, Mapping
+import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
+from talkak.actors.agents import AGENTS
+from talkak.proto.environment import child_environment
 from talkak.proto.messages.launch import Launch
 
 
-def user_shell(env: Mapping[str, str]) -> str:
-    shell = env.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell
-    return shell if os.access(shell, os.X_OK) else "/bin/sh"
-
-
-def start_in_shell(folder: Path, command: list[str], agents: Collection[str], env: Mapping[str, str]) -> Launch:
+def pane_launch(installed: Path, command: list[str]) -> Launch:
     """A command runs after the start-up files too, so that it finds what typing it would find."""
-    shell = user_shell(env)
+    env, shims = child_environment(), str(installed / "bin")
+    launch = _in_shell(installed / "shell", command, env)
+    return Launch(argv=launch.argv, env=launch.env | {"TALKAK_SHIMS": shims, "PATH": shims + os.pathsep + env["PATH"]})
+
+
+def _in_shell(folder: Path, command: list[str], env: Mapping[str, str]) -> Launch:
+    shell = shutil.which(env.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell) or "/bin/sh"
     # An agent's name stays a bare word, for the user's alias or function of that name to apply.
-    program, words = (command[0], command[1:]) if command and command[0] in agents else ("exec", command)
+    program, words = (command[0], command[1:]) if command and command[0] in AGENTS else ("exec", command)
     match Path(shell).name:
         case "bash":
             run = ["-c", f'{program} "$@"', "bash", *words] if command else []

@@ -16,3 +16,12 @@ class LaunchPlan(Request[Launch], route="launch.plan", actor="claude_wrapper"):
     pane: str
     project: str
     command: list[str] = []
+
+
+class Programs(Model):
+    path: str = Field(description="PATH as it is after the user's shell start-up files, without Talkak's shims.")
+    programs: dict[str, str] = Field(description="Each agent that is installed, and the user's own program for it.")
+
+
+class AgentPrograms(Request[Programs], route="launch.programs", actor="claude_wrapper", patience=30):
+    """What typing an agent's name in a pane would start."""

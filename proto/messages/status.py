@@ -18,6 +18,7 @@ class PaneStatus(Model):
     since: float = Field(description="When the pane entered this state.")
     agent: str | None = None
     session: str | None = Field(default=None, description="The agent's own session id.")
+    transcript: str | None = Field(default=None, description="The file that the agent writes the session to.")
     detail: str = Field(default="", description="The running tool, what is waited for, or the error.")
     unseen: bool = Field(default=False, description="A turn ended that the user has not looked at.")
     unhooked: str = Field(default="", description="If the agent runs without Talkak's hooks: why, and the remedy.")

@@ -1,0 +1,112 @@
+"""Claude Code's command line, and what Talkak adds to it.
+
+Hooks come in plugins, as `--plugin-dir` adds up where a second `--settings` would replace the user's.
+"""
+
+from pathlib import Path
+
+from talkak.actors.agents.claude.hiding import HOOK_COMMAND
+from talkak.actors.agents.claude.status_line import with_recorder
+from talkak.actors.agents.launching import (
+    MCP_SERVER,
+    Call,
+    Hooks,
+    Invocation,
+    Word,
+    installed,
+    joined,
+    recording_hook,
+    split_words,
+)
+from talkak.proto.paths import Home
+
+INSTALL = "npm install -g @anthropic-ai/claude-code"
+HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
+
+_EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure PostToolBatch
+    Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact SessionEnd"""
+_SUBCOMMANDS = """accept-program agents attach auth auto-mode daemon doctor gateway import install kill logs mcp plugin
+    plugins purge rc remote-control respawn rm setup-token stop ultrareview update upgrade"""
+_SWITCHES = """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --background --bare --bg
+    --brief --chrome -c --continue --dangerously-skip-permissions --desktop --disable-slash-commands
+    --exclude-dynamic-system-prompt-sections --fork-session --forward-subagent-text -h --help --ide --init --init-only
+    --include-hook-events --include-partial-messages --maintenance --mcp-debug --no-chrome --no-session-persistence -p
+    --print --replay-user-messages --restricted --safe-mode --strict-mcp-config --tmux --verbose -v --version"""
+_LISTS = """--add-dir --allowedTools --allowed-tools --betas --channels --disallowedTools --disallowed-tools --file
+    --mcp-config --tools"""
+_OPTIONAL = "--cloud -d --debug --from-pr --prompt-suggestions --remote-control -r --resume --teleport -w --worktree"
+# These run elsewhere than in this pane, or start nothing.
+_NO_CONVERSATION = "-h --help -v --version --bg --background --cloud --environment --desktop"
+# These choose or make a conversation or its folder, which must not happen again.
+_ONCE = """-- -c --continue -r --resume --fork-session --session-id --from-pr --teleport -w --worktree --tmux --file
+    --init -n --name"""
+_APPEND, _APPEND_FILE = "--append-system-prompt", "--append-system-prompt-file"
+
+
+def read_invocation(arguments: list[str]) -> Invocation | None:
+    words = _words(arguments)
+    given = {word.flag for word in words}
+    first = next((word.values[0] for word in words if not word.flag), "")
+    if first in _SUBCOMMANDS.split() or given.intersection(_NO_CONVERSATION.split()):
+        return None
+    silencer = min(given & {"--bare", "--safe-mode"}, default="")
+    return Invocation(
+        headless=bool(given & {"-p", "--print"}),
+        flags=[typed for word in words if word.flag and word.flag not in _ONCE.split() for typed in word.typed],
+        silenced=silencer and f"{silencer} turns hooks off. Start claude without it.",
+    )
+
+
+def files(home: Home, gates: Hooks) -> dict[str, object]:
+    hiding: Hooks = {"MessageDisplay": [{"hooks": [{"type": "command", "command": HOOK_COMMAND}]}]}
+    plugins: dict[str, Hooks] = {
+        "talkak": {event: [recording_hook(event)] for event in _EVENTS.split()},
+        # Apart, as a version that does not know one event drops every hook of its plugin.
+        "talkak-interrupt": {"Interrupt": [recording_hook("Interrupt")]},
+        "talkak-interactive": joined(gates, hiding),
+    }
+    server = {"command": str(installed(home) / "bin/talkak"), "args": ["mcp"]}
+    made: dict[str, object] = {"claude/mcp.json": {"mcpServers": {MCP_SERVER: server}}}
+    for name, hooks in plugins.items():
+        made[f"claude/{name}/.claude-plugin/plugin.json"] = {"name": name}
+        made[f"claude/{name}/hooks/hooks.json"] = {"hooks": hooks}
+    return made
+
+
+def arguments(call: Call) -> list[str]:
+    folder = installed(call.home) / "claude"
+    # With `=`, so that a flag of many values does not swallow the user's prompt.
+    ours = [f"--plugin-dir={folder / name}" for name in ("talkak", "talkak-interrupt")]
+    if not call.interactive:
+        return [*ours, *call.arguments]
+    ours.append(f"--plugin-dir={folder / 'talkak-interactive'}")
+    if MCP_READY and "--strict-mcp-config" not in call.arguments:
+        ours += [f"--mcp-config={folder / 'mcp.json'}", f"--allowedTools=mcp__{MCP_SERVER}"]
+    theirs = _with_directive(call, call.directive) if call.directive else call.arguments
+    return [*ours, *with_recorder(theirs, str(call.home.runtime / "status_lines"), call.pane)]
+
+
+def resume_arguments(session: str, flags: list[str]) -> list[str]:
+    return ["--resume", session, *flags]
+
+
+def _with_directive(call: Call, directive: Path) -> list[str]:
+    """The last of each of these flags wins, so the user's text and the directive go in one file."""
+    words = _words(call.arguments)
+    given = {word.flag: word.values for word in words if word.flag in (_APPEND, _APPEND_FILE)}
+    if given:
+        try:
+            texts = [Path(value).read_text() if flag == _APPEND_FILE else value for flag, (value,) in given.items()]
+        except (OSError, ValueError):
+            return call.arguments  # for Claude Code to report
+        text = "\n\n".join([*texts, directive.read_text()])
+        directive = call.home.runtime / f"prompt-{call.pane}.md"
+        directive.write_text(text)
+    return [f"{_APPEND_FILE}={directive}", *(typed for word in words if word.flag not in given for typed in word.typed)]
+
+
+def _words(arguments: list[str]) -> list[Word]:
+    return list(split_words(arguments, _SWITCHES.split(), _LISTS.split(), _OPTIONAL.split()))
+
+
+MCP_READY = False

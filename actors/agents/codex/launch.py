@@ -1,0 +1,108 @@
+"""Codex's command line, and what Talkak adds to it.
+
+Hooks come by `-c`, which adds to the user's own. Codex runs one only after the user has reviewed it, and knows it by
+its event, its place in the list and its exact definition: change none of these, or every user is asked again.
+"""
+
+import json
+import re
+
+from talkak.actors.agents.launching import (
+    MCP_SERVER,
+    Call,
+    Hooks,
+    Invocation,
+    Word,
+    installed,
+    joined,
+    recording_hook,
+    split_words,
+)
+from talkak.proto.paths import Home
+
+INSTALL = "npm install -g @openai/codex"
+HOME_VARIABLE = "CODEX_HOME"
+
+_EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop Interrupt SubagentStart
+    SubagentStop PreCompact PostCompact SessionEnd"""
+_HEADLESS = ("exec", "e", "review")
+_SUBCOMMANDS = """a agents app app-server apply archive cloud completion debug delete doctor exec-server execpolicy
+    features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox
+    unarchive update"""
+_SWITCHES = """--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust
+    --full-auto -h --help --include-non-interactive --last --no-alt-screen --no-daemon --oss --search --strict-config -V
+    --version --worktree --yolo"""
+_NO_CONVERSATION = "-h --help -V --version --remote --cloud"
+_ONCE = "-- --all --last --include-non-interactive -i --image --worktree -C --cd"
+# Codex gives an MCP server only the variables that are named.
+_SERVER_VARIABLES = ["TALKAK_PANE_ID", "TALKAK_PROJECT_ID", "TALKAK_AGENT", "TALKAK_HOME"]
+_SERVER_VARIABLES += ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"]
+
+
+def read_invocation(arguments: list[str]) -> Invocation | None:
+    words = _words(arguments)
+    command, target, *_ = [*(word.values[0] for word in words if not word.flag), "", ""]
+    if command in _SUBCOMMANDS.split() or {word.flag for word in words}.intersection(_NO_CONVERSATION.split()):
+        return None
+    silenced = any(word.flag == "--disable" and word.values == ["hooks"] for word in words)
+    return Invocation(
+        headless=command in _HEADLESS,
+        flags=[typed for word in words if word.flag and word.flag not in _ONCE.split() for typed in word.typed],
+        session=target if command == "resume" and re.fullmatch(r"[0-9a-f-]{36}", target) else None,
+        silenced="`--disable hooks` turns hooks off. Start codex without it." if silenced else "",
+    )
+
+
+def files(home: Home, gates: Hooks) -> dict[str, object]:
+    recording: Hooks = {event: [recording_hook(event)] for event in _EVENTS.split()}
+    return {"codex/headless.json": recording, "codex/interactive.json": joined(recording, gates)}
+
+
+def arguments(call: Call) -> list[str]:
+    words = _words(call.arguments)
+    ours = hook_arguments(call.home, interactive=call.interactive, theirs=words)
+    if call.interactive:
+        server = {
+            "command": str(installed(call.home) / "bin/talkak"),
+            "args": ["mcp"],
+            "env_vars": _SERVER_VARIABLES,
+            "default_tools_approval_mode": "approve",
+        }
+        ours += ["-c", f"mcp_servers.{MCP_SERVER}={_toml(server)}"] if MCP_READY else []
+        # The shared daemon would run every pane's hooks with the environment of the first pane.
+        ours += [] if any(word.flag == "--no-daemon" for word in words) else ["--no-daemon"]
+    return [*ours, *(typed for word in words if not _hook_event(word) for typed in word.typed)]
+
+
+def hook_arguments(home: Home, *, interactive: bool, theirs: list[Word]) -> list[str]:
+    """A second `-c` for an event would replace ours, so the user's own groups follow ours in one list."""
+    hooks = json.loads((installed(home) / f"codex/{'interactive' if interactive else 'headless'}.json").read_bytes())
+    if own := {event: word.values[0].partition("=")[2] for word in theirs if (event := _hook_event(word))}:
+        import tomllib
+
+        hooks = joined(hooks, {event: tomllib.loads(f"groups = {text}")["groups"] for event, text in own.items()})
+    return [word for event, groups in hooks.items() for word in ("-c", f"hooks.{event}={_toml(groups)}")]
+
+
+def resume_arguments(session: str, flags: list[str]) -> list[str]:
+    return ["resume", session, *flags]
+
+
+def _hook_event(word: Word) -> str:
+    found = word.flag in ("-c", "--config") and re.match(r"hooks\.([A-Z]\w+)\s*=", "".join(word.values))
+    return found[1] if found else ""
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_toml(key)}={_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _words(arguments: list[str]) -> list[Word]:
+    return list(split_words(arguments, _SWITCHES.split(), ("-i", "--image")))
+
+
+MCP_READY = False

@@ -1,0 +1,104 @@
+"""What each vendor's `launch` module works with. It runs while the user waits, so it imports no pydantic."""
+
+import importlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, cast
+
+from talkak.proto.paths import Home
+
+Hooks = dict[str, list[dict[str, Any]]]  # event -> groups, in the shape that both vendors share
+
+MCP_SERVER = "talkak"
+
+
+class Call(NamedTuple):
+    """One start of an agent, as the user typed it."""
+
+    arguments: list[str]
+    home: Home
+    pane: str
+    interactive: bool
+    directive: Path | None
+
+
+class Invocation(NamedTuple):
+    headless: bool
+    flags: list[str]  # those that a resumed conversation should have again
+    session: str | None = None  # the conversation that it resumes, if it names one
+    silenced: str = ""  # why hooks will not run, with the remedy
+
+
+class Launcher(Protocol):
+    INSTALL: str
+    HOME_VARIABLE: str
+
+    def read_invocation(self, arguments: list[str]) -> Invocation | None:
+        """None for a subcommand, help or anything else that is no conversation."""
+
+    def files(self, home: Home, gates: Hooks) -> dict[str, object]:
+        """JSON files to install in `installed(home)`, by relative path."""
+
+    def arguments(self, call: Call) -> list[str]:
+        """The user's arguments with Talkak's."""
+
+    def resume_arguments(self, session: str, flags: list[str]) -> list[str]: ...
+
+
+def launcher(agent: str) -> Launcher:
+    return cast("Launcher", importlib.import_module(f"talkak.actors.agents.{agent}.launch"))
+
+
+def installed(home: Home) -> Path:
+    return home.store("claude_wrapper")
+
+
+def recording_hook(event: str, **options: object) -> dict[str, Any]:
+    """Codex asks for a new review if this text changes. It is valid in sh and fish, and names no path."""
+    return {"hooks": [{"type": "command", "command": f'"$TALKAK_HOOK" {event} || true', **options}]}
+
+
+def joined(*parts: Hooks) -> Hooks:
+    events = dict.fromkeys(event for part in parts for event in part)
+    return {event: [group for part in parts for group in part.get(event, [])] for event in events}
+
+
+class Word(NamedTuple):
+    """A flag with its values, or a positional argument, whose `flag` is empty."""
+
+    flag: str
+    values: list[str]
+    typed: list[str]
+
+
+def split_words(
+    arguments: list[str], switches: Collection[str], lists: Collection[str] = (), optional: Collection[str] = ()
+) -> Iterator[Word]:
+    """A flag that is none of these kinds takes one value, unless it is unknown and another flag follows it."""
+    rest = list(arguments)
+    while rest:
+        word = rest.pop(0)
+        if word == "--":
+            yield Word("--", rest, [word, *rest])
+            return
+        if word == "-" or not word.startswith("-"):
+            yield Word("", [word], [word])
+        elif word.startswith("--") and "=" in word:
+            flag, _, value = word.partition("=")
+            yield Word(flag, [value], [word])
+        elif not word.startswith("--") and len(word) > 2:
+            if word[:2] in switches:
+                rest[:0] = [word[:2], f"-{word[2:]}"]
+            else:
+                yield Word(word[:2], [word[2:].removeprefix("=")], [word])
+        else:
+            room = 0 if word in switches else len(rest) if word in lists else 1
+            values: list[str] = []
+            while rest and len(values) < room and not _is_flag(rest[0], loosely=word not in optional):
+                values.append(rest.pop(0))
+            yield Word(word, values, [word, *values])
+
+
+def _is_flag(word: str, *, loosely: bool) -> bool:
+    # A value such as "- Be brief" starts with a dash too.
+    return word.startswith("-") and not (loosely and " " in word.partition("=")[0])

@@ -1,0 +1,52 @@
+"""Run by a shim as `launch FOLDER... AGENT PID OUTPUT ARGUMENT...`: prints `sh` code that adds Talkak to this start.
+
+It asks no actor, so it works while Talkak is down. If it fails, the shim starts the agent as it was typed.
+"""
+
+import contextlib
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from talkak.actors.agents.launching import Call, installed, launcher
+from talkak.actors.agents.spool import LAUNCH_EVENT, note, spool_folder
+from talkak.proto.paths import Home
+
+DEFAULT_DIRECTIVE = "default"
+
+
+def directive_file(home: Home, project: str) -> Path:
+    return installed(home) / "directives" / f"{project}.md"
+
+
+def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) -> str:
+    vendor = launcher(agent)
+    invocation = vendor.read_invocation(arguments)
+    if invocation is None:
+        return ""
+    headless = invocation.headless or output != "terminal"
+    mode = "nested" if "TALKAK_LAUNCH" in os.environ else "headless" if headless else "interactive"
+    directive = directive_file(home, os.environ["TALKAK_PROJECT_ID"])
+    if not directive.exists():
+        directive = directive_file(home, DEFAULT_DIRECTIVE)
+    directed = mode == "interactive" and directive.exists() and directive.stat().st_size > 0
+    env = {
+        "TALKAK_AGENT": agent,
+        "TALKAK_LAUNCH": f"{agent} {pid} {mode}",
+        "TALKAK_HOOK": str(installed(home) / "hook"),
+        "TALKAK_SPOOL": str(spool_folder(home)),
+        "TALKAK_DIRECTIVE": str(directive) if directed else "",
+    }
+    call = Call(arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None)
+    words = vendor.arguments(call)
+    event = {"hook_event_name": LAUNCH_EVENT, "cwd": str(Path.cwd()), "home": os.environ.get(vendor.HOME_VARIABLE, "")}
+    with contextlib.suppress(OSError):
+        note({**os.environ, **env}, event | invocation._asdict())
+    return f"export {shlex.join(f'{name}={value}' for name, value in env.items())}\nset -- {shlex.join(words)}"
+
+
+if __name__ == "__main__":
+    data, config, logs, runtime, agent, pid, output, *arguments = sys.argv[1:]
+    home = Home(Path(data), Path(config), Path(logs), Path(runtime))
+    sys.stdout.buffer.write(os.fsencode(plan(home, agent, pid, output, arguments)))

@@ -1,0 +1,56 @@
+"""Finds the user's own agents, and checks them for `talkak doctor`."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+
+from talkak.actors.agents import AGENTS
+from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.claude_wrapper.install import SHIMS_MARK
+from talkak.actors.claude_wrapper.shells import pane_launch
+from talkak.proto.environment import child_environment
+from talkak.proto.messages.actor import Finding
+from talkak.proto.messages.launch import Programs
+from talkak.proto.paths import Home
+
+PATIENCE_SECONDS = 20
+
+
+async def find_programs(home: Home) -> Programs:
+    # Start-up files may print, so the answer has a mark before it.
+    launch = pane_launch(installed(home), ["sh", "-c", r'printf "\0%s" "$PATH"'])
+    _, found, path = (await _output(launch.argv, launch.env)).rpartition("\0")
+    folders = (path if found else child_environment()["PATH"]).split(os.pathsep)
+    path = os.pathsep.join(folder for folder in folders if not os.access(Path(folder, SHIMS_MARK), os.F_OK))
+    return Programs(path=path, programs={name: real for name in AGENTS if (real := shutil.which(name, path=path))})
+
+
+async def check_programs(home: Home) -> list[Finding]:
+    found = await find_programs(home)
+    findings = []
+    for agent in AGENTS:
+        remedy = f"Install it with `{launcher(agent).INSTALL}`."
+        if not (program := found.programs.get(agent)):
+            findings.append(Finding(subject=agent, level="warning", detail="Not on your PATH.", remedy=remedy))
+        elif version := (await _output([program, "--version"], {"PATH": found.path})).strip():
+            findings.append(Finding(subject=agent, level="ok", detail=f"{version[:80]} at {program}"))
+        else:
+            findings.append(Finding(subject=agent, level="error", detail=f"{program} does not run.", remedy=remedy))
+    return findings
+
+
+async def _output(argv: list[str], env: Mapping[str, str]) -> str:
+    quiet, pipe = asyncio.subprocess.DEVNULL, asyncio.subprocess.PIPE
+    with contextlib.suppress(OSError):
+        process = await asyncio.create_subprocess_exec(
+            *argv, env=child_environment(env), stdin=quiet, stdout=pipe, stderr=quiet, start_new_session=True
+        )
+        try:
+            return os.fsdecode((await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS))[0])
+        except TimeoutError:
+            os.killpg(process.pid, signal.SIGKILL)
+    return ""
