@@ -51,6 +51,7 @@ class Line:
         on_error: Callable[[TalkakError], object],
         seconds: float,
     ) -> None:
+        self._monitor.drain()  # an old disconnect, not yet read, must not fail this request
         key = str(next(self._numbers)).encode()
         call = _Call([key, b"", request.route.encode(), wire.encode(request)], request.reply_type(), on_reply, on_error)
         self._unsent[key] = call
