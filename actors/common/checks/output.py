@@ -1,0 +1,203 @@
+"""Reads a check's result from what it printed, for when the exit code is hidden or is shared with other commands."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+from talkak.actors.common.checks.runners import Kind, Runner
+
+
+@dataclass(frozen=True)
+class Reading:
+    ok: bool
+    line: str
+    certain: bool = True  # a runner's own summary, which outweighs an exit code of 0
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+
+
+_COUNT = r"\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
+# A test runner's summary. Cargo prints one for each binary, and those add up.
+_SUMMARIES = {
+    "python": (
+        rf"^[= ]*(?:(?:{_COUNT},? ?)+|no tests ran )(?:in [\d.]+ ?s.*|[= ]*)$",
+        r"^Ran \d+ tests? in .*\n+(?:OK|FAILED|NO TESTS RAN).*$",
+    ),
+    "javascript": (
+        r"^(?: *Test (?:Suites:|Files) .*\n)? *Tests:? +(?:\d+ (?:passed|failed|skipped|todo|total)|no tests).*$",
+        r"^[#ℹ] pass \d+\n[#ℹ] fail \d+$",
+        r"^ *\d+ passing\b.*(?:\n+ *\d+ (?:pending|failing))*$",
+        r"^(?: +\d+ (?:failed|flaky|skipped)\n(?:    .*\n)*)* +\d+ passed \(.*\)$",
+        r"^ *\d+ pass\n(?: *\d+ (?:skip|todo)\n)* *\d+ fail$",
+        r"^(?:ok|FAILED) \| \d+ passed.*$",
+    ),
+    "rust": (r"^test result: .*$", r"^ *Summary \[.*\d+ tests? run: .*$"),
+    "java": (r"^(?:\[\w+\] )?Tests run: \d+, Failures: \d+(?:, \w+: \d+)*$", r"^\d+ tests? completed, \d+ failed.*$"),
+    "other": (
+        r"^\d+ (?:examples?|tests?|runs?),(?: \d+ assertions,)? \d+ failures?.*$",
+        r"^(?:Passed|Failed)! +- Failed: .*$",
+        r"^\d+% tests passed, \d+ tests? failed.*$",
+    ),
+}
+_NUMBER_FIRST = re.compile(r"(\d+) (?:tests? )?(pass|fail|error|skip|ignored|pending|completed|example|test|run)")
+_NAME_FIRST = re.compile(r"(?i)\b(pass|fail|error|skip|run)\w*(?:: +|=| )(\d+)")
+_MEANS = {"pass": "passed", "fail": "failed", "error": "failed"} | dict.fromkeys(
+    ("skip", "ignored", "pending"), "skipped"
+)
+
+_GO_ERROR = r"^(?:vet: )?\S+\.go:\d+:\d+: .*"
+_TS_ERROR = r"^.*\berror TS\d+:.*"
+_RUST_ERROR = r"^error(?:\[E\d+\]: |: could not compile).*"
+_JAVA_ERROR = r"^.*(?:BUILD FAIL(?:URE|ED)|COMPILATION ERROR).*|^\S+\.java:\d+: error.*|^\[ERROR\] .*(?:goal|Help 1).*"
+_FAILURES: dict[Kind, dict[str, str]] = {
+    "tests": {
+        "python": r"^(?:FAILED|ERROR) \S+\.py\b.*|^FAILED \(.*|^ERROR: (?:file or dir|usage|not found).*"
+        r"|^ImportError while loading.*|^.*Interrupted: \d+ errors? during.*|^\S+\.py::\S+ (?:FAILED|ERROR).*"
+        r"|^(?:\S+ )?[.sx]*[FE][.sxFE]* +\[ *\d+%\]",
+        "javascript": r"^ *(?:FAIL +\S|not ok \d|No tests? (?:files )?found|[1-9]\d* failing|[1-9]\d* failed$).*"
+        r"|^[#ℹ] fail [1-9].*",
+        "rust": rf"{_RUST_ERROR}|^error: (?:test(?: run)? failed|\d+ targets? failed).*|^test \S+ \.\.\. FAILED",
+        "go": r"^(?: *--- FAIL: |FAIL\b|panic: ).*",
+        "java": _JAVA_ERROR,
+    },
+    "lint": {
+        "python": r"^Found \d+ errors?(?:\.| \(\d+ fixed, [1-9].*)$|^\S+\.pyi?:\d+:\d+: [A-Z]+\d+.*"
+        r"|^\d+ files? would be reformatted.*|^[Ww]ould reformat.*|^\[\*\] \d+ fixable.*|^No fixes available.*",
+        "javascript": r"^✖ \d+ problems? \([1-9].*|^ +\d+:\d+ +error .*|^.*Code style issues found.*"
+        r"|^ESLint found too many warnings.*|^Found \d+ errors?\.$|^.*\d+ errors? and \d+ warnings? potentially.*",
+        "rust": rf"{_RUST_ERROR}|^Diff in .*",
+        "go": rf"{_GO_ERROR}|^[1-9]\d* issues?[:.]",
+        "": r"^.*\.{5,}Failed$",
+    },
+    "types": {
+        "python": r"^Found \d+ errors? in \d+ files? \(.*|^\S+\.pyi?:\d+(?::\d+:? -|:\d+:|:) error: .*"
+        r"|^[1-9]\d* errors?, \d+ warnings?.*|^Found \d+ diagnostics?",
+        "javascript": rf"{_TS_ERROR}|^Found \d+ errors? in .*|^svelte-check found [1-9].*",
+    },
+    "build": {
+        "python": r"^(?:ERROR Backend|SyntaxError|\W*Failed to build).*",
+        "javascript": rf"{_TS_ERROR}|^.*(?:Failed to compile|error during build|Build failed|compiled with \d+ err).*",
+        "rust": _RUST_ERROR,
+        "go": _GO_ERROR,
+        "java": _JAVA_ERROR,
+        "other": r"^\S+:\d+:\d+: (?:fatal )?error: .*|^.*(?:undefined reference to|(?i:build failed|build stopped)).*",
+    },
+    "commit": {
+        "": r"^(?:nothing to commit|nothing added to commit|no changes added to commit|Aborting commit|fatal: "
+        r"|husky - .*(?:failed|exited)|error: (?:gpg failed|pathspec|Committing|could not)|.*\.{5,}Failed$).*"
+    },
+    "push": {"": r"^(?: *! \[(?:remote )?rejected\]|error: failed to push|fatal: |error: src refspec).*"},
+}
+_CARGO_DONE = r"^ *Finished .*target\(s\).*"
+_JAVA_DONE = r"^.*BUILD SUCCESS.*"
+_SUCCESSES: dict[Kind, dict[str, str]] = {
+    "tests": {
+        "python": r"^OK(?: \(.*\))?$|^.*congratulations :\).*|^.*(?:[.s]|PASSED) +\[100%\]",
+        "javascript": r"^[#ℹ] fail 0$",
+        "go": r"^ok[ \t]+\S+[ \t].*|^PASS$",
+        "java": _JAVA_DONE,
+    },
+    "lint": {
+        "python": r"^All checks passed!|^.*files? (?:already formatted|(?:would be )?left unchanged|reformatted).*"
+        r"|^Found \d+ errors? \(\d+ fixed, 0 remaining.*|^Your code has been rated at 10.*",
+        "javascript": r"^All matched files use Prettier.*|^.*No ESLint warnings or errors|^✖ \d+ problems? \(0 err.*",
+        "rust": _CARGO_DONE,
+        "go": r"^0 issues\.",
+        "java": _JAVA_DONE,
+        "": r"^.*\.{5,}Passed$",
+    },
+    "types": {"python": r"^Success: no issues found.*|^0 errors, \d+ warnings?.*"},
+    "build": {
+        "python": r"^Successfully built .*",
+        "javascript": r"^.*(?:[Cc]ompiled successfully|built in \d|Build success|Generating static pages).*",
+        "rust": _CARGO_DONE,
+        "java": _JAVA_DONE,
+        "other": r"^.*(?:Built target|Build succeeded|Build complete|Nothing to be done for).*",
+    },
+    "commit": {"": r"^\[[^\]\n]+ [0-9a-f]{7,}\] .*"},
+    "push": {"": r"^ *(?:\+? *[0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}|\* \[new \w+\]) .* -> .*|^Everything up-to-date"},
+}  # fmt: skip
+# What the shell, make or a package manager prints when whatever it ran has failed.
+_WRAPPER_FAILED = (
+    r"^(?:g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) |error Command failed| *ELIFECYCLE|error: Recipe .* failed).*"
+)
+_NOT_FOUND = r"^.*(?:{0}: (?:command )?not found|No module named '?{0}'?$|command not found: {0}).*"
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r(?=\n)")
+_LONG_LINE = re.compile(r"(?m)^(.{300}).+")
+
+
+def plain(output: str) -> str:
+    return _LONG_LINE.sub(r"\1", _ESCAPES.sub("", output).replace("\r", "\n"))
+
+
+def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> Reading | None:
+    """The result of the `nth` of `among` runs by this runner that share one plain output. None if it shows none."""
+    kind, language = runner.kind, runner.language
+    if kind == "tests" and (summaries := _summaries(language, output)):
+        if len(summaries) == among:
+            summaries = [summaries[nth]]
+        last = summaries[-1]
+        if last.line.startswith("test result"):
+            last = _tally("; ".join(summary.line for summary in summaries))
+        # In these, later binaries or modules can fail to compile after earlier ones have passed.
+        if not (last.ok and language in ("rust", "java") and _search(_FAILURES[kind], language, output)):
+            return last
+    success = _search(_SUCCESSES[kind], language, output)
+    if success and kind in ("commit", "push"):
+        return Reading(True, success)
+    if failure := _search(_FAILURES[kind], language, output):
+        return Reading(False, failure, certain=False)
+    return Reading(True, success, certain=False) if success else None
+
+
+def broke(program: str, output: str) -> str:
+    """The line that says that `program` is not installed or, if it is a task runner, that its task failed."""
+    found = _compiled(_NOT_FOUND.format(re.escape(program))).search(output)
+    if program in ("make", "gmake", "npm", "pnpm", "yarn", "just"):
+        found = found or _compiled(_WRAPPER_FAILED).search(output)
+    return found[0].strip() if found else ""
+
+
+def _summaries(language: str, output: str) -> list[Reading]:
+    found: list[Reading] = []
+    for name, patterns in _SUMMARIES.items():
+        if language in (name, ""):
+            found += [_tally(line) for line in _compiled("|".join(patterns)).findall(output)]
+    if language:
+        return found
+    # A make target may run the suites of several languages, and passes only if each does.
+    return sorted(found, key=lambda reading: not reading.ok)
+
+
+def _tally(summary: str) -> Reading:
+    lines = summary.strip().splitlines()
+    broken_suite = len(lines) > 1 and lines[0].lstrip().startswith("Test ") and "failed" in lines[0]
+    text = " ; ".join(line for line in lines if not re.match(r" *Test (Suites|Files)|    \[", line))
+    if re.match(r"[#ℹ]|(\[\w+\] )?Tests run|\w+! ", text):
+        pairs = _NAME_FIRST.findall(text)
+    else:
+        pairs = [(word, number) for number, word in _NUMBER_FIRST.findall(text)]
+        pairs += _NAME_FIRST.findall(text) if text.startswith("Ran") else []
+    counts: Counter[str] = Counter()
+    for word, number in pairs:
+        counts[_MEANS.get(word.lower(), "total")] += int(number[:9])
+    if "expected failures" in text and "FAILED" not in text:
+        counts["failed"] = 0
+    failed, skipped = counts["failed"], counts["skipped"]
+    passed = counts["passed"] if "passed" in counts else max(0, counts["total"] - failed - skipped)
+    ran_nothing = not passed and re.search(r"(?i)no tests|deselected", text)
+    ok = not (failed or broken_suite or ran_nothing or "FAILED" in text)
+    return Reading(ok, " ".join(summary.strip("=\n ").split()), True, passed, failed, skipped)
+
+
+def _search(patterns: dict[str, str], language: str, output: str) -> str:
+    chosen = [pattern for name, pattern in patterns.items() if language in (name, "", "other")]
+    found = _compiled("|".join(chosen)).findall(output) if chosen else []
+    return str(found[-1]).strip() if found else ""
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)

@@ -1,0 +1,193 @@
+"""Joins a command line, its exit code and its output into the outcome of each check in it."""
+
+import math
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from talkak.actors.common.checks.output import Reading, broke, plain, read
+from talkak.actors.common.checks.runners import CODE_KINDS, Kind, Runner, identify
+from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
+
+Outcome = Literal["passed", "failed", "unknown"]
+OwnChecks = Mapping[Kind, Sequence[str]]
+
+MAX_CHECKS = 50
+MAX_OUTPUT_CHARACTERS = 16_000
+# Programs that neither run the project's code nor, unless redirected, change its files.
+_LOOKING = (
+    "cd pushd popd pwd ls cat head tail less grep egrep rg wc sort uniq cut tr echo printf true : test [ export set"
+    " source . which type file stat du df diff tree date sleep jq env ps nl tee mkdir basename dirname exit"
+)
+LOOKING = frozenset(_LOOKING.split())
+_TROUBLE = re.compile(r"(?im)(?<![\w/.-])(?<!\b0 )(?<!no )(errors?|fail(ed|ures?)?|fatal|traceback|denied)(?![\w/.-])")
+_BANNER = re.compile(r"(?m)^[>$] .*")  # a package manager's echo of its script
+_HASH = re.compile(r"(?:\[[^\]]+ |\.\.)([0-9a-f]{7,64})\b")
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    runner: Runner  # `.kind`, `.name`, and `.only`, which is empty for a whole run
+    position: int  # among the line's simple commands
+    outcome: Outcome
+    hidden: bool = False  # the line's exit code does not tell its outcome
+    detail: str = ""  # the line of output that tells it
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+
+    @property
+    def commit(self) -> str | None:
+        found = _HASH.search(self.detail) if self.runner.kind in ("commit", "push") else None
+        return found[1] if found else None
+
+
+def find_checks(line: str, output: str, exit_code: int | None, own: OwnChecks | None = None) -> list[CheckRun]:
+    """The checks that ran, in order. `own` holds the starts of a project's own check commands, by kind."""
+    try:
+        return checks_among(parse(line), output, exit_code, own)
+    except TooComplex:
+        return []
+
+
+def checks_among(
+    commands: Sequence[Command], output: str, exit_code: int | None, own: OwnChecks | None = None
+) -> list[CheckRun]:
+    starts = {kind: [unwrap(shlex.split(text)) for text in texts] for kind, texts in (own or {}).items()}
+    named = ((position, identify(unwrap(command.argv), starts)) for position, command in enumerate(commands))
+    runners = dict([(position, runner) for position, runner in named if runner][:MAX_CHECKS])
+    doers = [position for position, command in enumerate(commands) if not _only_looks(command)]
+    if not runners and not doers:
+        return []
+    output = plain(output[-MAX_OUTPUT_CHARACTERS:])
+    if not runners:
+        # An unknown program that prints a test runner's summary has run tests.
+        runner = Runner(commands[doers[-1]].program, "tests", indirect=True)
+        summary = read(runner, output)
+        runners = {doers[-1]: runner} if summary and summary.certain else {}
+    line = _Line(commands, runners, doers, output, exit_code)
+    runs: list[CheckRun] = []
+    for position in runners:
+        if not (runs and runs[-1].outcome == "failed" and line.needs(position, runs[-1].position)):
+            runs += line.runs(position)
+    return runs
+
+
+def settled(run: CheckRun, later_output: str) -> CheckRun:
+    """A run whose outcome was unknown, in the light of its log as a later command printed it."""
+    reading = read(run.runner, plain(later_output[-MAX_OUTPUT_CHARACTERS:]))
+    return _with(run, reading) if reading else run
+
+
+class _Line:
+    def __init__(
+        self, commands: Sequence[Command], runners: dict[int, Runner], doers: list[int], output: str, code: int | None
+    ) -> None:
+        self._commands, self._doers, self._output, self._code = commands, doers, output, code
+        self._runners = runners
+        self._readings: dict[int, Reading | None] = {}
+        for position, runner in runners.items():
+            alike = [
+                n for n, other in runners.items() if (other.kind, other.language) == (runner.kind, runner.language)
+            ]
+            self._readings[position] = read(runner, output, alike.index(position), len(alike))
+
+    def needs(self, later: int, earlier: int) -> bool:
+        """Whether the later command runs only if the earlier one succeeds."""
+        between = self._commands[earlier:later]
+        return between[0].then == "&&" and all(command.then in ("&&", "|") for command in between)
+
+    def runs(self, position: int) -> list[CheckRun]:
+        command, runner = self._commands[position], self._runners[position]
+        run = CheckRun(runner, position, "unknown", command.hidden or self._code is None)
+        reading, succeeded = self._readings[position], self._succeeded(position)
+        if reading and (reading.certain or succeeded in (None, reading.ok)):
+            run = replace(_with(run, reading), hidden=run.hidden or (succeeded is True and not reading.ok))
+            if succeeded is False and reading.ok and not reading.passed:
+                run = replace(run, outcome="failed")
+        elif succeeded is not None:
+            run = replace(run, outcome="passed" if succeeded else "failed")
+        elif complaint := broke(unwrap(command.argv)[0], self._output):
+            run = replace(run, outcome="failed", detail=complaint)
+        elif self._no_news(position):
+            run = replace(run, outcome="passed")
+        return self._parts(run) if runner.indirect and run.outcome != "passed" else [run]
+
+    def _parts(self, run: CheckRun) -> list[CheckRun]:
+        """A target that runs several kinds of check may have failed in any of them."""
+        if run.runner.kind != "tests" or not run.runner.also:
+            return [run]
+        parts = [replace(run.runner, kind=kind, also=()) for kind in CODE_KINDS if kind in run.runner.also]
+        found = [_with(replace(run, runner=part), seen) for part in parts if (seen := read(part, self._output))]
+        explained = not self._readings[run.position] and any(part.outcome == "failed" for part in found)
+        return found if explained else [*found, run]
+
+    def _succeeded(self, position: int) -> bool | None:
+        """Its own exit status, where that can be known."""
+        command = self._commands[position]
+        if not command.hidden and self._code == 0:
+            return True
+        if any(later > position and self._readings[later] and self.needs(later, position) for later in self._runners):
+            return True
+        if not command.hidden and self._code and self._doers in ([], [position]):
+            return False
+        if not command.hidden and self._code and position == self._doers[-1] and self._others_passed(position):
+            return False
+        return self._echoed(position)
+
+    def _others_passed(self, position: int) -> bool:
+        before = [n for n in self._doers if n < position and self.needs(position, n)]
+        return all((reading := self._readings.get(n)) and reading.ok for n in before)
+
+    def _echoed(self, position: int) -> bool | None:
+        """Reads `check; echo "exit $?"`, `check && echo ok` and `check || echo failed`."""
+        end = position
+        while self._commands[end].then == "|" and end + 1 < len(self._commands):
+            end += 1
+        if end + 1 == len(self._commands) or self._commands[end + 1].program != "echo":
+            return None
+        words, joint = " ".join(self._commands[end + 1].argv[1:]), self._commands[end].then
+        status = r"\$\{?(?:PIPESTATUS\[0\]|pipestatus\[1\])\}?" + (r"|\$\?" if end == position else "")
+        if len(parts := re.split(status, words)) == 2:
+            found = re.findall(rf"(?m)^{re.escape(parts[0])}(\d+){re.escape(parts[1])}$", self._output)
+            return found[-1] == "0" if found else None
+        if end == position and joint in ("&&", "||") and words and "$" not in words and self._code is not None:
+            return (words in self._output.splitlines()) == (joint == "&&")
+        return None
+
+    def _no_news(self, position: int) -> bool:
+        """Whether it would have been heard complaining, and was not."""
+        command = self._commands[position]
+        filters = [later for later in self._commands[position:] if command in later.fed_by]
+        shown = any(set(command.writes) & set(later.argv) for later in self._commands[position + 1 :])
+        if self._code is None or command.then == "&" or (command.writes and not shown):
+            return False
+        if self._code and not command.hidden:
+            return False
+        runner, heard = self._runners[position], _BANNER.sub("", self._output).strip()
+        searches = [later.text for later in filters if later.program in ("grep", "egrep", "rg", "wc")]
+        if searches:
+            return heard in ("", "0") and not re.search(r"(?i)pass|\bok\b|success", " ".join(searches))
+        cuts = [later for later in filters if later.program in ("head", "tail")]
+        room = min((int(n) for cut in cuts for n in re.findall(r"\b\d{1,6}\b", cut.text) or ["10"]), default=math.inf)
+        if room < 3 or runner.kind == "tests":
+            return room >= 3 and runner.language == "java" and bool(filters) and not heard
+        # A build that fails says so in its last lines; other checks may end on anything.
+        tail_of_build = runner.kind == "build" and all(cut.program == "tail" for cut in cuts)
+        if heard and len(self._output.splitlines()) >= room and not tail_of_build and len(self._runners) == 1:
+            return False
+        return any(reading and not reading.ok for reading in self._readings.values()) or not _TROUBLE.search(heard)
+
+
+def _only_looks(command: Command) -> bool:
+    looks_at_git = command.program == "git" and not {"commit", "push", "pull", "merge", "rebase"} & set(command.argv)
+    return command.program in LOOKING or looks_at_git or command.program in ("sed", "awk", "find", "gh")
+
+
+def _with(run: CheckRun, reading: Reading) -> CheckRun:
+    outcome: Outcome = "passed" if reading.ok else "failed"
+    return replace(
+        run, outcome=outcome, detail=reading.line, passed=reading.passed, failed=reading.failed, skipped=reading.skipped
+    )
