@@ -1,14 +1,20 @@
-"""In: requests, and the list of tmux sessions. Out: `workspace.changed`. Owns workspace.json.
+"""In: requests, tmux sessions, agents' edits. Out: the workspace, branches and collisions. Owns workspace.json.
 
 A change is saved before it is acknowledged. After a crash, panes and sessions are matched up again.
 """
 
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.warden import Warden
 from talkak.actors.workspace.grants import grants, owners
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.projects import Projects
 from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.tasks.branches import BranchWatch
+from talkak.actors.workspace.tasks.collisions import CollisionWatch
+from talkak.actors.workspace.tasks.lifecycle import Lifecycle
+from talkak.actors.workspace.tasks.reviewing import Reviews
+from talkak.proto.messages import tasks
 from talkak.proto.messages import workspace as m
 from talkak.proto.messages.terminal import TerminalsChanged
 
@@ -32,6 +38,17 @@ def start(actor: Actor) -> None:
     actor.serve(m.PaneMove, projects.move_pane)
     actor.serve(m.PaneZoom, projects.zoom)
     actor.serve(m.LayoutResize, projects.resize)
+
+    lifecycle, reviews = Lifecycle(actor, store, panes), Reviews(actor, store, panes)
+    actor.serve(tasks.TaskNew, lifecycle.new)
+    actor.serve(tasks.TaskList, lifecycle.list)
+    actor.serve(tasks.TaskMerge, lifecycle.merge)
+    actor.serve(tasks.TaskRemove, lifecycle.remove)
+    actor.serve(tasks.ReviewGet, reviews.get)
+    actor.serve(tasks.ReviewComment, reviews.comment)
+    actor.serve(tasks.CollisionList, CollisionWatch(actor, store).list)
+    actor.serve(tasks.BranchList, BranchWatch(actor).list)
+    Warden(actor, ["bus"])
 
     # A session lost while Talkak runs stays in sight as `exited`; one lost in a reboot comes back at the start.
     adopt = Chore(actor, "adopting sessions", lambda: panes.reconcile(reopen=False))

@@ -5,6 +5,7 @@ import logging
 import time
 from pathlib import Path
 
+from talkak.actors.common.git import git
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import existing_folder
@@ -24,14 +25,17 @@ class Panes:
         # Reconciling must not see a pane that is half opened or half closed.
         self._turn = asyncio.Lock()
 
-    async def new(self, request: PaneNew, worktree: str | None = None) -> Pane:
+    async def new(self, request: PaneNew, run: list[str] | None = None) -> Pane:
+        """`run` is what really starts, if that is more than the command on record."""
         if any("\0" in word for word in request.command):
             raise Invalid("A command cannot hold a NUL character. Remove it.")
         async with self._turn:
             if known := next((pane for pane in self._store.current.panes if pane.id == request.id), None):
                 return known
             project = self._store.current.project(request.project)
-            cwd = existing_folder(request.cwd or await self._folder_of(request.beside) or _first(project.folders))
+            cwd = request.cwd or (await self.folder_of(request.beside) if request.beside else _first(project.folders))
+            cwd = existing_folder(cwd)
+            start_commit = await _head(cwd)
             inside = (tree.name for tree in project.worktrees if Path(cwd).is_relative_to(tree.path))
             pane = Pane(
                 id=request.id,
@@ -39,12 +43,13 @@ class Panes:
                 cwd=cwd,
                 name=request.name,
                 command=request.command,
-                worktree=worktree or next(inside, None),
+                worktree=next(inside, None),
+                start_commit=start_commit,
                 created_at=time.time(),
             )
             self._store.commit(edits.add_pane(self._store.current, pane, request.beside, request.side))
             try:
-                await self._open(pane, pane.command)
+                await self._open(pane, run or pane.command)
             except TalkakError:
                 self._store.commit(edits.remove_pane(self._store.current, self._store.current.pane(pane.id)))
                 raise
@@ -79,10 +84,8 @@ class Panes:
                 if pane.id not in sessions:
                     await self._open(pane, [])
 
-    async def _folder_of(self, pane_id: str | None) -> str | None:
+    async def folder_of(self, pane_id: str) -> str:
         """Where the user is in that pane now."""
-        if not pane_id:
-            return None
         pane, terminals = self._store.current.pane(pane_id), (await self._actor.call(TerminalList())).terminals
         return _first([*(terminal.cwd for terminal in terminals if terminal.pane == pane.id), pane.cwd], existing=True)
 
@@ -90,6 +93,13 @@ class Panes:
         launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=command))
         cwd = _first([pane.cwd, *self._store.current.project(pane.project).folders], existing=True)
         await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=launch.env, revive=revive))
+
+
+async def _head(folder: str) -> str | None:
+    try:
+        return (await git(folder, "rev-parse", "--verify", "HEAD")).strip()
+    except TalkakError:  # no repo, no commit, or no git: a pane needs none of them
+        return None
 
 
 def _first(folders: list[str], *, existing: bool = False) -> str:

@@ -59,6 +59,7 @@ class Pane(Model):
     command: list[str] = Field(default=[], description="Empty for the user's shell.")
     worktree: str | None = None
     created_at: float = 0
+    start_commit: str | None = Field(default=None, description="What its checkout was at when it was opened.")
 
 
 class Workspace(Model):

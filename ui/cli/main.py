@@ -34,7 +34,8 @@ _MODULES = {
     "mcp": ["mcp"],
     "cards": ["cards", "summarize", "phrase", "terms", "directive"],
     "picture": ["brief", "overview", "pulse", "gauges"],
-    "review": ["review", "comment", "collisions", "task list", "task merge", "task remove"],
+    "review": ["review", "comment", "collisions"],
+    "task": ["task list", "task merge", "task remove"],
 }
 _GROUPS = {
     "bus": "Subscribe to events from your own tools.",

@@ -1,10 +1,11 @@
 """Open, close and arrange panes."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import click
 
 from talkak.proto.client import Client
+from talkak.proto.messages.tasks import TaskNew
 from talkak.proto.messages.workspace import PaneClose, PaneMove, PaneNew, PaneRename, PaneReopen, PaneZoom, Side
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
@@ -16,15 +17,30 @@ from talkak.ui.cli.output import json_option, print_json, say
 @click.option("--cwd", type=click.Path(), help="By default the project's first folder.")
 @click.option("--beside", help="The pane to split. By default the largest.")
 @click.option("--side", type=click.Choice(get_args(Side)))
+@click.option("--worktree", metavar="NAME", help="Make a task: a branch NAME in a worktree of its own.")
 @click.argument("command", nargs=-1)
 @json_option
 def new(
-    project: str, name: str, cwd: str | None, beside: str | None, side: Side | None, command: list[str], as_json: bool
+    project: str,
+    name: str,
+    cwd: str | None,
+    beside: str | None,
+    side: Side | None,
+    worktree: str | None,
+    command: list[str],
+    as_json: bool,
 ) -> None:
-    """Open a pane with your shell, or with the COMMAND after `--`, and print its id."""
-    request = PaneNew(project=project, name=name, cwd=cwd and absolute(cwd), beside=beside, side=side, command=command)
+    """Open a pane with your shell, or with the COMMAND after `--`, and print its id.
+
+    For an agent with a first prompt: `talkak pane new -p shop --worktree fix/cart -- claude "Fix the cart"`.
+    """
+    folder = cwd and absolute(cwd)
+    shared: dict[str, Any] = {"project": project, "beside": beside, "side": side, "command": command}
     with Client() as client:
-        pane = client.call(request)
+        if worktree is None:
+            pane = client.call(PaneNew(name=name, cwd=folder, **shared))
+        else:
+            pane = client.call(TaskNew(name=worktree, pane_name=name, folder=folder, **shared))
     print_json(pane) if as_json else say(pane.id)
 
 

@@ -1,0 +1,1 @@
+"""Several agents on one repo: worktrees, review, finishing and collisions."""

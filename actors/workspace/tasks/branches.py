@@ -1,0 +1,58 @@
+"""The branch that each pane is on. Nothing is watched until someone has asked."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from talkak.actors.common.git import GitFailed
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.proto.messages.tasks import Branches, BranchesChanged, BranchList
+from talkak.proto.messages.terminal import TerminalList
+from talkak.proto.port import Callback
+
+if TYPE_CHECKING:
+    from talkak.actors.runtime.watcher import Watcher
+
+
+class BranchWatch:
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+        self._current: dict[str, str] = {}
+        self._by_folder: dict[str, tuple[Checkout, str]] = {}
+        self._watcher: Watcher | None = None
+        self._watches: dict[Path, Callback] = {}
+        self._look = Chore(actor, "reading branches", self._refresh)
+
+    async def list(self, _: BranchList) -> Branches:
+        await self._look.finish()
+        return Branches(branches=self._current)
+
+    async def _refresh(self) -> None:
+        folders = {terminal.pane: terminal.cwd for terminal in (await self._actor.call(TerminalList())).terminals}
+        known = self._by_folder = {f: found for f, found in self._by_folder.items() if f in folders.values()}
+        for folder in set(filter(None, folders.values())) - known.keys():
+            if checkout := await Checkout.around(folder):
+                self._watch(checkout.git_dir)
+                try:
+                    known[folder] = checkout, await checkout.branch() or (await checkout.commit() or "")[:7]
+                except GitFailed:
+                    continue
+        for git_dir in self._watches.keys() - {checkout.git_dir for checkout, _ in known.values()}:
+            self._watches.pop(git_dir)()
+        branches = {pane: known[folder][1] for pane, folder in folders.items() if folder in known}
+        if branches != self._current:
+            self._current = branches
+            self._actor.publish(BranchesChanged(branches=branches))
+
+    def _watch(self, git_dir: Path) -> None:
+        from talkak.actors.runtime.watcher import Watcher
+
+        self._watcher = self._watcher or Watcher(self._actor)
+        if git_dir not in self._watches:
+            self._watches[git_dir] = self._watcher.watch(git_dir, lambda paths: self._changed(git_dir, paths))
+
+    def _changed(self, git_dir: Path, paths: set[Path]) -> None:
+        if paths & {git_dir, git_dir / "HEAD"}:
+            self._by_folder = {f: found for f, found in self._by_folder.items() if found[0].git_dir != git_dir}
+            self._look.wake()

@@ -1,0 +1,94 @@
+"""A pane's work against its base, and comments on it."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.workspace.panes import Panes
+from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.tasks.changes import changed_files
+from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.finishing import checkout_of
+from talkak.actors.workspace.tasks.weakened_tests import with_warnings
+from talkak.proto.errors import Refused, Unavailable
+from talkak.proto.message import Done
+from talkak.proto.messages.record import OriginFind
+from talkak.proto.messages.status import PaneSend, StatusList
+from talkak.proto.messages.tasks import ChangedFile, Comment, Review, ReviewComment, ReviewGet
+from talkak.proto.messages.workspace import Pane, Worktree
+
+MAX_TRACED_FILES = 1000
+RECORD_SECONDS = 2
+
+
+class Reviews:
+    def __init__(self, actor: Actor, store: Store, panes: Panes) -> None:
+        self._actor, self._store, self._panes = actor, store, panes
+
+    async def get(self, request: ReviewGet) -> Review:
+        pane = self._store.current.pane(request.pane)
+        worktrees = [worktree for project in self._store.current.projects for worktree in project.worktrees]
+        task = next((worktree for worktree in worktrees if Path(pane.cwd).is_relative_to(worktree.path)), None)
+        folder = await self._panes.folder_of(pane.id)
+        checkout = await checkout_of(task) if task else await Checkout.around(folder)
+        if checkout is None:
+            raise Refused(f"{folder} is not in a git repo, so there is no base to compare with. Run `git init` there.")
+        (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
+        files = await asyncio.to_thread(with_warnings, await changed_files(checkout, base))
+        return Review(
+            pane=pane.id,
+            project=pane.project,
+            root=str(checkout.root),
+            branch=branch,
+            task=task.name if task else None,
+            base=described,
+            files=await self._with_prompts(checkout, files, since=0 if task else pane.created_at),
+        )
+
+    async def comment(self, request: ReviewComment) -> Done:
+        pane = self._store.current.pane(request.pane)
+        if not any(s.pane == pane.id and s.agent for s in (await self._actor.call(StatusList())).statuses):
+            raise Refused(f"No agent runs in pane {pane.id} to take the comments. Start one there first.")
+        await self._actor.call(PaneSend(pane=pane.id, text=comments_prompt(request.comments)))
+        return Done()
+
+    async def _with_prompts(self, checkout: Checkout, files: list[ChangedFile], since: float) -> list[ChangedFile]:
+        paths = [str(checkout.root / file.path) for file in files[:MAX_TRACED_FILES]]
+        if not paths:
+            return files
+        asked = OriginFind(kind="edit", paths=paths, last_only=True, since=since, limit=len(paths))
+        try:
+            origins = (await self._actor.call(asked, seconds=RECORD_SECONDS)).origins
+        except Unavailable:  # the diff is still worth reading
+            return files
+        behind = {
+            origin.entry.path: {"prompt": origin.prompt.text[:2000], "session": origin.entry.session}
+            for origin in origins
+            if origin.prompt
+        }
+        return [file.model_copy(update=behind.get(str(checkout.root / file.path))) for file in files]
+
+
+def comments_prompt(comments: Sequence[Comment]) -> str:
+    parts = ["Review comments on your changes. Address each one:"]
+    for comment in comments:
+        place = f"{comment.path}:{comment.line}{' (a line that you removed)' if comment.removed else ''}"
+        parts.append(
+            "\n".join([place, *([f"> {comment.quote.strip()}"] if comment.quote.strip() else []), comment.text])
+        )
+    return "\n\n".join(parts)
+
+
+async def _base(checkout: Checkout, pane: Pane, task: Worktree | None) -> tuple[str, str]:
+    """What to compare with, and that in words: where a task left its base, or else where the pane began."""
+    start = None
+    if await checkout.commit():
+        start = await checkout.base_tip(task.base) if task else None
+        if task and start and (fork := await checkout.fork_point(start, "HEAD")):
+            return fork, f"{task.base} at {fork[:7]}"
+        if pane.start_commit and await checkout.commit(pane.start_commit):
+            start = await checkout.fork_point(pane.start_commit, "HEAD")
+        else:  # the pane has moved to another repo, or this one had no commit yet
+            start = await checkout.ask("rev-list", "-1", f"--before=@{int(pane.created_at) - 1}", "HEAD")
+    return (start, f"{start[:7]}, where the pane began") if start else (await checkout.empty_tree(), "an empty repo")

@@ -1,0 +1,77 @@
+"""Read a pane's work, comment on it, and see where agents collide."""
+
+import click
+
+from talkak.proto.client import Client
+from talkak.proto.errors import Invalid, Unavailable
+from talkak.proto.messages.receipts import Receipt, ReceiptList
+from talkak.proto.messages.tasks import ChangedFile, CollisionList, Comment, ReviewComment, ReviewGet
+from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.reviews import change_size, collision_verdict
+from talkak.ui.text import counted, inert, one_line
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.argument("pane")
+@click.option("--stat", is_flag=True, help="Leave out the diffs.")
+@json_option
+def review(pane: str, stat: bool, as_json: bool) -> None:
+    """Show all that PANE's work changed against its base, committed or not, with its receipts."""
+    with Client() as client:
+        found = client.call(ReviewGet(pane=pane))
+        receipts: list[Receipt] | None
+        try:
+            receipts = client.call(ReceiptList(pane=pane, current=True), seconds=2).receipts
+        except Unavailable:
+            receipts = None
+    if as_json:
+        print_json(found.model_dump() | {"receipts": receipts})
+        return
+    say(f"{counted(len(found.files), 'file')} changed in {found.root} against {found.base}")
+    if receipts is None:
+        say("Receipts are unknown, as gatekeeper does not answer.")
+    for receipt in receipts or ():
+        say(one_line(f"{receipt.verdict}: {receipt.claim} ({receipt.reason})"))
+    for file in found.files:
+        _print_file(file, with_diff=not stat)
+
+
+def _print_file(file: ChangedFile, *, with_diff: bool) -> None:
+    name = f"{file.old_path} -> {file.path}" if file.old_path else file.path
+    click.secho("\n" * with_diff + one_line(f"{file.status} {name} {change_size(file)}"), bold=True)
+    for warning in file.warnings:
+        click.secho(f"  ! {one_line(warning)}", fg="yellow")
+    if file.prompt:
+        click.secho(f"  prompt: {one_line(file.prompt)[:200]}", dim=True)
+    if with_diff and file.diff:
+        lines = inert(file.diff).removesuffix("\n").split("\n")
+        click.echo("\n".join(click.style(line, fg=_COLOURS.get(line[:1])) for line in lines))
+
+
+@click.command()
+@click.argument("pane")
+@click.argument("notes", nargs=-1, required=True, metavar="FILE:LINE TEXT [FILE:LINE TEXT]...")
+@json_option
+def comment(pane: str, notes: tuple[str, ...], as_json: bool) -> None:
+    """Send comments on lines to PANE's agent, as one prompt."""
+    places = [place.rpartition(":") for place in notes[::2]]
+    if len(notes) % 2 or not all(path and line.isdecimal() for path, _, line in places):
+        raise Invalid("Each comment is two arguments, FILE:LINE and its text. Quote the text.")
+    comments = [
+        Comment(path=p, line=int(line), text=text) for (p, _, line), text in zip(places, notes[1::2], strict=True)
+    ]
+    with Client() as client:
+        done = client.call(ReviewComment(pane=pane, comments=comments))
+    print_json(done) if as_json else say(f"The agent has {counted(len(comments), 'comment')}.")
+
+
+@click.command()
+@json_option
+def collisions(as_json: bool) -> None:
+    """List files that two live agents have both changed."""
+    with Client() as client:
+        found = client.call(CollisionList()).collisions
+    rows = [(collision.path, " ".join(collision.panes), collision_verdict(collision)) for collision in found]
+    print_json(found) if as_json else print_table(("file", "panes", "verdict"), rows, "No two agents changed one file.")

@@ -1,0 +1,150 @@
+"""What `talkak doctor` looks at. The checks here work with every actor down; the actors add their own."""
+
+import os
+import re
+import shutil
+import sqlite3
+import stat
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from talkak.proto import config
+from talkak.proto.build import installed_build
+from talkak.proto.client import Client
+from talkak.proto.environment import child_environment
+from talkak.proto.errors import TalkakError
+from talkak.proto.messages.actor import ACTORS, Check, Finding
+from talkak.proto.paths import Home
+from talkak.proto.supervision import Supervisor, require_tmux
+from talkak.ui import operations
+from talkak.ui.text import megabytes
+
+LOW_DISK_BYTES = 200e6
+
+
+def examine(client: Client) -> Iterator[Finding]:
+    home = client.home
+    yield _tmux()
+    yield _version("git", "--version", (2, 38), "Merging tasks needs git 2.38 or later. Install a newer one.")
+    yield _settings(home)
+    yield _sockets(home)
+    yield from _stores(home)
+    yield from _actors(client)
+
+
+def repair(client: Client) -> list[Path]:
+    """Set each damaged database aside, so that its actor builds it anew. Returns the kept copies."""
+    supervisor, kept = Supervisor(client.home), []
+    for database in (path for path in _databases(client.home) if _damage(path)):
+        owner, running = database.relative_to(client.home.data).parts[0], supervisor.running
+        if running:
+            supervisor.stop_program(owner)
+        kept.append(database.with_name(f"{database.name}.damaged-{time.time_ns()}"))
+        for suffix in ("", "-wal", "-shm"):
+            if (part := Path(f"{database}{suffix}")).exists():
+                part.rename(f"{kept[-1]}{suffix}")
+        if running:
+            operations.restart(client, owner)
+    return kept
+
+
+def _tmux() -> Finding:
+    try:
+        require_tmux()
+    except TalkakError as error:
+        cause, _, remedy = str(error).partition(". ")
+        return Finding(subject="tmux", level="error", detail=f"{cause}.", remedy=remedy)
+    return _version("tmux", "-V", (3, 3), "Talkak needs tmux 3.3a or later. Install a newer one.")
+
+
+def _version(program: str, flag: str, oldest: tuple[int, int], remedy: str) -> Finding:
+    try:
+        said = subprocess.run([program, flag], env=child_environment(), capture_output=True, text=True).stdout.strip()
+    except OSError:
+        return Finding(subject=program, level="error", detail="Not installed.", remedy=remedy)
+    number = re.search(r"(\d+)\.(\d+)", said)
+    if number and (int(number[1]), int(number[2])) < oldest:
+        return Finding(subject=program, level="error", detail=said, remedy=remedy)
+    return Finding(subject=program, level="ok", detail=said)
+
+
+def _settings(home: Home) -> Finding:
+    try:
+        config.check(home)
+    except TalkakError as error:
+        return Finding(subject="settings", level="error", detail=str(error), remedy="Correct that line, or delete it.")
+    detail = str(home.config_file) if home.config_file.exists() else f"Defaults; there is no {home.config_file}."
+    return Finding(subject="settings", level="ok", detail=detail)
+
+
+def _sockets(home: Home) -> Finding:
+    if home.runtime.exists() and stat.S_IMODE(home.runtime.stat().st_mode) != 0o700:
+        detail = f"Other users may reach {home.runtime}."
+        return Finding(subject="sockets", level="error", detail=detail, remedy="`talkak up` makes it private again.")
+    return Finding(subject="sockets", level="ok", detail=str(home.runtime))
+
+
+def _stores(home: Home) -> Iterator[Finding]:
+    if not home.data.exists():
+        return
+    free = shutil.disk_usage(home.data).free
+    if locked := [f for f in (home.data, *home.data.glob("*/")) if not os.access(f, os.W_OK)]:
+        yield Finding(
+            subject="data", level="error", detail=f"{locked[0]} is not writable.", remedy="Restore write access."
+        )
+    elif free < LOW_DISK_BYTES:
+        detail = f"Only {megabytes(free)} are free under {home.data}."
+        yield Finding(subject="data", level="warning" if free else "error", detail=detail, remedy="Free some space.")
+    else:
+        yield Finding(subject="data", level="ok", detail=f"{home.data}, {megabytes(free)} free")
+    for database in _databases(home):
+        name = str(database.relative_to(home.data))
+        if damage := _damage(database):
+            remedy = (
+                "`talkak restore FILE` brings back a backup; `talkak doctor --repair` rebuilds it from its sources."
+            )
+            yield Finding(subject=name, level="error", detail=f"Damaged: {damage}", remedy=remedy)
+        else:
+            yield Finding(subject=name, level="ok", detail=f"Sound, {megabytes(database.stat().st_size)}")
+    for copy in sorted(home.data.rglob("*.damaged-*")):
+        if not copy.name.endswith(("-wal", "-shm")):
+            remedy = "If nothing is missing, delete it. If something is, use `talkak restore FILE`."
+            yield Finding(subject="data", level="warning", detail=f"A damaged store was kept as {copy}.", remedy=remedy)
+
+
+def _databases(home: Home) -> list[Path]:
+    return sorted(home.data.rglob("*.sqlite"))
+
+
+def _damage(database: Path) -> str | None:
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as reader:
+            (verdict,) = reader.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        return str(error) if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else None
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def _actors(client: Client) -> Iterator[Finding]:
+    if not Supervisor(client.home).running:
+        detail = "Not running, so the agents and their hooks were not checked."
+        yield Finding(subject="actors", level="warning", detail=detail, remedy="Start them with `talkak up`.")
+        return
+    actors = operations.health(client)
+    if {actor.build for actor in actors} - {None, installed_build()}:
+        detail = "They run other code than is installed."
+        yield Finding(subject="actors", level="warning", detail=detail, remedy="`talkak up` restarts them.")
+    elif all(actor.state == "running" for actor in actors):
+        yield Finding(subject="actors", level="ok", detail=f"All {len(actors)} are running.")
+    for actor in actors:
+        remedy = f"See `talkak logs {actor.name}`, then `talkak restart {actor.name}`."
+        if actor.state != "running":
+            yield Finding(subject=actor.name, level="error", detail=actor.problem or actor.state, remedy=remedy)
+        elif actor.name in ACTORS:
+            try:
+                yield from client.call(Check(), to=actor.name).findings
+            except TalkakError as error:
+                yield Finding(subject=actor.name, level="error", detail=str(error), remedy=remedy)
