@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from talkak.actors.agents import AGENTS
+from talkak.actors.agents.gate import gate_hooks
 from talkak.actors.agents.launching import installed, launcher
 from talkak.actors.agents.spool import spool_folder
 from talkak.actors.runtime.files import write_atomically
@@ -33,7 +34,7 @@ class Installation:
         for agent in AGENTS:
             vendor = launcher(agent)
             self._files[f"bin/{agent}"] = self._script("shim", AGENT=agent, INSTALL=vendor.INSTALL)
-            for name, content in vendor.files(home, {}).items():
+            for name, content in vendor.files(home, gate_hooks(home, agent)).items():
                 self._files[name] = json.dumps(content, indent=1)
 
     def heal(self) -> None:
