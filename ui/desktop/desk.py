@@ -1,0 +1,162 @@
+"""What a feature is given: the bus, the scene, and places in the window to put things."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from talkak.proto.errors import TalkakError
+from talkak.proto.messages.workspace import PaneZoom
+from talkak.proto.paths import Home
+from talkak.ui.desktop.commands import Command, Commands, Keys, Menu
+from talkak.ui.desktop.kit.dialogs import Sheet
+from talkak.ui.desktop.kit.page import View
+from talkak.ui.desktop.kit.toasts import Action, Toasts
+from talkak.ui.desktop.scene import Scene
+from talkak.ui.desktop.shelf import Entry, Shelf
+from talkak.ui.desktop.theme import Tone
+
+MOST_STEPS_BACK = 20
+
+
+class Badge(NamedTuple):
+    """A chip in a pane's header. In a narrow pane, only its icon shows."""
+
+    text: str
+    tone: Tone = "muted"
+    icon: str = ""
+    tip: str = ""
+    command: str = ""  # run with `pane=` at a click
+    order: int = 50
+    in_sidebar: bool = False  # its icon shows beside the pane there too
+
+
+class Desk(Scene):
+    config_changed = Signal()  # config.toml was saved, and is valid
+    marks_changed = Signal(str)  # the pane whose badges or headline changed
+    count_changed = Signal()
+
+    def __init__(self, home: Home, window: QWidget) -> None:
+        super().__init__(home, window)
+        self.window = window
+        self.commands = Commands(window, self._pressed)
+        self.pages, self.panels, self.toasts = Shelf(), Shelf(), Toasts(window)
+        self.status_items: list[tuple[int, QWidget]] = []
+        self.counts: dict[str, int] = {}
+        self.badges: dict[str, dict[str, Badge]] = {}
+        self.headlines: dict[str, str] = {}
+        self.views: dict[str, Any] = {}
+        self._trail: list[str | None] = []
+        self.failed.connect(lambda message: self.toast(message, "danger"))
+
+    def add_command(
+        self,
+        name: str,
+        title: str,
+        run: Callable[..., object],
+        keys: Keys = (),
+        menu: Menu | None = None,
+        icon: str = "",
+        **options: bool,
+    ) -> None:
+        """`Mod` in `keys` is Ctrl+Shift, or Cmd on macOS. `Command` lists the options."""
+        self.commands.add(Command(name, title, run, keys, menu, icon, **options))
+
+    def add_page(
+        self,
+        name: str,
+        title: str,
+        build: Callable[[], View],
+        icon: str,
+        keys: Keys = (),
+        order: int | None = None,
+        **options: bool,
+    ) -> None:
+        """A view in place of the panes, opened by the command `NAME.open`. With an `order`, the sidebar lists it."""
+        self.pages.entries[name] = Entry(title, build, icon, order)
+        self.add_command(f"{name}.open", title, lambda **given: self._open(name, given), keys, "Go", icon, **options)
+
+    def add_panel(
+        self, name: str, title: str, build: Callable[[], View], icon: str, keys: Keys = (), **options: bool
+    ) -> None:
+        """A view at the right side. `NAME.open` opens it; without arguments, it closes it again too."""
+
+        def toggle(**given: Any) -> None:
+            if self.panels.current == name and not given:
+                self.close_panel()
+            else:
+                self.panels.turn_to(name)
+                self.panels.view(name).open(**given)
+
+        self.panels.entries[name] = Entry(title, build, icon)
+        self.add_command(f"{name}.open", title, toggle, keys, "View", icon, repeats=False, **options)
+
+    def add_status_item(self, widget: QWidget, order: int) -> None:
+        """Orders below 50 are at the left of the status bar, and the others at the right."""
+        self.status_items.append((order, widget))
+
+    def set_count(self, page: str, count: int) -> None:
+        """The number of things that wait on a page, for the sidebar."""
+        self.counts[page] = count
+        self.count_changed.emit()
+
+    def set_badge(self, pane: str, key: str, badge: Badge | None) -> None:
+        badges = self.badges.setdefault(pane, {})
+        if badges.get(key) != badge:
+            badges.update({key: badge}) if badge else badges.pop(key)
+            self.marks_changed.emit(pane)
+
+    def set_headline(self, pane: str, headline: str) -> None:
+        if self.headlines.get(pane, "") != headline:
+            self.headlines[pane] = headline
+            self.marks_changed.emit(pane)
+
+    def run(self, name: str, /, **arguments: Any) -> None:
+        """A `TalkakError` from the command shows as a toast."""
+        try:
+            self.commands[name].run(**arguments)
+        except TalkakError as error:
+            self.complain(error)
+
+    def toast(self, text: str, tone: Tone = "muted", action: Action | None = None) -> None:
+        self.toasts.show(text, tone, action)
+
+    def terminal(self) -> Any:
+        """The current pane's, while it is in sight."""
+        return self.views.get(self.pane.id) if self.pane and not self.pages.current else None
+
+    def show_project(self, project: str) -> None:
+        self.select(project)
+        self.show_panes()
+
+    def show_pane(self, pane: str) -> None:
+        """Go to the pane and give it the keyboard. One that was opened a moment ago is gone to when it arrives."""
+        self.select(pane)
+        if pane in self.panes and self.project and self.project.zoomed not in (None, pane):
+            self.ask(PaneZoom(pane=pane, zoomed=False))
+        self.show_panes()
+
+    def show_panes(self) -> None:
+        self._trail.clear()
+        self.pages.turn_to(None)
+
+    def back(self) -> None:
+        self.pages.turn_to(self._trail.pop() if self._trail else None)
+
+    def close_panel(self) -> None:
+        self.panels.turn_to(None)
+        self.pages.turn_to(self.pages.current)
+
+    def _open(self, page: str, arguments: dict[str, Any]) -> None:
+        if page != self.pages.current:
+            self._trail = [*self._trail[-MOST_STEPS_BACK:], self.pages.current]
+        self.pages.turn_to(page)
+        self.pages.view(page).open(**arguments)
+
+    def _pressed(self, name: str) -> None:
+        if sheet := Sheet.over(self.window):
+            if not sheet.gives_way:
+                return
+            sheet.dismiss()
+        self.run(name)

@@ -1,0 +1,56 @@
+"""Views that share one place in the window, each built when it is first shown."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from talkak.ui.desktop import theme
+from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit.layout import Box
+from talkak.ui.desktop.kit.page import View
+
+
+class Entry(NamedTuple):
+    title: str
+    build: Callable[[], View]
+    icon: str
+    order: int | None = None
+
+
+class Shelf(Box):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(pad=1)
+        self.entries: dict[str, Entry] = {}
+        self.views: dict[str, View] = {}
+        self.current: str | None = None
+        self.hide()
+
+    def view(self, name: str) -> View:
+        if name not in self.views:
+            self.views[name] = self.entries[name].build()
+            self.views[name].hide()
+            self.add(self.views[name])
+        return self.views[name]
+
+    def turn_to(self, name: str | None) -> None:
+        """None hides the shelf."""
+        wanted = self.view(name) if name else None
+        for view in self.views.values():
+            if view is not wanted:
+                view.hide()
+        self.current = name
+        self.changed.emit()
+        self.setVisible(bool(wanted))
+        if wanted:
+            wanted.show()
+            focused: QWidget = wanted.focusWidget() or wanted
+            focused.setFocus()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.smooth(self) as painter:
+            paint.draw_box(painter, self.rect(), theme.color("background"), theme.color("border"), radius=8)
