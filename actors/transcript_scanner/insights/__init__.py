@@ -1,0 +1,1 @@
+"""Figures for the pulse, from the sums that the record keeps."""
