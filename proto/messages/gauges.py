@@ -15,7 +15,7 @@ class Limit(Model):
     runs_out_at: float | None = Field(default=None, description="At the present rate, if that is before the reset.")
     percent_per_hour: float | None = Field(default=None, description="The present rate; null if it is not known.")
     local_tokens: int | None = Field(
-        default=None, description="For an unknown limit: the tokens in the record over the length of the window."
+        default=None, description="For an unknown limit: all tokens in the record over the window's length."
     )
 
 
@@ -38,6 +38,8 @@ class GaugesChanged(Event, topic="gauge.changed", actor="summary_runner"):
 
 class LimitList(Request[Gauges], route="gauge.list", actor="summary_runner"):
     """The limits of every agent, and the context use of every pane."""
+
+    local_tokens: bool = Field(default=True, description="Count them for each unknown limit.")
 
 
 class PaneLoad(Model):

@@ -12,7 +12,7 @@ class SummarySettings(Section):
         default="auto", description="With `auto`, Claude Code, or Codex if that is not installed or not logged in."
     )
     claude_model: str = Field(default="haiku", min_length=1, description="The model for `claude -p`.")
-    codex_model: str = Field(default="", description="The model for `codex exec`; empty for your own default.")
+    codex_model: str = Field(default="", description="The model for `codex exec`; empty picks a small one.")
     use_api_key: bool = Field(
         default=False, description="Let jobs use `ANTHROPIC_API_KEY` and `CODEX_API_KEY`, which are billed by use."
     )

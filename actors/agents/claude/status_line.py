@@ -37,7 +37,7 @@ def with_recorder(args: list[str], spool: str, pane: str) -> list[str]:
     try:
         settings = {} if given is None else _read(Path(given)) if is_file else json.loads(given)
         if given and is_file:
-            _anchor(settings, Path(given).absolute().parent)
+            _anchor(settings, Path(os.path.abspath(given)).parent)  # noqa: PTH100
         files = [] if "statusLine" in settings else _settings_files(rest)
         own = settings.get("statusLine") or _status_line(files)
         prefix = Path(spool, pane)

@@ -1,0 +1,1 @@
+"""Cards, one-shot jobs, the notebook, gauges, system pulse and the brief."""

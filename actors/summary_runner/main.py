@@ -1,0 +1,105 @@
+"""In: replies, status line readings, rollouts and requests. Out: `card.*` and `gauge.changed`. Owns summaries.sqlite.
+
+A crash ends the jobs that run, with their processes. Cards are made again from the last reply that has one.
+"""
+
+import asyncio
+import contextlib
+import time
+
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.mirror import WorkspaceMirror
+from talkak.actors.summary_runner.brief import gather_brief, note_presence
+from talkak.actors.summary_runner.directives import check_directives, describe_directive
+from talkak.actors.summary_runner.gauges import GaugeKeeper
+from talkak.actors.summary_runner.jobs import Jobs
+from talkak.actors.summary_runner.load import LoadMeter
+from talkak.actors.summary_runner.phrases import phrase
+from talkak.actors.summary_runner.store import Store
+from talkak.actors.summary_runner.summaries import summarize
+from talkak.actors.summary_runner.turns import Turns
+from talkak.proto.errors import Unavailable
+from talkak.proto.message import Done
+from talkak.proto.messages import cards as m
+from talkak.proto.messages.actor import Backlog, CatchUp
+from talkak.proto.messages.gauges import LimitList, LoadSample
+from talkak.proto.messages.picture import Brief, BriefGet, Present
+from talkak.proto.messages.record import Forgotten, ForgottenList
+
+
+def start(actor: Actor) -> None:
+    store = Store(actor.store / "summaries.sqlite")
+    jobs, meter, gauges = Jobs(actor), LoadMeter(actor), GaugeKeeper(actor, store)
+    workspace = WorkspaceMirror(actor, lambda current: gauges.keep_only({pane.id for pane in current.panes}))
+    turns = Turns(actor, store)
+
+    async def erase() -> None:
+        if erasures := (await actor.call(ForgottenList(after=int(store.mark("erasure"))))).erasures:
+            await turns.reading.finish()  # or a reply that is still on its way would bring a card back
+            sessions = [session for erasure in erasures for session in erasure.sessions]
+            store.erase(sessions, [(erasure.project, erasure.at) for erasure in erasures if erasure.project])
+            store.set_mark("erasure", erasures[-1].number)
+            actor.publish(m.CardsErased())
+
+    erasing = Chore(actor, "erasing", erase)
+    actor.follow(Forgotten, erasing.wake, erasing.wake)
+
+    async def project_id(reference: str | None) -> str | None:
+        return reference and (await workspace.project(reference)).id
+
+    async def cards(request: m.CardList) -> m.Cards:
+        found = store.cards(request.model_copy(update={"project": await project_id(request.project)}))
+        if request.pane and not found:  # a closed pane's cards stay in reach
+            await workspace.pane(request.pane)
+        return m.Cards(cards=found)
+
+    async def latest(_: m.CardLatest) -> m.Cards:
+        return m.Cards(cards=store.latest(pane.id for pane in (await workspace.fresh()).panes))
+
+    async def summary(request: m.Summarize) -> m.Card:
+        is_pane = any(pane.id == request.target for pane in (await workspace.fresh()).panes)
+        card = await summarize(actor, jobs, request.target, is_pane)
+        store.add_card(card)
+        actor.publish(m.CardAdded(**dict(card)))
+        return card
+
+    async def cancel(request: m.JobCancel) -> Done:
+        await jobs.cancel(request.job)
+        return Done()
+
+    def remove_term(request: m.TermRemove) -> Done:
+        store.remove_term(request.id)
+        actor.publish(m.CardsErased())
+        return Done()
+
+    async def directive(request: m.DirectiveGet) -> m.Directive:
+        project = await workspace.project(request.project) if request.project else None
+        return describe_directive(actor.home, project, request.customise)
+
+    async def brief(request: BriefGet) -> Brief:
+        return await gather_brief(actor, store, request, await project_id(request.project))
+
+    def present(request: Present) -> Done:
+        note_presence(store, time.time(), request.caught_up)
+        return Done()
+
+    async def catch_up(_: CatchUp) -> Backlog:
+        with contextlib.suppress(Unavailable):  # a source that is away says so itself
+            await asyncio.gather(turns.reading.finish(), erasing.finish())
+        return Backlog()
+
+    actor.serve(m.CardList, cards)
+    actor.serve(m.CardLatest, latest)
+    actor.serve(m.Summarize, lambda request: jobs.run(request.job, summary(request)))
+    actor.serve(m.Phrase, lambda request: jobs.run(request.job, phrase(jobs, store, request.text)))
+    actor.serve(m.JobCancel, cancel)
+    actor.serve(m.TermList, lambda request: m.Terms(terms=store.terms(request)))
+    actor.serve(m.TermRemove, remove_term)
+    actor.serve(m.DirectiveGet, directive)
+    actor.serve(LimitList, gauges.gauges)
+    actor.serve(LoadSample, lambda _: meter.measure())
+    actor.serve(BriefGet, brief)
+    actor.serve(Present, present)
+    actor.serve(CatchUp, catch_up)
+    actor.on_check(lambda: check_directives(actor.home, workspace.current))

@@ -1,0 +1,74 @@
+"""The tiles of the overview and the parts of the brief, the same in the window and the CLI."""
+
+from collections.abc import Iterable
+
+from talkak.proto.messages.cards import Card
+from talkak.proto.messages.gauges import Context
+from talkak.proto.messages.picture import BriefSection
+from talkak.proto.messages.receipts import Receipt
+from talkak.proto.messages.status import PaneStatus
+from talkak.proto.messages.workspace import Workspace
+
+BRIEF_TITLES: dict[BriefSection, str] = {
+    "waiting": "Waiting for you",
+    "failed": "Failed",
+    "unproven": "Claimed, not proven",
+    "verified": "Verified",
+    "finished": "Finished, nothing claimed",
+    "commits": "Commits",
+}
+_WORST_FIRST = ("contradicted", "unsupported", "stale", "verified")
+
+
+class Tile(PaneStatus):
+    project_name: str
+    name: str
+    needs_user: bool
+    headline: str
+    card: Card | None
+    receipt: Receipt | None
+    context_percent: float | None
+
+
+def tiles(
+    workspace: Workspace,
+    statuses: Iterable[PaneStatus],
+    cards: Iterable[Card],
+    receipts: Iterable[Receipt],
+    contexts: Iterable[Context],
+) -> list[Tile]:
+    """One for each agent: those who need the user by how long they have waited, then news, work and rest."""
+    projects = {project.id: project.name for project in workspace.projects}
+    panes = {pane.id: pane for pane in workspace.panes}
+    # By session too: what an earlier conversation in the pane said is not this one's.
+    card_of = {(card.pane, card.session): card for card in cards}
+    context_of = {(context.pane, context.session): context.used_percent for context in contexts}
+    ranked = sorted(receipts, key=lambda receipt: -_WORST_FIRST.index(receipt.verdict))
+    receipt_of = {(receipt.pane, receipt.session): receipt for receipt in ranked}
+    found = []
+    for status in statuses:
+        if (pane := panes.get(status.pane)) and (status.resumable or status.state not in ("shell", "exited")):
+            key = (status.pane, status.session or "")
+            card = card_of.get(key)
+            asks = bool(card and card.kind == "question" and status.state == "done")
+            tile = Tile(
+                **{name: getattr(status, name) for name in PaneStatus.model_fields},
+                project_name=projects.get(pane.project, pane.project),
+                name=pane.name or pane.worktree or "",
+                needs_user=asks or status.resumable or status.state in ("blocked", "failed", "limited"),
+                headline=card.headline if card else "",
+                card=card,
+                receipt=receipt_of.get(key),
+                context_percent=context_of.get(key),
+            )
+            found.append(tile)
+    return sorted(found, key=_place)
+
+
+def _place(tile: Tile) -> tuple[int, float, str]:
+    if tile.needs_user:
+        return 0, tile.since, ""
+    if tile.unseen:
+        return 1, tile.since, ""
+    # Not by time: these change state every few seconds, and must not change places.
+    return 2 if tile.state in ("thinking", "tool") else 3, 0, tile.project_name
