@@ -19,7 +19,7 @@ from talkak.proto.terminal_stream import stream_socket
 def start(actor: Actor) -> None:
     tmux = Tmux(actor.home)
     server = Server(actor, tmux)
-    sessions = Sessions(actor.home, server)
+    sessions = Sessions(actor, server)
 
     actor.serve(m.TerminalList, sessions.terminals)
     actor.serve(m.TerminalOpen, sessions.open)

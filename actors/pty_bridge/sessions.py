@@ -7,12 +7,13 @@ import re
 from talkak.actors.pty_bridge.options import CHANGED
 from talkak.actors.pty_bridge.server import SESSION_FORMAT, Server, split_sessions
 from talkak.actors.pty_bridge.tmux import Command, TmuxFailed, script
+from talkak.actors.pty_bridge.typing_news import TypingNews
+from talkak.actors.runtime.actor import Actor
 from talkak.proto import config
 from talkak.proto.environment import child_environment
 from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.message import Done
 from talkak.proto.messages import terminal as m
-from talkak.proto.paths import Home
 from talkak.proto.settings.terminal import TerminalSettings
 from talkak.proto.terminal_stream import check_paste
 
@@ -32,8 +33,9 @@ def preamble(server: Server) -> str:
 
 
 class Sessions:
-    def __init__(self, home: Home, server: Server) -> None:
-        self._home, self._server = home, server
+    def __init__(self, actor: Actor, server: Server) -> None:
+        self.news = TypingNews(actor)
+        self._home, self._server = actor.home, server
         self._opening = asyncio.Lock()
         self._typing = asyncio.Lock()
 
@@ -93,7 +95,7 @@ class Sessions:
         capture = ("capture-pane", "-pe" if request.styled else "-p", "-S", first, "-t", target)
         terminal, screen = await self._in_session(request.pane, target, capture)
         lines = [screen.rstrip("\n"), terminal.epitaph if terminal.ended else ""]
-        return m.Screen(text="\n".join(filter(None, lines)))
+        return m.Screen(text="\n".join(filter(None, lines)), title=terminal.title)
 
     async def history(self, request: m.TerminalHistory) -> m.History:
         target = (await self._server.find(request.pane)).target
@@ -125,6 +127,7 @@ class Sessions:
         terminal, _ = await self._in_session(pane, target, guarded)
         if terminal.ended:
             raise Refused(f"The program in pane {pane} has ended. Start another with `talkak pane reopen {pane}`.")
+        self.news.note(pane)
         return Done()
 
     async def _in_session(self, pane: str, target: str, *commands: Command) -> tuple[m.Terminal, str]:

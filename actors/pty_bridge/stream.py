@@ -80,6 +80,7 @@ class Attachment(asyncio.Protocol):
     def _obey(self, kind: Frame, body: bytes) -> None:
         if kind is Frame.INPUT:
             self._write(body)
+            self._sessions.news.note(self._pane)
         elif kind is Frame.PASTE:
             request = TerminalPaste(pane=self._pane, text=body.decode())
             self._pasting = True

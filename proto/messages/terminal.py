@@ -64,8 +64,15 @@ class TerminalKeys(Request[Done], route="terminal.keys", actor="pty_bridge"):
     keys: list[str]
 
 
+class TerminalTyped(Event, topic="terminal.typed", actor="pty_bridge"):
+    """Input reached a pane. Sent at most five times a second for each, and always after the last input."""
+
+    pane: str
+
+
 class Screen(Model):
     text: str
+    title: str = ""
 
 
 class TerminalRead(Request[Screen], route="terminal.read", actor="pty_bridge"):

@@ -138,3 +138,13 @@ def test_sessions_outlive_the_actors_and_a_dead_server_is_announced(instance):
     instance.call(m.TerminalClose(pane=open_terminal(instance, "cat")))
     instance.run("down")
     eventually(lambda: not instance.processes(), instance.processes)
+
+
+def test_input_is_announced_and_the_title_is_read(bridge):
+    recorder = Recorder(bridge, "\x1b]0;working\x07")
+    events = bridge.client.events(m.TerminalTyped, PATIENCE)
+    while next(events):
+        pass
+    bridge.call(m.TerminalKeys(pane=recorder.pane, keys=["a"]))
+    assert any(event and event.pane == recorder.pane for event in events)
+    assert bridge.call(m.TerminalRead(pane=recorder.pane)).title == "working"
