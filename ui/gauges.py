@@ -19,6 +19,11 @@ def moment(at: float, now: float) -> str:
     return when.strftime("%H:%M" if today else "%a %H:%M" if days < 6 else "%d %b %H:%M")
 
 
+def ago(at: float, now: float) -> str:
+    """To the minute, as a view is not redrawn each second."""
+    return "just now" if now - at < 60 else f"{duration(now - at)} ago"
+
+
 def used(limit: Limit) -> str:
     if limit.used_percent is None:
         return "unknown"
@@ -42,7 +47,7 @@ def reset(limit: Limit, now: float) -> str:
 def age(limit: Limit, now: float) -> str:
     if not limit.seen_at:
         return ""
-    return f"{'reset since last read' if limit.used_percent is None else 'read'} {duration(now - limit.seen_at)} ago"
+    return f"{'reset since last read' if limit.used_percent is None else 'read'} {ago(limit.seen_at, now)}"
 
 
 def describe(limit: Limit, now: float) -> str:

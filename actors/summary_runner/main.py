@@ -15,7 +15,7 @@ from talkak.actors.summary_runner.directives import check_directives, describe_d
 from talkak.actors.summary_runner.gauges import GaugeKeeper
 from talkak.actors.summary_runner.jobs import Jobs
 from talkak.actors.summary_runner.load import LoadMeter
-from talkak.actors.summary_runner.phrases import phrase
+from talkak.actors.summary_runner.phrases import phrase, put_in_pane
 from talkak.actors.summary_runner.store import Store
 from talkak.actors.summary_runner.summaries import summarize
 from talkak.actors.summary_runner.turns import Turns
@@ -93,6 +93,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.CardLatest, latest)
     actor.serve(m.Summarize, lambda request: jobs.run(request.job, summary(request)))
     actor.serve(m.Phrase, lambda request: jobs.run(request.job, phrase(jobs, store, request.text)))
+    actor.serve(m.PhrasePut, lambda request: put_in_pane(actor, request))
     actor.serve(m.JobCancel, cancel)
     actor.serve(m.TermList, lambda request: m.Terms(terms=store.terms(request)))
     actor.serve(m.TermRemove, remove_term)

@@ -96,6 +96,13 @@ class Phrase(Request[Phrasing], route="phrase.make", actor="summary_runner", pat
     job: JobId = Field(default_factory=lambda: new_id("j"), description="For `job.cancel`.")
 
 
+class PhrasePut(Request[Done], route="phrase.put", actor="summary_runner"):
+    """Put text in a pane without sending it. Refused while the pane's agent shows a dialog."""
+
+    pane: str
+    text: str = Field(max_length=10 * MAX_PHRASE_CHARACTERS)
+
+
 class JobCancel(Request[Done], route="job.cancel", actor="summary_runner"):
     """End a summary or a phrase that runs or waits. Its own request then fails."""
 

@@ -48,7 +48,6 @@ def summarize(target: str, as_json: bool) -> None:
 @json_option
 def phrase(words: tuple[str, ...], pane: str | None, as_json: bool) -> None:
     """Turn TEXT, or standard input for `-`, into natural English with your own agent CLI. Ctrl+C cancels."""
-    from talkak.proto.messages.terminal import TerminalPaste
     from talkak.proto.messages.workspace import WorkspaceGet
 
     request = m.Phrase(text=_standard_input() if words == ("-",) else " ".join(words))
@@ -56,10 +55,10 @@ def phrase(words: tuple[str, ...], pane: str | None, as_json: bool) -> None:
         if pane:
             client.call(WorkspaceGet()).pane(pane)  # before any token is spent
         result = _run_job(client, request, request.job)
-        changes = [f'  "{change.before}" → "{change.after}": {change.why}' for change in result.changes]
+        changes = [f'  "{change.before}" → "{change.after}": {change.why}'.rstrip(": ") for change in result.changes]
         print_json(result) if as_json else say("\n".join([result.natural, *([""] if changes else []), *changes]))
         if pane:
-            client.call(TerminalPaste(pane=pane, text=result.natural))
+            client.call(m.PhrasePut(pane=pane, text=result.natural))
 
 
 @click.command()

@@ -1,0 +1,53 @@
+"""Limits in full, and the system pulse, which is sampled only while this panel is in sight."""
+
+from talkak.proto.errors import TalkakError
+from talkak.proto.messages.gauges import Load, LoadSample
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.gauges.clock import InSightClock
+from talkak.ui.desktop.features.gauges.limits import LimitTable, tone_of
+from talkak.ui.desktop.kit.labels import Label, Meter
+from talkak.ui.desktop.kit.layout import STRETCH, Card, column, row
+from talkak.ui.desktop.kit.page import View, section
+from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.text import megabytes
+
+SAMPLE_SECONDS = 2
+
+
+class GaugesPanel(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Gauges")
+        self._desk = desk
+        self._cpu, self._memory = Label(style="small", tone="muted"), Label(style="small", tone="muted")
+        self._cpu_meter, self._memory_meter = Meter(), Meter()
+        self._panes = RowList()
+        self._panes.chosen.connect(lambda chosen: desk.show_pane(chosen.key))
+        machine = Card(
+            column(row(Label("CPU", "small"), STRETCH, self._cpu), self._cpu_meter, gap=3),
+            column(row(Label("Memory", "small"), STRETCH, self._memory), self._memory_meter, gap=3),
+        )
+        top = column(
+            section("Allowance used"), Card(LimitTable(desk)), 6, section("System pulse"), machine, pad=(12, 12, 12, 0)
+        )
+        self.set_content(top, (self._panes, 1))
+        self.clock = InSightClock(self, SAMPLE_SECONDS, desk.live(self, LoadSample, self._show, self._failed).refresh)
+
+    def _failed(self, error: TalkakError) -> None:
+        self._panes.set_rows([Row("error", str(error), heading=True)])
+
+    def _show(self, load: Load) -> None:
+        memory = 100 * load.memory_used / load.memory_total
+        self._cpu.set(f"{load.cpu_percent:.0f}% of {load.cores} cores")
+        self._memory.set(f"{load.memory_used / 1e9:.1f} of {load.memory_total / 1e9:.1f} GB")
+        self._cpu_meter.set(load.cpu_percent / 100, tone_of(load.cpu_percent))
+        self._memory_meter.set(memory / 100, tone_of(memory))
+        rows = [
+            Row(
+                tree.pane,
+                f"{self._desk.project_name(pane.project)} · {self._desk.pane_title(pane.id)}",
+                meta=f"{tree.cpu_percent:.0f}% CPU · {megabytes(tree.memory)}",
+            )
+            for tree in sorted(load.panes, key=lambda tree: -tree.memory)
+            if (pane := self._desk.panes.get(tree.pane))
+        ]
+        self._panes.set_rows(rows)

@@ -1,0 +1,103 @@
+"""The brief and the allowance, over a tile for every agent."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from talkak.proto.message import Event, Model, Request
+from talkak.proto.messages.cards import CardAdded, CardLatest, Cards, CardsErased
+from talkak.proto.messages.gauges import Gauges, GaugesChanged, LimitList
+from talkak.proto.messages.receipts import ReceiptList, Receipts, ReceiptsChanged
+from talkak.ui.desktop import theme
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.gauges.clock import InSightClock
+from talkak.ui.desktop.features.gauges.limits import LimitTable
+from talkak.ui.desktop.features.overview.brief import BriefCard
+from talkak.ui.desktop.features.overview.tile import TileView
+from talkak.ui.desktop.kit.controls import Button
+from talkak.ui.desktop.kit.labels import Label
+from talkak.ui.desktop.kit.layout import STRETCH, Card, Scroll, Tiles, column, row
+from talkak.ui.desktop.kit.page import PAD, EmptyState, View, section
+from talkak.ui.overview import Tile, tiles
+
+SIDE_BY_SIDE_WIDTH = 860
+
+
+class OverviewPage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Overview")
+        self._desk = desk
+        self._replies: dict[type[Model], Any] = {
+            Cards: Cards(cards=[]),
+            Receipts: Receipts(receipts=[]),
+            Gauges: Gauges(limits=[], contexts=[]),
+        }
+        self.views: dict[str, TileView] = {}
+        self._grid = Tiles(theme.scaled(300))
+        self._none = EmptyState(
+            "squares-four",
+            "No agent is running",
+            "Type claude or codex in a pane, and it gets a tile here.",
+            Button("Go to the panes", desk.show_panes, "primary"),
+        )
+        system = Button("", lambda: desk.run("gauges.open"), "ghost", icon="cpu", tip="System pulse", small=True)
+        allowance = Card(
+            row(Label("Allowance used", "heading"), STRETCH, system), LimitTable(desk), STRETCH, pad=(16, 10, 16, 14)
+        )
+        self._top = row((BriefCard(desk), 202), (allowance, 100), gap=12)
+        self.set_content(Scroll(column(self._top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD)))
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._draw)
+        self._keep(CardLatest, [CardAdded, CardsErased], 0.05)
+        self._keep(lambda: ReceiptList(current=True, limit=2000), [ReceiptsChanged], 0.2)
+        self._keep(lambda: LimitList(local_tokens=False), [GaugesChanged], 1)
+        desk.status_changed.connect(self._changed)
+        desk.workspace_changed.connect(self._changed)
+        InSightClock(self, 20, self._grid.update)
+
+    def showEvent(self, event: object) -> None:
+        self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide = self.width() >= theme.scaled(SIDE_BY_SIDE_WIDTH)
+        self._top.box.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+
+    def _keep(self, request: Callable[[], Request[Any]], changes: list[type[Event]], pace: float) -> None:
+        def take(reply: Model) -> None:
+            self._replies[type(reply)] = reply
+            self._changed()
+
+        self._desk.live(self, request, take, on=changes, pace=pace)
+
+    def _changed(self, *_: object) -> None:
+        if self.isVisible() and not self._soon.isActive():
+            self._soon.start(10)
+
+    def _draw(self) -> None:
+        known = (self._replies[Cards].cards, self._replies[Receipts].receipts, self._replies[Gauges].contexts)
+        found = tiles(self._desk.workspace, self._desk.statuses.values(), *known)
+        self.views = {tile.pane: self.views.get(tile.pane) or TileView(self._desk, tile) for tile in found}
+        for tile in found:
+            if self.views[tile.pane].tile != tile:
+                self.views[tile.pane].show_tile(tile)
+        if list(self.views.values()) != self._grid.tiles:
+            self._grid.replace(*self.views.values())
+            for before, after in pairwise(stop for view in self.views.values() for stop in view.stops):
+                QWidget.setTabOrder(before, after)
+        self._none.setVisible(not found)
+        self.subtitle.set(_summary(found))
+
+
+def _summary(found: list[Tile]) -> str:
+    waiting = sum(tile.needs_user for tile in found)
+    working = sum(tile.state in ("thinking", "tool") for tile in found)
+    counts = {
+        "needs you" if waiting == 1 else "need you": waiting,
+        "working": working,
+        "at rest": len(found) - waiting - working,
+    }
+    return " · ".join(f"{count} {label}" for label, count in counts.items() if count)

@@ -1,0 +1,31 @@
+"""Tells summary_runner that the user is here, at most once a minute, so that it knows when they left."""
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+
+from talkak.proto.messages.picture import Present
+from talkak.ui.desktop.connection import ignore
+from talkak.ui.desktop.desk import Desk
+
+_INPUT = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel)
+
+
+class Presence(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self._listen)
+        self._pause.start(0)
+
+    def _listen(self) -> None:
+        if handle := self._desk.window.windowHandle():
+            handle.installEventFilter(self)
+        else:
+            self._pause.start(1000)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _INPUT:
+            watched.removeEventFilter(self)  # typing in a pane should not pay for this
+            self._pause.start(60_000)
+            self._desk.ask(Present(), on_error=ignore)
+        return False

@@ -1,0 +1,148 @@
+"""Six charts over a range of days. A click on a chart, or on one of its marks, lists the sessions behind it."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle
+from typing import Any
+
+from PySide6.QtCore import QSize
+
+from talkak.proto.messages.graph import GraphChanged
+from talkak.proto.messages.picture import Figure, Pulse, PulseDrill, PulseGet, PulseSessions
+from talkak.proto.messages.record import Forgotten, RecordGrew
+from talkak.ui.desktop import theme
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.gauges.clock import InSightClock
+from talkak.ui.desktop.features.pulse.chart import Chart, Target
+from talkak.ui.desktop.features.pulse.plots import (
+    Parts,
+    Segment,
+    Series,
+    day_grid,
+    height_for,
+    project_bars,
+    stacked_days,
+)
+from talkak.ui.desktop.kit.controls import Segmented, Select
+from talkak.ui.desktop.kit.dialogs import Sheet
+from talkak.ui.desktop.kit.labels import Label, Text
+from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, Scroll, Tiles, column, row
+from talkak.ui.desktop.kit.page import PAD, View
+from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.gauges import moment
+from talkak.ui.pulse import MEASURES, own_zone
+from talkak.ui.text import counted
+
+RANGES = {7: "7 days", 14: "14 days", 30: "30 days", 90: "90 days", 365: "Year"}
+
+
+def _ratio_bars(figure: Figure) -> Callable[[Series, QSize], Parts]:
+    return partial(project_bars, [Segment(lambda tally: MEASURES[figure].value(tally) or 0)])
+
+
+_PLOTS: dict[Figure, Callable[[Series, QSize], Parts]] = {
+    "effort": stacked_days,
+    "momentum": day_grid,
+    "fan_out": _ratio_bars("fan_out"),
+    "exploring": partial(
+        project_bars,
+        [
+            Segment(lambda tally: tally.reads / max(1, tally.reads + tally.edits), "faint", "Exploring"),
+            Segment(lambda tally: tally.edits / max(1, tally.reads + tally.edits), "accent", "Producing"),
+        ],
+    ),
+    "friction": partial(
+        project_bars,
+        [
+            Segment(lambda tally: tally.waits, "warning", "Waits"),
+            Segment(lambda tally: tally.tool_errors, "danger", "Tool errors"),
+        ],
+    ),
+    "shipped": _ratio_bars("shipped"),
+}
+
+
+class FigureCard(Card):
+    def __init__(self, figure: Figure, drill: Callable[[Figure, Target], object]) -> None:
+        super().__init__(on_click=lambda: drill(figure, Target(None, None, "")), gap=2, pad=(16, 14))
+        self.figure, self.value, self.chart = figure, Label(style="figure"), Chart(partial(drill, figure))
+        measure = MEASURES[figure]
+        unit = column(STRETCH, Label(measure.unit, "small", "faint"), 3, gap=0)
+        self.add(Label(measure.title, "strong", "muted"), row(self.value, (unit, 1)), 12, (self.chart, 1))
+
+
+class PulsePage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Pulse")
+        self._desk = desk
+        self._range = Segmented(RANGES, lambda _: self._live.refresh(), 14)
+        self._project: Select[str | None] = Select({None: "All projects"}, lambda _: self._live.refresh())
+        self.tools.add(self._range, self._project)
+        self.cards = [FigureCard(figure, self._drill) for figure in MEASURES]
+        self._missing = Text(tone="warning")
+        tiles = Tiles(theme.scaled(310))
+        tiles.replace(*self.cards)
+        self.set_content(Scroll(column(self._missing, tiles, STRETCH, pad=PAD)))
+        changes = (RecordGrew, GraphChanged, Forgotten)
+        self._live = desk.live(self, lambda: PulseGet(**self._scope()), self._show, self.show_error, on=changes, pace=3)
+        InSightClock(self, 600, self._live.refresh)  # for midnight
+
+    def open(self, **_: Any) -> None:
+        self._project.set_options({None: "All projects", **{p.id: p.name for p in self._desk.workspace.projects}})
+
+    def _scope(self) -> dict[str, Any]:
+        return {"days": self._range.value, "project": self._project.value, "zone": own_zone()}
+
+    def _show(self, pulse: Pulse) -> None:
+        self.subtitle.set(f"{pulse.days[0].day} {pulse.days[0]:%b} – {pulse.days[-1].day} {pulse.days[-1]:%b %Y}")
+        self._missing.set(" ".join(pulse.missing))
+        self._missing.setVisible(bool(pulse.missing))
+        tones = dict(zip((project.id for project in self._desk.workspace.projects), cycle(theme.SERIES), strict=False))
+        active = [
+            (p, tones.get(p.project, "muted")) for p in pulse.projects if p.total.active_days or p.total.output_tokens
+        ]
+        if not active:
+            hint = "Choose a longer range, or add a project that agents have worked in: their past sessions count too."
+            self.show_empty("activity", "No work in these days", hint)
+            return
+        for card in self.cards:
+            series = Series(pulse.days, active, MEASURES[card.figure])
+            card.value.set(series.measure.text(pulse.total))
+            card.chart.set_plot(partial(_PLOTS[card.figure], series), height_for(len(active)))
+        self.show_content()
+
+    def _drill(self, figure: Figure, target: Target) -> None:
+        scope: dict[str, Any] = self._scope() | ({"project": target.project} if target.project else {})
+        scope |= {"days": 1, "last_day": target.day} if target.day else {}
+        when = f"{target.day:%a %d %b}" if target.day else self.subtitle.text()
+        about = " · ".join(filter(None, (MEASURES[figure].title, self._desk.project_name(scope["project"]), when)))
+        request = PulseDrill(figure=figure, limit=300, **scope)
+        self._desk.ask(request, lambda behind: self._list_sessions(about, figure, behind), owner=self)
+
+    def _list_sessions(self, about: str, figure: Figure, behind: PulseSessions) -> None:
+        if not behind.sessions:
+            self._desk.toast(f"No recorded session adds to {about}.")
+            return
+        rows = [
+            Row(
+                one.session,
+                one.title or one.session,
+                f"{self._desk.project_name(one.project)} · {one.agent} · {MEASURES[figure].parts(one.tally)}",
+                moment(one.at, time.time()),
+                "chat-text",
+            )
+            for one in behind.sessions
+        ]
+        sessions = RowList()
+        sessions.set_rows(rows)
+        sessions.setFixedHeight(theme.scaled(50) * min(8, len(rows)) + 14)
+        count = f"{f'the first {len(rows)} of ' if behind.count > len(rows) else ''}{counted(behind.count, 'session')}"
+        head = row((Label(about, "heading"), 1), Label(count, "small", "faint"), pad=(16, 12))
+        sheet = Sheet(self, column(head, Rule(), sessions, gap=0), 640)
+
+        def open_session(chosen: Row) -> None:
+            sheet.dismiss()
+            self._desk.run("reader.open", session=chosen.key)
+
+        sessions.chosen.connect(open_session)
