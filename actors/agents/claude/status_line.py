@@ -78,15 +78,24 @@ def _without(args: list[str], flag: str) -> tuple[list[str], str | None]:
 def _settings_files(args: list[str]) -> list[Path]:
     """The one that outranks the others first."""
     here = Path.cwd()
-    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
     files = [
-        ("local", root / ".claude/settings.local.json"),
+        ("local", _main_checkout(here) / ".claude/settings.local.json"),
         ("local", here / ".claude/settings.local.json"),
         ("project", here / ".claude/settings.json"),
         ("user", Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute() / "settings.json"),
     ]
     chosen = "" if "--restricted" in args else _without(args, "--setting-sources")[1]
     return list(dict.fromkeys(path for source, path in files if chosen is None or source in chosen))
+
+
+def _main_checkout(here: Path) -> Path:
+    """Its local settings apply in every folder and worktree of the repo."""
+    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    try:
+        private = top / (top / ".git").read_text().removeprefix("gitdir:").strip()
+        return (private / (private / "commondir").read_text().strip()).resolve().parent
+    except OSError:
+        return top
 
 
 def _status_line(files: list[Path]) -> Settings:

@@ -50,6 +50,15 @@ def test_it_records_and_runs_the_status_line_that_outranks_the_others(place):
     assert shown(launched(place, "--settings", line("echo first"), f"--settings={line('echo flag')}")) == "flag\n"
 
 
+def test_a_worktree_has_the_local_settings_of_its_repo(place, monkeypatch):
+    git = ["git", "-c", "user.name=T", "-c", "user.email=t@example.com"]
+    for arguments in (["init"], ["commit", "--allow-empty", "-m", "Start"], ["worktree", "add", "../task"]):
+        subprocess.run(git + arguments, check=True, capture_output=True, env={"PATH": os.environ["PATH"]})
+    (place / "repo/.claude/settings.local.json").write_text(line("echo local"))
+    monkeypatch.chdir(place / "task")
+    assert shown(launched(place)) == "local\n"
+
+
 def test_a_status_line_set_later_takes_over_and_one_outlives_the_spool(place):
     (place / "user/settings.json").write_text(line("echo old"))
     settings = launched(place)
