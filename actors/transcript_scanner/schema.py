@@ -35,7 +35,7 @@ CREATE INDEX sessions_by_end ON sessions (ended_at);
 
 CREATE TABLE entries (
     cursor INTEGER PRIMARY KEY AUTOINCREMENT,
-    id INTEGER NOT NULL UNIQUE,  -- the second of `at` times 1024, plus a counter
+    id INTEGER NOT NULL UNIQUE,  -- `at` times 1024, or the next that was free
     key INTEGER NOT NULL UNIQUE,  -- a hash of the agent's id for it, which forks repeat
     session INTEGER NOT NULL,
     at REAL NOT NULL,
@@ -44,13 +44,15 @@ CREATE TABLE entries (
     outcome TEXT,
     exit_code INTEGER,
     final INTEGER NOT NULL,
+    waits INTEGER NOT NULL,  -- a question, a plan or a decision
+    looks INTEGER NOT NULL,  -- a command that only reads
     subagent TEXT,
     tool TEXT NOT NULL,
     path TEXT NOT NULL,
     text TEXT NOT NULL,
     output TEXT NOT NULL
 );
-CREATE INDEX entries_by_session ON entries (session, id, kind, outcome, subagent);
+CREATE INDEX entries_by_session ON entries (session, id, kind, at, outcome, waits, looks, subagent);
 CREATE INDEX edits_by_path ON entries (path, id) WHERE kind = 'edit';
 
 -- The entries that a fork repeats from another session.
@@ -58,9 +60,11 @@ CREATE TABLE inherited (session INTEGER, entry INTEGER, PRIMARY KEY (session, en
 
 -- The entries that are commits, nodes and decisions.
 CREATE TABLE facts (entry INTEGER PRIMARY KEY, ref TEXT NOT NULL, session TEXT);
+CREATE INDEX facts_by_session ON facts (session) WHERE session IS NOT NULL;
 
 -- Its rowid is the entry's id, so matches come out in the order of time.
 CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2');
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
 
 -- One row for each response of a model.
 CREATE TABLE responses (
@@ -82,14 +86,22 @@ CREATE TABLE token_sums (
 ) WITHOUT ROWID;
 CREATE TABLE entry_sums (
     session INTEGER, at INTEGER, entries INTEGER, prompts INTEGER, replies INTEGER, commands INTEGER, edits INTEGER,
-    reads INTEGER, tools INTEGER, failed INTEGER, declined INTEGER,
+    reads INTEGER, tools INTEGER, failed INTEGER, declined INTEGER, waits INTEGER, looks INTEGER,
     PRIMARY KEY (session, at)
 ) WITHOUT ROWID;
 
--- How far each transcript has been read.
-CREATE TABLE files (path BLOB PRIMARY KEY, session TEXT NOT NULL, progress TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE skipped (path BLOB, reason TEXT, lines INTEGER NOT NULL, PRIMARY KEY (path, reason)) WITHOUT ROWID;
-
--- Hashes of what was erased, so that a fork does not bring it back.
-CREATE TABLE erased (key INTEGER PRIMARY KEY);
+-- Every transcript that was looked at. One that is not granted leaves only its folder and hashes, and has no bookmark.
+CREATE TABLE files (
+    path INTEGER NOT NULL UNIQUE,  -- hashed
+    stamp INTEGER,  -- a hash of its size, time and inode when it was last dealt with in full
+    cwd TEXT NOT NULL,
+    session INTEGER NOT NULL,  -- its name, hashed
+    bookmark TEXT
+);
+CREATE TABLE skipped (
+    path BLOB, reason TEXT, session INTEGER NOT NULL, lines INTEGER NOT NULL, PRIMARY KEY (path, reason)
+) WITHOUT ROWID;
 """
+
+# Of erased.sqlite: the keys of erased entries and responses, so that no fork brings them back.
+ERASED_SCHEMA = "CREATE TABLE erased (key INTEGER PRIMARY KEY)"

@@ -78,6 +78,7 @@ class EntryList(Request[Entries], route="record.entries", actor="transcript_scan
     after: int = Field(default=0, ge=0, lt=2**63)
     project: str | None = None
     kinds: list[EntryKind] = []
+    diffs: bool = Field(default=True, description="If false, an edit has no `text`.")
     containing: list[str] = Field(default=[], max_length=20, description="Only if `text` holds one of these, exactly.")
     limit: int = Field(default=500, ge=1, le=5000)
 
@@ -129,6 +130,7 @@ class RecordGrew(Event, topic="record.grew", actor="transcript_scanner"):
 
     cursor: int
     sessions: list[str]
+    projects: list[str]
 
 
 class Import(Model):

@@ -20,8 +20,11 @@ def mask(text: str) -> str:
     """The text with each secret replaced by `MASK`, and each lone surrogate by a question mark."""
     data = text.encode(errors="replace")
     keywords, known = _keywords()
-    spans = sorted(span for index in keywords.Match(data.lower()) or () for span in _secrets(known[index], data))
-    pieces, end = [], 0
+    if not (candidates := keywords.Match(data.lower())):
+        return data.decode()
+    spans = sorted(span for index in candidates for span in _secrets(known[index], data))
+    pieces: list[bytes] = []
+    end = 0
     for start, stop in spans:
         if start > end or not pieces:
             pieces += [data[end:start], MASK.encode()]

@@ -1,0 +1,114 @@
+"""Codex's rollouts. Completed items tell what happened, the same in code mode and with direct tool calls."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from talkak.actors.agents.codex import legacy_rows
+from talkak.actors.agents.codex.tool_rows import command_line, edits, outcome_of, response
+from talkak.actors.agents.transcript import Header, Item, Result, Row, Step, Unknown, spelled_out, text_of, time_of
+
+_THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_KNOWN_ROWS = {
+    *("event_msg", "response_item", "turn_context", "world_state", "compacted"),
+    "inter_agent_communication_metadata",
+}
+_UNKEPT_ITEMS = {"Reasoning", "SubAgentActivity"}
+
+
+def folders() -> list[Path]:
+    home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
+    return [home / "sessions", home / "archived_sessions"]
+
+
+def is_transcript(name: str) -> bool:
+    return name.endswith((".jsonl", ".jsonl.zst"))
+
+
+def main_file(path: Path) -> Path:
+    return path
+
+
+def header(path: Path, rows: Iterable[Row]) -> Header | None:
+    for row in rows:
+        meta = row.get("payload")
+        if isinstance(meta, dict) and isinstance(meta.get("cwd"), str):
+            # If the first row is lost, the next turn's context and the file's name stand in for it.
+            named = _THREAD_ID.search(path.name)
+            thread = str(meta.get("id") or (named[0] if named else path.stem))
+            session = str(meta.get("session_id") or thread)
+            parent = meta.get("forked_from_id") if session == thread else None
+            return Header(
+                session=session,
+                cwd=meta["cwd"],
+                opened_at=time_of(row, 0),
+                subagent=None if session == thread else str(meta.get("agent_nickname") or thread),
+                parent=str(parent) if parent else None,
+                headless=meta.get("source") == "exec",
+            )
+    return None
+
+
+def read(path: Path, row: Row, memory: Row) -> Iterator[Item]:
+    kind, payload = row["type"], row.get("payload", {})
+    if kind == "session_meta":
+        # A subagent's file repeats its parent's history, with a second row of this kind.
+        memory.setdefault("start", payload.get("subagent_history_start_ordinal") or 0)
+        memory.setdefault("legacy", payload.get("history_mode") != "paginated")
+        memory["family"] = payload.get("forked_from_id") or payload.get("id")
+    elif row.get("ordinal", 0) < memory.get("start", 0):
+        return
+    elif kind == "token_usage_record":
+        memory["itemized"] = True
+        yield response(payload["response_id"], payload.get("model"), payload["usage"])
+    elif kind not in _KNOWN_ROWS:
+        yield Unknown(kind)
+    elif payload.get("type") == "item_completed":
+        memory["legacy"] = memory.get("legacy", False) and payload["item"]["type"] != "UserMessage"
+        yield from _item(payload)
+    elif payload.get("type") == "turn_aborted":
+        yield Step(f"{payload.get('turn_id') or row['timestamp']}/aborted", "note", "Interrupted.")
+    elif payload.get("type") == "task_complete" and payload.get("error"):
+        yield Step(f"{payload['turn_id']}/error", "note", payload["error"]["message"])
+    elif memory.get("legacy"):
+        yield from legacy_rows.read(kind, payload, memory)
+
+
+def _item(payload: Row) -> Iterator[Item]:
+    item = payload["item"]
+    # Older versions number items within their turn.
+    kind, key = item["type"], f"{payload.get('turn_id')}/{item['id']}"
+    seconds = (payload.get("completed_at_ms", 0) - (payload.get("started_at_ms") or 2**62)) / 1000
+    if kind == "UserMessage":
+        yield Step(key, "prompt", text_of(item["content"]))
+    elif kind == "AgentMessage":
+        yield Step(key, "reply", text_of(item["content"]), final=item.get("phase") != "commentary")
+    elif kind == "Plan":
+        yield Step(key, "reply", item["text"], waits=True)
+    elif kind == "CommandExecution":
+        yield Step(key, "command", command_line(item["command"]), _file_read(item), "Bash", "running", seconds=seconds)
+        yield Result(key, outcome_of(item), item.get("aggregated_output") or "", item.get("exit_code"))
+    elif kind == "FileChange":
+        yield from edits(key, item["changes"], outcome_of(item))
+    elif kind == "McpToolCall":
+        tool = f"mcp__{item['server']}__{item['tool']}"
+        yield Step(key, "tool", spelled_out(item.get("arguments")), tool=tool, outcome="running", seconds=seconds)
+        yield Result(key, outcome_of(item), text_of((item.get("result") or {}).get("content")))
+    elif kind == "CollabAgentToolCall":
+        yield Step(key, "tool", item.get("prompt") or "", tool=item["tool"], outcome=outcome_of(item))
+    elif kind in ("WebSearch", "ImageView"):
+        yield Step(key, "read", item.get("query", ""), item.get("path", ""), kind, "ok")
+    elif kind == "ContextCompaction":
+        yield Step(key, "note", "Conversation compacted.")
+    elif kind == "HookPrompt":
+        yield Step(key, "note", text_of(item.get("fragments")))
+    elif kind not in _UNKEPT_ITEMS:
+        yield Unknown(kind)
+
+
+def _file_read(item: Row) -> str:
+    """Codex reads files with shell commands, and says which."""
+    paths = [part["path"] for part in item.get("parsed_cmd", ()) if part.get("type") == "read" and part.get("path")]
+    return str(Path(unquote(item.get("cwd", "").removeprefix("file://")), paths[0])) if paths else ""

@@ -1,0 +1,168 @@
+"""Stores chunks of transcripts. What forks repeat is stored once, and belongs to the session that came first."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from talkak.actors.transcript_scanner.chunks import Chunk
+from talkak.actors.transcript_scanner.entries import Stored, clean_name, scope_of, title_of
+from talkak.actors.transcript_scanner.store import IN, Store, array
+from talkak.actors.transcript_scanner.sums import Touched
+from talkak.proto.messages.record import RecordGrew
+
+_SESSION = """
+INSERT INTO sessions (name, project, agent, cwd, scope, opened_at, written_at, pane) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (name) DO UPDATE SET pane = coalesce(excluded.pane, pane), opened_at = min(opened_at, excluded.opened_at)
+RETURNING id
+"""
+_RESPONSE = """
+INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (key) DO UPDATE SET session = excluded.session,
+    input = max(input, excluded.input), output = max(output, excluded.output),
+    cache_read = max(cache_read, excluded.cache_read), cache_write = max(cache_write, excluded.cache_write)
+"""
+
+
+class _Known(NamedTuple):
+    id: int
+    session: int
+    outcome: str | None
+
+
+class Import:
+    """One transaction's worth."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._database = store, store.database
+        self._touched = Touched()
+        self._new: dict[int, Stored] = {}  # inserted together at the end, which makes one segment of the index
+        self._seniority: dict[int, tuple[float, float, int]] = {}
+
+    def add(self, chunk: Chunk, pane: str | None) -> None:
+        session = self._session(chunk, pane)
+        erased = self._store.erased.execute(
+            f"SELECT key FROM erased WHERE key {IN}", [array([*chunk.entries, *chunk.responses])]
+        )
+        for (key,) in erased:
+            chunk.entries.pop(key, None)
+            chunk.responses.pop(key, None)
+        self._adopt_decisions(session, chunk.header.session)
+        self._entries(session, chunk)
+        self._responses(session, chunk)
+        path = os.fsencode(chunk.source.path)
+        if chunk.from_start:
+            self._database.execute("DELETE FROM skipped WHERE path = ?", [path])
+        self._database.executemany(
+            "INSERT INTO skipped VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET lines = lines + excluded.lines",
+            [(path, reason, session, count) for reason, count in chunk.skipped.items()],
+        )
+
+    def finish(self) -> RecordGrew:
+        self._flush()
+        return self._touched.sum_up(self._database)
+
+    def _session(self, chunk: Chunk, pane: str | None) -> int:
+        header, source = chunk.header, chunk.source
+        scope = scope_of(f"{source.agent} {header.cwd}")
+        times = header.opened_at, source.stamp.written_ns / 1e9
+        row = (header.session, chunk.project, source.agent, header.cwd, scope, *times, pane)
+        session: int = self._database.execute(_SESSION, row).fetchall()[0][0]
+        if not header.subagent:
+            prompt = next((entry.text for entry in chunk.entries.values() if entry.kind == "prompt"), "")
+            self._database.execute(
+                "UPDATE sessions SET transcript = ?, headless = ?, parent = coalesce(?, parent),"
+                " title = coalesce(nullif(?, ''), nullif(title, ''), ?) WHERE id = ?",
+                [
+                    clean_name(source.path),
+                    header.headless,
+                    header.parent,
+                    *map(title_of, (chunk.title, prompt)),
+                    session,
+                ],
+            )
+        return session
+
+    def _adopt_decisions(self, session: int, name: str) -> None:
+        """A decision may have come before the transcript."""
+        early = self._database.execute(
+            "SELECT key FROM facts JOIN entries ON id = entry"
+            " WHERE facts.session = ? AND kind = 'decision' AND entries.session != ?",
+            [name, session],
+        ).fetchall()
+        if early:
+            decisions = self._store.load(key for (key,) in early)
+            self._store.delete(decisions)
+            self._insert(replace(decision, session=session) for decision in decisions)
+
+    def _entries(self, session: int, chunk: Chunk) -> None:
+        keys = [*chunk.entries, *chunk.endings]
+        if not self._new.keys().isdisjoint(keys):
+            self._flush()
+        rows = self._database.execute(f"SELECT key, id, session, outcome FROM entries WHERE key {IN}", [array(keys)])
+        known = {row[0]: _Known(*row[1:]) for row in rows}
+        for key, entry in chunk.entries.items():
+            if key not in known:
+                entry.session, self._new[key] = session, entry
+        owners = {key: self._owner(session, found.session) for key, found in known.items() if key in chunk.entries}
+        for key, owner in owners.items():
+            found = known[key]
+            if found.session != session:
+                heir = found.session if owner == session else session
+                self._database.execute("INSERT OR IGNORE INTO inherited VALUES (?, ?)", [heir, found.id])
+                self._touched.add(heir, chunk.entries[key].at)
+        running = {key for key, found in known.items() if found.outcome == "running"}
+        ended = {key for key in running if key in chunk.endings or chunk.entries[key].outcome != "running"}
+        moved = {key for key, owner in owners.items() if owner != known[key].session}
+        self._rewrite(chunk, session, ended, moved)
+
+    def _rewrite(self, chunk: Chunk, session: int, ended: set[int], moved: set[int]) -> None:
+        if not (stale := self._store.load(ended | moved)):
+            return
+        self._store.delete(stale)
+        fresh = []
+        for old in stale:
+            self._touched.add(old.session, old.at)
+            new = old
+            if old.key in ended and old.key in chunk.endings:
+                new.end(chunk.endings[old.key])
+            elif old.key in ended:
+                new = replace(chunk.entries[old.key], id=old.id, session=old.session, at=old.at)
+            if old.key in moved:
+                new.session = session
+                self._database.execute("DELETE FROM inherited WHERE session = ? AND entry = ?", [session, old.id])
+            fresh.append(new)
+        self._insert(fresh)
+
+    def _responses(self, session: int, chunk: Chunk) -> None:
+        known = self._database.execute(
+            f"SELECT key, session, at FROM responses WHERE key {IN}", [array(chunk.responses)]
+        )
+        places = {key: (session, spent.at) for key, spent in chunk.responses.items()}
+        for key, other, at in known.fetchall():
+            self._touched.add(other, at)
+            places[key] = (self._owner(session, other), at)
+        for owner, at in places.values():
+            self._touched.add(owner, at)
+        self._database.executemany(
+            _RESPONSE, [(key, *places[key], spent.model, *spent.tokens) for key, spent in chunk.responses.items()]
+        )
+
+    def _owner(self, *sessions: int) -> int:
+        return min(sessions, key=self._rank)
+
+    def _rank(self, session: int) -> tuple[float, float, int]:
+        if session not in self._seniority:
+            rank = "SELECT opened_at, written_at, id FROM sessions WHERE id = ?"
+            self._seniority[session] = self._database.execute(rank, [session]).fetchone()
+        return self._seniority[session]
+
+    def _flush(self) -> None:
+        self._insert(self._new.values())
+        self._new.clear()
+
+    def _insert(self, entries: Iterable[Stored]) -> None:
+        listed = list(entries)
+        self._store.insert(listed)
+        for entry in listed:
+            self._touched.add(entry.session, entry.at)

@@ -1,0 +1,88 @@
+"""In: the agents' transcripts, grants, and facts to search. Out: `record.*`. Owns record.sqlite and what was erased.
+
+Entries are committed together with the bookmark of their file, so a crash loses and doubles nothing.
+"""
+
+import sqlite3
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.database import open_reader
+from talkak.actors.transcript_scanner import facts, health, projects, reading
+from talkak.actors.transcript_scanner.erasing import Eraser
+from talkak.actors.transcript_scanner.insights import main as insights
+from talkak.actors.transcript_scanner.scanner import Scanner
+from talkak.actors.transcript_scanner.search import search
+from talkak.actors.transcript_scanner.store import Store
+from talkak.actors.transcript_scanner.usage import usage
+from talkak.proto.errors import Invalid, NotFound
+from talkak.proto.message import Model, Request
+from talkak.proto.messages import record as m
+from talkak.proto.messages.actor import CatchUp
+from talkak.proto.messages.search import FactIndex, Indexed, Search
+from talkak.proto.messages.usage import UsageGet
+
+RequestT = TypeVar("RequestT", bound=Request[Any])
+
+
+def start(actor: Actor) -> None:
+    sys.setswitchinterval(0.0005)  # a request waits this long for the importing thread, after each call into SQLite
+    Record(actor)
+
+
+class Record:
+    def __init__(self, actor: Actor) -> None:
+        self._actor, self._store = actor, Store(actor.store)
+        self._reader = open_reader(self._store.path)
+        self._eraser = Eraser(actor, self._store)
+        self._scanner = Scanner(actor, self._store, self._eraser)
+        self._answer(Search, search)
+        self._answer(UsageGet, usage)
+        self._answer(m.SessionList, reading.sessions)
+        self._answer(m.EntryList, reading.entries)
+        self._answer(m.ConversationGet, reading.conversation)
+        self._answer(m.OriginFind, reading.origins)
+        actor.serve(m.ImportGet, lambda _: m.Import(**dict(self._scanner.progress())))
+        actor.serve(CatchUp, self._scanner.catch_up)
+        actor.serve(FactIndex, self._index)
+        actor.serve(m.Forget, self._forget)
+        actor.serve(m.ForgottenList, self._eraser.listed)
+        actor.on_check(lambda: health.findings(self._reader))
+        insights.serve(actor, self._store.path)
+
+    def _answer(self, kind: type[RequestT], read: Callable[[sqlite3.Connection, RequestT], Model]) -> None:
+        async def answer(request: RequestT) -> Model:
+            if (project := getattr(request, "project", None)) is not None:
+                request = request.model_copy(update={"project": await self._project(project)})
+            # One snapshot for all of its queries.
+            self._reader.execute("BEGIN")
+            with self._reader:
+                return read(self._reader, request)
+
+        self._actor.serve(kind, answer)
+
+    async def _project(self, reference: str) -> str:
+        owners = self._scanner.owners
+        try:
+            return projects.resolve(self._reader, reference, owners.projects or {})
+        except NotFound:
+            await owners.refresh_projects()
+            return projects.resolve(self._reader, reference, owners.projects or {})
+
+    async def _index(self, request: FactIndex) -> Indexed:
+        indexed, grew = await self._store.run(lambda: facts.index(self._store, self._eraser, request))
+        if request.facts:
+            self._actor.publish(grew)
+        return indexed
+
+    async def _forget(self, request: m.Forget) -> m.Erasure:
+        if request.session is not None and request.project is None:
+            known = self._eraser.forgot(request.session)
+            session = request.session if known else reading.find_session(self._reader, request.session)[1].session
+            return await self._eraser.forget(session, None)
+        if request.project is not None and request.session is None:
+            await self._scanner.owners.refresh_projects()
+            return await self._eraser.forget(None, await self._project(request.project))
+        raise Invalid("Name either a session or a project to forget.")

@@ -1,0 +1,159 @@
+"""Brings the record up to date with the transcripts, a batch at a time.
+
+The most recently written file goes first, so a live session never waits for more than one batch of an import.
+"""
+
+import heapq
+from collections.abc import Callable
+
+from talkak.actors.agents.transcript import Header
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.transcript_scanner import ledger, projects
+from talkak.actors.transcript_scanner.chunks import read_chunk
+from talkak.actors.transcript_scanner.entries import key_of
+from talkak.actors.transcript_scanner.erasing import Eraser
+from talkak.actors.transcript_scanner.importing import Import
+from talkak.actors.transcript_scanner.lookout import Lookout
+from talkak.actors.transcript_scanner.owners import Owners
+from talkak.actors.transcript_scanner.sources import Source, find, peek
+from talkak.actors.transcript_scanner.store import Store
+from talkak.proto.messages.activity import PaneSession
+from talkak.proto.messages.actor import Backlog, CatchUp
+from talkak.proto.messages.record import ImportProgress, RecordGrew
+
+BATCH_BYTES, BATCH_FILES = 12 * 2**20, 300
+Owner = Callable[[str, int], str | None]
+
+
+class Scanner:
+    def __init__(self, actor: Actor, store: Store, eraser: Eraser) -> None:
+        self._actor, self._store, self._eraser = actor, store, eraser
+        self._changed: dict[str, str] = {}  # a file or a folder -> its agent
+        self._queue: dict[str, Source] = {}
+        self._read_up_to: dict[str, int] = {}  # of queued files that took more than one batch
+        self._ran_in_panes: list[PaneSession] = []
+        self._done = 0
+        self._importing = self._everything = False
+        self._chore = Chore(actor, "reading transcripts", self._work)
+        self._lookout = Lookout(actor, self._notice, self._look_everywhere)
+        self.owners = Owners(actor, self._look_everywhere, self._ran_in_pane)
+
+    def progress(self) -> ImportProgress:
+        left = sum(max(1, s.stamp.size - self._read_up_to.get(s.path, 0)) for s in self._queue.values())
+        return ImportProgress(done=self._done, total=self._done + left)
+
+    async def catch_up(self, request: CatchUp) -> Backlog:
+        if request.look:
+            await self.owners.refresh()
+            self._look_everywhere()
+            await self._chore.finish()
+        elif self._actor.problems:
+            await self._chore.finish()
+        progress = self.progress()
+        return Backlog(done=progress.done, total=progress.total, unit="bytes")
+
+    def _notice(self, agent: str, path: str) -> None:
+        self._changed[path] = agent
+        self._chore.wake()
+
+    def _look_everywhere(self) -> None:
+        self._everything = True
+        self._chore.wake()
+
+    def _ran_in_pane(self, session: PaneSession) -> None:
+        self._ran_in_panes.append(session)
+        self._lookout.include(session.agent, session.transcript)
+
+    async def _work(self) -> None:
+        if self.owners.projects is None:
+            return
+        try:
+            await self._eraser.finish()
+            await self._look()
+            await self._read_batch()
+        except Exception:
+            self._everything = True
+            raise
+        if self._queue:
+            self._chore.wake()
+        if self._queue or self._importing:
+            self._actor.publish(self.progress())
+        if self._importing and not self._queue:
+            await self._store.run(self._store.rest)
+        self._importing = bool(self._queue)
+
+    async def _look(self) -> None:
+        store, names = self._store, self.owners.projects or {}
+        changed, self._changed = self._changed, {}
+        if self._everything:
+            self._everything = False
+            self.owners.forget_answers()
+            placed = await store.run(lambda: projects.placements(store))
+            owner = await self.owners.ask_about(cwd for _, cwd, _ in placed)
+            moves = [(to, scope) for scope, cwd, now in placed if (to := owner(cwd, 0)) and to != now]
+            await store.run(lambda: projects.update(store, names, moves))
+            changed |= self._lookout.everywhere() if names else {}
+        if self._ran_in_panes:
+            ran, self._ran_in_panes = self._ran_in_panes, []
+            await store.run(lambda: projects.name_panes(store, ran))
+        found = await store.run(
+            lambda: ledger.seen(store, (source for path, agent in changed.items() for source in find(agent, path)))
+        )
+        owner = await self.owners.ask_about(seen.cwd for _, seen in found if seen and not seen.read)
+        if not self._queue:
+            self._done = 0
+        for source, seen in found:
+            if not seen or not seen.is_of(source) or (not seen.read and owner(seen.cwd, seen.session)):
+                self._queue[source.path] = source
+
+    async def _read_batch(self) -> None:
+        newest = heapq.nlargest(BATCH_FILES, self._queue.values(), key=lambda source: source.stamp.written_ns)
+        if not newest:
+            return
+        headers = await self._store.run(lambda: self._peek(newest))
+        owner = await self.owners.ask_about(header.cwd for _, header in headers if header)
+        grew, offsets = await self._store.run(lambda: self._store_batch(headers, owner))
+        for source, offset in offsets.items():
+            before = self._read_up_to.pop(source.path, 0)
+            self._done += max(0, (source.stamp.size if offset is None else offset) - before)
+            if offset is None:
+                del self._queue[source.path]
+            else:
+                self._read_up_to[source.path] = offset
+        if grew.sessions:
+            self._actor.publish(grew)
+
+    def _peek(self, sources: list[Source]) -> list[tuple[Source, Header | None]]:
+        """As many as fill a batch."""
+        headers: list[tuple[Source, Header | None]] = []
+        size = 0
+        for source in sources:
+            # A file that was cut may no longer say whose it is.
+            header = peek(source) or (ledger.bookmark(self._store, source) or [None])[0]
+            headers.append((source, header))
+            if (size := size + source.stamp.size - self._read_up_to.get(source.path, 0)) > BATCH_BYTES:
+                break
+        return headers
+
+    def _store_batch(
+        self, headers: list[tuple[Source, Header | None]], owner: Owner
+    ) -> tuple[RecordGrew, dict[Source, int | None]]:
+        """Rows and bookmarks are committed together. Returns each file's offset, or None if it is finished."""
+        store = self._store
+        offsets: dict[Source, int | None] = {}
+        with store.writing():
+            batch = Import(store)
+            for source, header in headers:
+                project = header and owner(header.cwd, key_of(header.session))
+                if not header or not project or self._eraser.bars(header, project):
+                    ledger.note_passed_over(store, source, None if project else header)
+                    offsets[source] = None
+                else:
+                    known = ledger.bookmark(store, source)
+                    chunk = read_chunk(source, header, project, known[1] if known else None, BATCH_BYTES)
+                    ran = self.owners.pane_sessions.get(key_of(header.session))
+                    batch.add(chunk, ran.pane if ran else None)
+                    ledger.note_read(store, chunk)
+                    offsets[source] = None if chunk.finished else chunk.bookmark.offset
+            return batch.finish(), offsets

@@ -1,0 +1,114 @@
+"""The record's writing connection. Once it is open, only the worker thread uses it: see `Store.run`."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import fields
+from operator import attrgetter
+from pathlib import Path
+from typing import TypeVar
+
+import orjson
+
+from talkak.actors.runtime.database import open_database, transaction
+from talkak.actors.transcript_scanner.entries import Stored
+from talkak.actors.transcript_scanner.schema import ERASED_SCHEMA, IDS_PER_SECOND, SCHEMA
+from talkak.actors.transcript_scanner.words import indexed, tag
+
+T = TypeVar("T")
+
+_COLUMNS = [column.name for column in fields(Stored)]
+_values = attrgetter(*_COLUMNS)
+_CACHE_KIB = 40_000
+IN = "IN (SELECT value FROM json_each(?))"
+
+
+def array(values: Iterable[object]) -> str:
+    """The parameter for `IN`."""
+    return orjson.dumps(list(values)).decode()
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "record.sqlite"
+        self.database = open_database(self.path, [SCHEMA])
+        self.database.executescript(
+            f"PRAGMA cache_size = -{_CACHE_KIB}; PRAGMA wal_autocheckpoint = 16000; PRAGMA temp_store = MEMORY;"
+            "PRAGMA journal_size_limit = 4000000"
+        )
+        # Apart from the record, so that it outlives a rebuild.
+        self.erased = open_database(folder / "erased.sqlite", [ERASED_SCHEMA])
+        self._worker = ThreadPoolExecutor(1)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        """Writes take turns in one thread, while the loop goes on answering from a reading connection."""
+        return await asyncio.wrap_future(self._worker.submit(work))
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with transaction(self.database):
+            yield self.database
+
+    def rest(self) -> None:
+        """Give back the memory and the log that heavy writing took."""
+        self.database.executescript("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory")
+
+    def setting(self, name: str) -> str:
+        found = self.database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+        return str(found[0]) if found else ""
+
+    def set(self, name: str, value: object) -> None:
+        self.database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, str(value)])
+
+    def load(self, keys: Iterable[int]) -> list[Stored]:
+        rows = self.database.execute(f"SELECT {', '.join(_COLUMNS)} FROM entries WHERE key {IN}", [array(keys)])
+        return [Stored(*row) for row in rows]
+
+    def insert(self, entries: list[Stored]) -> None:
+        ids = _Ids(self.database)
+        for entry in entries:
+            entry.id = entry.id or ids.take(entry.at)
+        self.database.executemany(
+            f"INSERT INTO entries ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})",
+            map(_values, entries),
+        )
+        self.database.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", self._indexed(entries))
+
+    def delete(self, entries: list[Stored]) -> None:
+        """The entries must be as `load` gave them."""
+        self.database.executemany(
+            "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", self._indexed(entries)
+        )
+        self.database.execute(f"DELETE FROM entries WHERE id {IN}", [array(entry.id for entry in entries)])
+
+    def _indexed(self, entries: list[Stored]) -> Iterator[tuple[int, str]]:
+        sessions = array({entry.session for entry in entries})
+        scopes = dict(self.database.execute(f"SELECT id, scope FROM sessions WHERE id {IN}", [sessions]))
+        # FTS5 starts a new segment whenever a rowid falls.
+        for entry in sorted(entries, key=attrgetter("id")):
+            words = indexed(searchable(entry.kind, entry.tool, entry.path, entry.text, entry.output))
+            yield entry.id, f"{words} {tag(entry.kind)} {tag(scopes[entry.session])}"
+
+
+class _Ids:
+    """Gives out the first free id at or after a time."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._next: dict[int, int] = {}  # a taken id -> where to look next
+
+    def take(self, at: float) -> int:
+        passed = [int(at * IDS_PER_SECOND)]
+        while passed[-1] in self._next or self._is_stored(passed[-1]):
+            passed.append(self._next.get(passed[-1], passed[-1] + 1))
+        self._next.update(dict.fromkeys(passed, passed[-1] + 1))
+        return passed[-1]
+
+    def _is_stored(self, id: int) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM entries WHERE id = ?", [id]).fetchall())
+
+
+def searchable(kind: str, tool: str, path: str, text: str, output: str) -> str:
+    return "\n".join(filter(None, (tool if kind == "tool" else "", text, path, output)))

@@ -1,0 +1,113 @@
+"""Search the record, read it, and erase from it."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from talkak.proto.client import Client
+from talkak.proto.messages.search import Hit, HitKind, Search
+from talkak.ui.cli.arguments import project_option
+from talkak.ui.cli.moments import range_options
+from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.moments import minute
+from talkak.ui.text import counted, inert, one_line
+
+if TYPE_CHECKING:
+    from talkak.proto.messages.record import Conversation
+
+agent_option = click.option("--agent", type=click.Choice(["claude", "codex"]), help="Only this agent's sessions.")
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("query", nargs=-1)
+@click.option("--project", help="A project's id or name.")
+@agent_option
+@click.option("--kind", "kinds", multiple=True, type=click.Choice(get_args(HitKind)), help="May be repeated.")
+@click.option("--file", help="Only edits, reads and commits of a path that holds this text.")
+@range_options
+@click.option("--limit", default=20, type=click.IntRange(1, 1000), show_default=True, help="How many hits.")
+@json_option
+def search(query: tuple[str, ...], as_json: bool, **filters: Any) -> None:
+    """Search prompts, replies, commands, output, edits, commits and nodes, best first.
+
+    Every word must start a word of the text, or a part of an identifier. Words in double quotes must be adjacent.
+    """
+    with Client() as client:
+        hits = client.call(Search(query=" ".join(query).encode(errors="replace").decode(), **filters)).hits
+    if as_json:
+        return print_json(hits)
+    return click.echo("\n\n".join(map(_described, hits)) or "Nothing in the record matches.")
+
+
+def _described(hit: Hit) -> str:
+    where = one_line(f"{minute(hit.at)}  {hit.kind}  {hit.session or hit.ref}  {hit.title[:60]}")
+    text = inert(hit.snippet)
+    for start, end in reversed(hit.highlights):
+        text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
+    return f"{click.style(where, dim=True)}\n  {text}"
+
+
+@click.command()
+@project_option
+@agent_option
+@click.option("--pane", help="Only sessions that last ran in this pane.")
+@range_options
+@click.option("--limit", default=30, type=click.IntRange(1, 20_000), show_default=True, help="How many sessions.")
+@json_option
+def sessions(as_json: bool, **filters: Any) -> None:
+    """List the sessions in the record, the most recently active first."""
+    from talkak.proto.messages.record import SessionList
+
+    with Client() as client:
+        found = client.call(SessionList(**filters)).sessions
+    rows = [(s.session, s.agent, minute(s.ended_at), s.prompts, s.title[:60]) for s in found]
+    empty = "No sessions in the record. `talkak project add FOLDER` imports those of a folder."
+    print_json(found) if as_json else print_table(("session", "agent", "last active", "prompts", "title"), rows, empty)
+
+
+@click.command()
+@click.argument("session")
+@json_option
+def show(session: str, as_json: bool) -> None:
+    """Print a conversation as Markdown. The start of SESSION's id is enough."""
+    from talkak.ui.conversation import entry_markdown, session_markdown
+
+    with Client() as client:
+        for page in _pages(client, session):
+            if not as_json:
+                opening = [] if page.earlier else [session_markdown(page.session)]
+                say("\n\n".join([*opening, *map(entry_markdown, page.entries)]) + "\n" * page.later)
+                continue
+            # Page by page, so that memory does not grow with the conversation.
+            about = json.dumps(page.session.model_dump(exclude={"entries"}))
+            entries = json.dumps([entry.model_dump() for entry in page.entries])
+            sys.stdout.write((", " if page.earlier else f'{about[:-1]}, "entries": [') + entries[1:-1])
+    if as_json:
+        click.echo("]}")
+
+
+def _pages(client: Client, session: str) -> Iterator["Conversation"]:
+    from talkak.proto.messages.record import ConversationGet
+
+    yield (page := client.call(ConversationGet(session=session, limit=2000)))
+    while page.later:
+        yield (page := client.call(ConversationGet(session=session, after=page.entries[-1].id, limit=2000)))
+
+
+@click.command()
+@click.argument("session", required=False)
+@click.option("--project", "-p", help="Erase all data of this project instead. It may be a removed one.")
+@json_option
+def forget(session: str | None, project: str | None, as_json: bool) -> None:
+    """Erase SESSION for good: it is not imported again. The agent's own transcript is not touched."""
+    from talkak.proto.messages.record import Forget
+
+    with Client() as client:
+        erasure = client.call(Forget(session=session, project=project))
+    what = (
+        f"the data of {project}, with {counted(len(erasure.sessions), 'session')}" if project else erasure.sessions[0]
+    )
+    print_json(erasure) if as_json else say(f"Erased {what}.")
