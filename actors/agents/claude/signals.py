@@ -1,0 +1,150 @@
+"""Claude Code's hooks, screen and session file as signals."""
+
+import json
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
+from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
+
+NAME = "Claude Code"
+TELLS_DIALOGS = True
+NO_HOOKS = "Its hooks are silent. Remove `disableAllHooks` from its settings, and start claude again."
+
+_PLAIN_EVENTS: dict[str, Kind] = {
+    "PostToolBatch": "tools_ended",
+    "SubagentStop": "subagent_ended",
+    "PreCompact": "compacting",
+    "Interrupt": "interrupted",
+}
+_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_PLACEHOLDER = r'Try ".*|Press up to edit queued messages'
+_DIALOGS = {"trust": "trust this folder?", "API key": "use this API key?", "login": "log in", "Resume": "resume"}
+_OUTPUT_FILE_BYTES = 2**16
+
+
+def read_hook(event: Json, at: float) -> list[Signal]:
+    def signal(kind: Kind, **fields: object) -> list[Signal]:
+        return [hook_signal(event, at, kind, **fields)]
+
+    match name := event["hook_event_name"]:
+        case "SessionStart":
+            return signal("session", resumed=event.get("source") not in ("startup", "clear"))
+        case "UserPromptSubmit" if (prompt := text_of(event, "prompt")).startswith("<task-notification>"):
+            return [*_background_result(event, at, prompt), *signal("prompt", by_user=False)]
+        case "UserPromptSubmit":
+            return signal("prompt", text=text_of(event, "prompt"))
+        case "PreToolUse" | "PermissionRequest":
+            return signal("tool_started" if name == "PreToolUse" else "asked", text=subject(event.get("tool_input")))
+        case "PostToolUse" | "PostToolUseFailure":
+            return signal("tool_ended", text=subject(event.get("tool_input")), **_result(event))
+        case "Stop":
+            # A command in the background may be a server that never ends, so it does not count as work.
+            tasks = event.get("background_tasks") or ()
+            running = tuple(text_of(task, "id") for task in tasks if text_of(task, "type") == "subagent")
+            return signal("stop", text=text_of(event, "last_assistant_message"), subagents=running)
+        case "StopFailure":
+            limited = event.get("error") in ("rate_limit", "billing_error")
+            return signal("limited" if limited else "failed", text=text_of(event, "last_assistant_message", "error"))
+        case "SessionEnd":
+            return signal("session_ended", by_user=event.get("reason") in ("prompt_input_exit", "logout"))
+    return signal(_PLAIN_EVENTS[name]) if name in _PLAIN_EVENTS else []
+
+
+def _result(event: Json) -> Json:
+    response, error = event.get("tool_response"), text_of(event, "error")
+    if event.get("tool_name") in _EDITS and not error:
+        return {"effect": "edit", "paths": (str(Path(text_of(event, "cwd"), subject(event.get("tool_input")))),)}
+    if event.get("tool_name") != "Bash":
+        return {}
+    if error:
+        code = re.match(r"Exit code (\d+)\n?", error)
+        return {"effect": "command", "exit_code": code and int(code[1]), "output": error[code.end() if code else 0 :]}
+    # Claude Code counts some exit codes as success, such as grep's 1, and then does not tell which it was.
+    unknown = isinstance(response, dict) and any(
+        response.get(key) for key in ("backgroundTaskId", "interrupted", "returnCodeInterpretation")
+    )
+    output = "\n".join(filter(None, (text_of(response, "stdout"), text_of(response, "stderr"))))
+    # The hook has only the head of a long output, and a test run's verdict is at its end.
+    if end := _end_of(text_of(response, "persistedOutputPath")):
+        output += "\n" + end
+    return {"effect": "command", "exit_code": None if unknown else 0, "output": output}
+
+
+def _background_result(event: Json, at: float, prompt: str) -> list[Signal]:
+    fields = dict(re.findall(r"<(tool-use-id|output-file|summary)>(.*?)</\1>", prompt, re.DOTALL))
+    code = re.search(r"exit code (\d+)\)?$", fields.get("summary", ""))
+    if not code or not fields["summary"].startswith("Background command"):
+        return []
+    result = {"effect": "command", "exit_code": int(code[1]), "output": _end_of(fields.get("output-file", ""))}
+    return [hook_signal(event, at, "tool_ended", tool="Bash", tool_id=fields.get("tool-use-id", ""), **result)]
+
+
+def _end_of(name: str) -> str:
+    try:
+        if not Path(name).is_file():
+            return ""
+        with Path(name).open("rb") as file:
+            file.seek(max(0, Path(name).stat().st_size - _OUTPUT_FILE_BYTES))
+            return file.read(_OUTPUT_FILE_BYTES).decode(errors="replace")
+    except OSError:
+        return ""
+
+
+def read_screen(styled: str) -> Look:
+    """The input box is the last thing between two rules, and starts with its mark."""
+    lines = read_lines(styled)
+    rules = [number for number, line in enumerate(lines) if is_rule(line)]
+    box = lines[rules[-2] + 1 : rules[-1]] if len(rules) > 1 else []
+    if box and re.match(r"[❯>!](\s|$)", box[0].text):
+        return Look(prompt=True, draft=holds_draft(box, _PLACEHOLDER))
+    if any(re.search(r"^\s+❯ \S|(?i:\b(enter|esc) to \w)", line.text) for line in lines[-25:]):
+        return Look(dialog=heading(lines, _DIALOGS))
+    return Look()
+
+
+def title_asks(title: str) -> bool:
+    return False
+
+
+class SessionFile:
+    """`sessions/PID.json`, which says `busy` until subagents, queued prompts and Stop hooks are through."""
+
+    def __init__(self, start: Start) -> None:
+        self._file = Path(start.home or Path.home() / ".claude", "sessions", f"{start.pid}.json")
+        self._last: object = None
+        self._session = ""
+        self.file: Path | None = self._file
+
+    def read(self, transcript: str | None, subagents: Collection[str]) -> list[Signal]:
+        try:
+            said = json.loads(self._file.read_bytes())
+            status, at, session = said["status"], said["statusUpdatedAt"] / 1000, said["sessionId"]
+        except (OSError, ValueError, KeyError, TypeError):
+            return []  # not there yet, or half written
+        source, signals = f"session file says {status}", []
+        if session != self._session:
+            self._session, cwd = session, text_of(said, "cwd")
+            path = self._file.parents[1] / "projects" / re.sub(r"[^A-Za-z0-9]", "-", cwd) / f"{session}.jsonl"
+            named = Signal("session", at, source, session=session, transcript=str(path), cwd=cwd, resumed=path.exists())
+            signals.append(named)
+        if (status, at) != self._last:
+            self._last = status, at
+            if status == "waiting":
+                signals.append(Signal("dialog", at, source, text=text_of(said, "waitingFor") or "a dialog is open"))
+            elif status == "busy":
+                signals += [Signal("busy", at, source), Signal("ready", at, source)]
+            elif status in ("idle", "shell"):  # `shell` is idle, with a command left in the background
+                signals += [Signal("idle", at, source, subagents=()), Signal("ready", at, source)]
+        return signals
+
+    def find_session(self, newer_than: float) -> Signal | None:
+        return None
+
+    def why_unhooked(self) -> str:
+        return ""
+
+
+def witness(start: Start, since: float) -> SessionFile:
+    return SessionFile(start)

@@ -1,0 +1,86 @@
+"""Codex's hooks and screen as signals."""
+
+import re
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from talkak.actors.agents.codex.witness import Rollout, find_item, item_result
+from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
+from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
+
+NAME = "Codex"
+TELLS_DIALOGS = False
+NO_HOOKS = "Its hooks are silent. Type /hooks in Codex, trust and enable Talkak's, and start codex again."
+
+_PLAIN_EVENTS: dict[str, Kind] = {
+    "SubagentStart": "subagent_started",
+    "SubagentStop": "subagent_ended",
+    "PreCompact": "compacting",
+    "Interrupt": "interrupted",
+    "SessionEnd": "session_ended",
+}
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_DIALOG_FOOTER = re.compile(r"\benter (to )?(confirm|select|submit|continue)", re.IGNORECASE)
+_DIALOGS = {
+    "Hooks need review": "review Talkak's hooks, once",
+    "Implement this plan?": "a plan",
+    "trust": "trust this folder?",
+    "Sign in": "log in",
+}
+
+
+def read_hook(event: Json, at: float) -> list[Signal]:
+    def signal(kind: Kind, **fields: object) -> list[Signal]:
+        return [hook_signal(event, at, kind, **fields)]
+
+    tool, text = text_of(event, "tool_name"), subject(event.get("tool_input"))
+    patched = _PATCHED_FILE.findall(text) if tool == "apply_patch" else []
+    text = ", ".join(patched) or text
+    match name := event["hook_event_name"]:
+        case "SessionStart":
+            return signal("session", resumed=event.get("source") not in ("startup", "clear"))
+        case "UserPromptSubmit":
+            return signal("prompt", text=text_of(event, "prompt"))
+        case "PreToolUse":
+            return signal("tool_started", text=text) + signal("asked", text=text) * (tool == "request_user_input")
+        case "PermissionRequest":
+            return signal("asked", text=text)
+        case "PostToolUse" if tool == "request_user_input_async":
+            return signal("tool_ended", text=text) + signal("question", text=text)
+        case "PostToolUse":
+            return [_with_result(hook_signal(event, at, "tool_ended", text=text), event, patched)]
+        case "Stop":
+            return signal("stop", text=text_of(event, "last_assistant_message"))
+    return signal(_PLAIN_EVENTS[name]) if name in _PLAIN_EVENTS else []
+
+
+def _with_result(ended: Signal, event: Json, patched: list[str]) -> Signal:
+    """The hook has no exit code and no working folder; the rollout has both by then."""
+    if ended.tool not in ("Bash", "apply_patch"):
+        return ended
+    if result := item_result(find_item(text_of(event, "transcript_path"), ended.tool_id)):
+        return replace(replace(ended, **result), text=ended.text)
+    if patched:
+        return replace(ended, effect="edit", paths=tuple(str(Path(ended.cwd, name)) for name in patched))
+    return replace(ended, effect="command", output=text_of(event, "tool_response"))
+
+
+def read_screen(styled: str) -> Look:
+    """The input box starts at the last bright mark. In a dialog, that mark is the chosen option."""
+    lines = read_lines(styled)
+    if any(_DIALOG_FOOTER.search(line.text) for line in lines[-2:]):
+        return Look(dialog=heading(lines[-14:], _DIALOGS))
+    marked = [number for number, line in enumerate(lines) if re.match(r"[›!](\s|$)", line.bright)]
+    if not marked:
+        return Look()
+    box = [lines[marked[-1]], *takewhile(lambda line: line.text.strip() and not is_rule(line), lines[marked[-1] + 1 :])]
+    return Look(prompt=True, draft=holds_draft(box, "Ask Codex to do anything"))
+
+
+def title_asks(title: str) -> bool:
+    return "Action Required" in title
+
+
+def witness(start: Start, since: float) -> Rollout:
+    return Rollout(start, since)

@@ -1,0 +1,103 @@
+"""Every pane's facts: feeds signals to the state machine, and publishes what changes."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from talkak.actors.agents.signals import Signal
+from talkak.actors.hook_tailer.facts import Facts
+from talkak.actors.hook_tailer.machine import step
+from talkak.actors.hook_tailer.store import Store
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.messages.status import Cause, Explanation, PaneState, PaneStatus
+
+
+class Board:
+    def __init__(self, actor: Actor, store: Store, announce: Callable[[PaneStatus], object]) -> None:
+        self._actor, self._store, self._announce = actor, store, announce
+        self.panes = store.panes()
+        self._published = {pane: (self.status(pane), facts.announcements) for pane, facts in self.panes.items()}
+        self._unpublished: set[str] = set()
+        self._unsaved: set[str] = set()
+        self._changed = asyncio.Event()
+
+    def enter(self, pane: str, project: str) -> None:
+        facts = self.panes.get(pane) or Facts(project, time.time())
+        if pane not in self.panes or facts.project != project:
+            self._put(pane, replace(facts, project=project))
+
+    def apply(self, pane: str, signal: Signal) -> None:
+        if (before := self.panes.get(pane)) and (after := step(before, signal)) is not before:
+            self._put(pane, after)
+
+    def drop(self, pane: str) -> None:
+        del self.panes[pane]
+        self._published.pop(pane, None)
+        self._unpublished.discard(pane)
+        self._unsaved.add(pane)
+
+    def forget(self, sessions: set[str]) -> None:
+        for pane, facts in self.panes.items():
+            if facts.last and facts.last.session in sessions:
+                self._put(pane, replace(facts, last=None, lost=False))
+
+    def publish(self) -> None:
+        panes, self._unpublished = self._unpublished, set()
+        for pane in panes:
+            status, announcements = self.status(pane), self.panes[pane].announcements
+            told, announced = self._published.get(pane, (None, 0))
+            self._published[pane] = status, announcements
+            if status != told:
+                self._actor.publish(PaneState(**vars(status)))
+            if announcements > announced:
+                self._announce(status)
+        self._changed.set()
+        self._changed.clear()
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._unsaved)
+
+    def save(self) -> None:
+        for pane in self._unsaved:
+            self._store.save_pane(pane, self.panes.get(pane))
+        self._unsaved.clear()
+
+    async def until(self, condition: Callable[[], object], seconds: float) -> bool:
+        """False if the time ran out first."""
+        try:
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    await self._changed.wait()
+        except TimeoutError:
+            return False
+        return True
+
+    def status(self, pane: str) -> PaneStatus:
+        facts = self.panes[pane]
+        run = None if facts.ended else facts.run
+        return PaneStatus(
+            pane=pane,
+            project=facts.project,
+            state=facts.state,
+            since=facts.since,
+            agent=run.start.agent if run else None,
+            session=run.session if run else None,
+            transcript=run.transcript if run else None,
+            detail=facts.detail,
+            unseen=facts.unseen,
+            unhooked=run.unhooked if run else "",
+            resumable=facts.lost and not run,
+        )
+
+    def explanation(self, pane: str) -> Explanation:
+        facts = self.panes[pane]
+        history = [Cause(at=at, signal=signal, state=state) for at, signal, state in facts.history]
+        pid = facts.run.start.pid if facts.run else None
+        return Explanation(**vars(self.status(pane)), signal=facts.signal, pid=pid, history=history)
+
+    def _put(self, pane: str, facts: Facts) -> None:
+        self.panes[pane] = facts
+        self._unpublished.add(pane)
+        self._unsaved.add(pane)

@@ -1,0 +1,228 @@
+"""The state machine: a pane's facts and one signal give its next facts. It has no clock and does no I/O.
+
+Hooks say what an agent does and how a turn ended. They cannot say that it has stopped: Stop may be bounced, another
+prompt may be queued, and an interrupt may fire nothing. So where the agent reports on itself, that decides when work
+ends and when a dialog is open, and hooks decide alone only where it does not.
+"""
+
+from copy import copy
+
+from talkak.actors.agents.signals import Signal
+from talkak.actors.hook_tailer.facts import Conversation, Facts, Run
+from talkak.proto.messages.status import State
+
+HISTORY_LENGTH = 20
+DETAIL_CHARACTERS = 200
+WORKING: tuple[State, ...] = ("thinking", "tool")
+
+
+def step(before: Facts, signal: Signal) -> Facts:
+    facts = copy(before)
+    facts.run = copy(before.run)
+    _apply(facts, signal)
+    if facts == before:
+        return before
+    run = facts.run
+    if not (run and run.settling and not facts.ended):
+        facts.state, facts.detail = _state(facts)
+    if facts.state != before.state:
+        facts.since, facts.signal = signal.at, signal.source
+        if run and run.outcome and run.outcome[0] == facts.state and run.outcome_source != signal.source:
+            facts.signal = f"{run.outcome_source}, and {signal.source}"
+        _announce(facts)
+    if signal.kind != "seen":
+        facts.history = (*facts.history[1 - HISTORY_LENGTH :], (signal.at, signal.source, facts.state))
+    return facts
+
+
+def _state(facts: Facts) -> tuple[State, str]:
+    run = facts.run
+    offer = f"{facts.last.start.agent} can be resumed" if facts.last and facts.lost else ""
+    if facts.ended:
+        return "exited", "; ".join(filter(None, (facts.ended, offer)))
+    if not run:
+        return "shell", offer
+    if run.suspended:
+        return "shell", f"{run.start.agent} is suspended"
+    tool = next((label for label, _ in reversed(run.tools.values())), "")
+    if facts.held:
+        return "blocked", facts.held
+    if run.dialog or (run.asked and not run.shows_dialogs):
+        return "blocked", run.asked or tool or run.dialog
+    if tool:
+        return "tool", tool
+    if run.subagents or run.working:
+        return "thinking", "compacting" if run.compacting else "subagents are working" if run.subagents else ""
+    if not run.ready:
+        return "shell", f"{run.start.agent} is starting"
+    return run.outcome or ("idle", "")
+
+
+def _announce(facts: Facts) -> None:
+    run = facts.run
+    if facts.state in WORKING:
+        facts.unseen = False
+    elif facts.state == "exited" or (run and facts.state == "blocked" and (run.owed or not run.ready)):
+        facts.announcements += 1
+    elif run and run.owed and facts.state != "shell":
+        run.owed = False
+        if facts.state != "idle":
+            facts.unseen, facts.announcements = True, facts.announcements + 1
+
+
+def _apply(facts: Facts, signal: Signal) -> None:
+    run = facts.run
+    match signal.kind:
+        case "terminal":
+            facts.ended = signal.text
+        case "held":
+            facts.held = _brief(signal.text)
+        case "seen":
+            facts.unseen = False
+        case "launched" if signal.start:
+            facts.run = Run(signal.start, signal.at, signal.session, cwd=signal.start.cwd, unhooked=signal.text)
+            facts.run.working = facts.run.ready = signal.start.headless
+            facts.ended, facts.launches = "", facts.launches + 1
+        case "gone" if run:
+            facts.run, facts.held = None, ""
+            facts.unseen |= run.owed and not run.quit
+            if facts.last and facts.last.start == run.start:
+                facts.lost = not run.quit
+        case _ if run:
+            _apply_to_run(run, signal)
+            if not run.start.headless and run.session and signal.kind in ("session", "prompt", "busy", "stop"):
+                _remember(facts, run, run.session, signal)
+
+
+def _remember(facts: Facts, run: Run, session: str, signal: Signal) -> None:
+    """A conversation can be resumed once something was said in it."""
+    if facts.last and facts.last.session == session and facts.last.start == run.start:
+        return
+    said = signal.resumed or signal.kind in ("prompt", "stop") or (signal.kind == "busy" and not run.hooked)
+    facts.last, facts.lost = Conversation(run.start, session, run.cwd) if said else None, False
+
+
+def _apply_to_run(run: Run, signal: Signal) -> None:
+    if signal.hooked:
+        run.hooked, run.unhooked = True, ""
+    match signal.kind:
+        case "session":
+            _enter_session(run, signal)
+        case "session_ended" if signal.session == run.session:
+            run.quit = signal.by_user
+        case "unhooked" if not run.hooked:
+            run.unhooked = run.unhooked or signal.text
+        case "suspended" | "continued":
+            run.suspended = signal.kind == "suspended"
+        case "dialog":
+            run.dialog, run.shows_dialogs, run.settling = _brief(signal.text), True, False
+        case "ready":
+            run.asked = "" if run.dialog else run.asked
+            run.dialog, run.shows_dialogs, run.ready = "", True, True
+        case "asked":
+            run.asked = _label(signal)
+        case "question":
+            run.question = _brief(signal.text) or "a question"
+        case "tool_ended":
+            run.tools = {key: tool for key, tool in run.tools.items() if key != signal.tool_id}
+            run.asked = "" if run.asked == _label(signal) else run.asked
+        case "tools_ended":
+            _end_tools(run, signal.subagent)
+        case _ if signal.subagent:
+            _apply_to_subagent(run, signal, signal.subagent)
+        case _:
+            _apply_to_turn(run, signal)
+
+
+def _enter_session(run: Run, signal: Signal) -> None:
+    changed = signal.session != run.session
+    if changed or signal.hooked or not run.transcript:
+        run.transcript = signal.transcript
+    if changed or not run.cwd:
+        run.cwd = signal.cwd or run.cwd
+    if changed:
+        run.session, run.outcome, run.question, run.subagents, run.owed = signal.session, None, "", (), run.working
+    if signal.hooked and not run.ready:
+        run.ready, run.dialog = True, ""
+    run.quit = False
+
+
+def _apply_to_subagent(run: Run, signal: Signal, subagent: str) -> None:
+    others = tuple(other for other in run.subagents if other != subagent)
+    match signal.kind:
+        case "subagent_started":
+            run.subagents = (*others, subagent)
+        case "subagent_ended" | "interrupted":
+            run.subagents = others
+            _end_tools(run, subagent)
+        # An agent also has hidden helpers, which are no work of the user's.
+        case "tool_started" if run.working or subagent in run.subagents:
+            run.tools = run.tools | {signal.tool_id: (_label(signal), subagent)}
+
+
+def _apply_to_turn(run: Run, signal: Signal) -> None:
+    run.reports |= signal.kind in ("busy", "idle")
+    # Hooks come in order. What the agent's own files say may be from before the last of them.
+    if signal.at < run.worked_at and not signal.hooked:
+        return
+    match signal.kind:
+        case "busy" if signal.at <= run.outcome_at:
+            return
+        case "prompt" | "busy" | "tool_started" | "compacting":
+            _work(run, signal)
+        case "stop" | "interrupted" | "limited" | "failed":
+            _end_turn(run, signal)
+        case "idle":
+            run.ready |= run.hooked
+            run.subagents = run.subagents if signal.subagents is None else signal.subagents
+            if run.working and not run.outcome and not run.hooked:
+                run.outcome, run.outcome_source = ("done", ""), signal.source
+            run.settling = run.working and not run.outcome
+            if not run.settling:
+                _rest(run)
+        case "settled" if run.settling:
+            _rest(run)
+
+
+def _work(run: Run, signal: Signal) -> None:
+    run.turns += signal.kind == "prompt" or not run.working
+    run.working = run.ready = run.owed = True
+    run.settling, run.outcome, run.worked_at = False, None, signal.at
+    run.compacting = signal.kind == "compacting"
+    if signal.kind == "tool_started":
+        run.tools = run.tools | {signal.tool_id: (_label(signal), "")}
+    elif signal.kind == "prompt":
+        run.question = ""
+
+
+def _end_turn(run: Run, signal: Signal) -> None:
+    if signal.kind == "stop":
+        run.outcome = ("blocked", run.question) if run.question else ("done", "")
+    elif signal.kind in ("limited", "failed"):
+        run.outcome, run.owed = (signal.kind, _brief(signal.text)), True
+    else:
+        run.outcome, run.dialog, run.question = ("idle", ""), "", ""
+    run.outcome_at, run.outcome_source = signal.at, signal.source
+    run.subagents = run.subagents if signal.subagents is None else signal.subagents
+    _end_tools(run, None)
+    if run.settling or not run.reports or signal.kind == "interrupted":
+        _rest(run)
+
+
+def _rest(run: Run) -> None:
+    run.working = run.settling = run.compacting = False
+    run.tools = {key: tool for key, tool in run.tools.items() if tool[1] in run.subagents}
+    run.asked = run.asked if run.tools else ""
+
+
+def _end_tools(run: Run, owner: str | None) -> None:
+    run.tools = {key: tool for key, tool in run.tools.items() if tool[1] != (owner or "")}
+    run.asked = run.asked if run.tools else ""
+
+
+def _label(signal: Signal) -> str:
+    return _brief(f"{signal.tool}: {signal.text}" if signal.text else signal.tool or "a tool")
+
+
+def _brief(text: str) -> str:
+    return " ".join(text[: 4 * DETAIL_CHARACTERS].split())[:DETAIL_CHARACTERS]

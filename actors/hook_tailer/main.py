@@ -1,0 +1,36 @@
+"""In: the hook spool, each agent's own files, its process and its screen. Out: `pane.state`, `pane.attention`,
+`agent.activity` and `agent.session`. Owns hooks.sqlite and the spool.
+
+A spool file is deleted once what it told is stored, along with a note of the file, so a crash doubles nothing.
+"""
+
+from talkak.actors.common.masking import mask
+from talkak.actors.hook_tailer.service import Service
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.proto.messages import activity, status
+from talkak.proto.messages.actor import CatchUp
+from talkak.proto.messages.inbox import InboxChanged
+from talkak.proto.messages.record import Forgotten
+from talkak.proto.messages.terminal import TerminalsChanged, TerminalTyped
+
+
+def start(actor: Actor) -> None:
+    service = Service(actor)
+    actor.serve(status.StatusList, service.statuses)
+    actor.serve(status.PaneExplain, service.explain)
+    actor.serve(status.PaneSeen, service.seen)
+    actor.serve(status.PaneSend, service.send)
+    actor.serve(status.PaneResume, service.resume)
+    actor.serve(activity.ActivityList, service.activities)
+    actor.serve(activity.PaneSessionList, service.sessions)
+    actor.serve(CatchUp, service.catch_up)
+    actor.on_check(service.check)
+
+    inbox, erasing = Chore(actor, "reading the inbox", service.read_inbox), Chore(actor, "erasing", service.erase)
+    actor.follow(InboxChanged, inbox.wake, inbox.wake)
+    actor.follow(Forgotten, erasing.wake, erasing.wake)
+    actor.follow(TerminalsChanged, service.sight.survey.wake, service.sight.survey.wake)
+    actor.follow(TerminalTyped, lambda event: service.sight.typed(event.pane))
+    actor.after(1, service.prune)
+    actor.after(1, lambda: mask(""))  # loads the rules before the first hook needs them

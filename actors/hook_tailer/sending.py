@@ -1,0 +1,107 @@
+"""`pane.send`: gives an agent a prompt, and never types into a dialog or onto a draft."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from talkak.actors.agents import AGENTS
+from talkak.actors.agents.screen import Look
+from talkak.actors.hook_tailer.board import Board
+from talkak.actors.hook_tailer.facts import Run
+from talkak.actors.hook_tailer.sight import Sight
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import Invalid, Refused, TimedOut
+from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
+from talkak.proto.messages.workspace import Pane
+
+START_SECONDS, DRAW_SECONDS, TAKE_SECONDS = 30, 10, 15
+STALE_SECONDS = 0.5  # the screen may be this much behind a key or a state
+ENTER_SECONDS = 1
+LOOK_SECONDS = 0.02
+
+
+class Sender:
+    def __init__(self, actor: Actor, board: Board, sight: Sight) -> None:
+        self._actor, self._board, self._sight = actor, board, sight
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def send(self, pane: Pane, text: str) -> None:
+        async with self._turns.setdefault(pane.id, asyncio.Lock()):
+            if not await self._board.until(lambda: not self._starting(pane), START_SECONDS):
+                raise TimedOut(f"The agent in pane {pane.id} has not started. See `talkak pane read {pane.id}`.")
+            if not self._run(pane.id):
+                await self._sight.survey.finish()
+                await self._board.until(lambda: not self._starting(pane), START_SECONDS)
+            if run := self._run(pane.id):
+                await self._prompt(pane.id, run, text)
+            else:
+                await self._actor.call(TerminalPaste(pane=pane.id, text=text, enter=True))
+
+    def _run(self, pane: str) -> Run | None:
+        facts = self._board.panes.get(pane)
+        run = facts.run if facts and not facts.ended else None
+        return run if run and not run.suspended and not run.start.headless else None
+
+    def _starting(self, pane: Pane) -> bool:
+        if run := self._run(pane.id):
+            return not run.ready and not run.dialog
+        facts = self._board.panes.get(pane.id)
+        expected = bool(pane.command) and Path(pane.command[0]).name in AGENTS
+        return expected and bool(facts and not facts.history) and time.time() - pane.created_at < START_SECONDS
+
+    async def _prompt(self, pane: str, run: Run, text: str) -> None:
+        if not text.strip():
+            raise Invalid("The prompt is empty. To press Enter alone, use `talkak pane keys`.")
+        look = await self._see(pane, run, lambda look: look.prompt or bool(look.dialog), DRAW_SECONDS)
+        if look.draft or look.dialog:
+            look = await self._see(pane, run, lambda look: look.prompt and not look.draft, STALE_SECONDS)
+        self._require_prompt(pane, look, "Nothing was typed.")
+        if look.draft:
+            raise Refused(f"Pane {pane} has a draft in its input box. Send it, or clear it with Ctrl+C, and try again.")
+        await self._actor.call(TerminalPaste(pane=pane, text=text))
+        # An Enter that comes with the paste can be taken as part of it.
+        look = await self._see(pane, run, lambda look: look.draft or bool(look.dialog), DRAW_SECONDS)
+        before, deadline = self._run(pane) or run, time.monotonic() + TAKE_SECONDS
+
+        def began() -> bool:
+            now = self._run(pane)
+            return not now or now.turns != before.turns
+
+        self._require_prompt(pane, look, "The text may be in its input box, unsent.")
+        if not look.draft:
+            raise TimedOut(f"The agent in pane {pane} does not show the text. See `talkak pane read {pane}`.")
+        while look.draft and not began():
+            if time.monotonic() > deadline:
+                raise TimedOut(f"The agent in pane {pane} did not take the prompt, which is in its input box.")
+            # Again, if the first only closed a list of completions.
+            self._require_prompt(pane, look, "The text is in its input box, unsent.")
+            await self._actor.call(TerminalKeys(pane=pane, keys=["Enter"]))
+            look = await self._see(pane, run, lambda look: not look.draft or began(), ENTER_SECONDS)
+        # A script's next step is to wait for the turn's end, and must not see the last turn's.
+        # A queued prompt and a slash command may start no turn, and an agent that tells nothing shows none.
+        certain = not before.working and not text.lstrip().startswith(("/", "!")) and not before.unhooked
+        seconds = TAKE_SECONDS if certain else 0 if before.working else STALE_SECONDS
+        if not await self._board.until(began, seconds) and certain:
+            raise TimedOut(f"The agent in pane {pane} started no turn. See `talkak pane read {pane}`.")
+
+    def _require_prompt(self, pane: str, look: Look, outcome: str) -> None:
+        run, facts = self._run(pane), self._board.panes.get(pane)
+        if not run or not facts:
+            raise Refused(f"The agent in pane {pane} has ended. {outcome}")
+        if run.dialog or facts.held or look.dialog or (run.asked and not look.prompt):
+            what = facts.detail if facts.state == "blocked" else look.dialog or run.asked
+            raise Refused(f"Pane {pane} waits in a dialog ({what}). {outcome} Answer it there or in `talkak inbox`.")
+        if not look.prompt:
+            raise Refused(f"Pane {pane} shows no input box. {outcome} See `talkak pane read {pane}`.")
+
+    async def _see(self, pane: str, run: Run, wanted: Callable[[Look], bool], seconds: float) -> Look:
+        """The first look that is as wanted, or the last."""
+        deadline, pause = time.monotonic() + seconds, LOOK_SECONDS
+        while not wanted(look := await self._sight.read(pane, run.start.agent)):
+            if time.monotonic() > deadline or not self._run(pane):
+                break
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.2)
+        return look

@@ -1,0 +1,122 @@
+"""Keeps the board in step with the other actors, and answers requests about it."""
+
+import time
+
+from talkak.actors.agents.signals import Signal
+from talkak.actors.hook_tailer.board import Board
+from talkak.actors.hook_tailer.notifier import Notifier
+from talkak.actors.hook_tailer.resuming import Resumer
+from talkak.actors.hook_tailer.sending import Sender
+from talkak.actors.hook_tailer.sight import Sight
+from talkak.actors.hook_tailer.store import Store
+from talkak.actors.hook_tailer.tailer import Tailer
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.mirror import WorkspaceMirror
+from talkak.proto.message import Done
+from talkak.proto.messages import activity, status
+from talkak.proto.messages.actor import Backlog, CatchUp, Finding
+from talkak.proto.messages.inbox import InboxList
+from talkak.proto.messages.record import ForgottenList
+from talkak.proto.messages.workspace import Pane, Workspace
+
+PRUNE_SECONDS = 3600
+NEW_PANE_SECONDS = 60  # a pane's first hook can come before the workspace's word of the pane
+
+
+class Service:
+    def __init__(self, actor: Actor) -> None:
+        self._actor, self._store = actor, Store(actor.store)
+        self._workspace = WorkspaceMirror(actor, self._workspace_changed)
+        self._notifier = Notifier(actor, self._workspace)
+        self._board = Board(actor, self._store, self._notifier.announce)
+        self._tailer = Tailer(actor, self._store, self._board)
+        self.sight = Sight(actor, self._workspace, self._board, self._tailer)
+        self._sender, self._resumer = Sender(actor, self._board, self.sight), Resumer(actor, self._board, self.sight)
+        self._listed: set[str] = set()
+        self._erased = 0
+
+    async def statuses(self, _: status.StatusList) -> status.Statuses:
+        await self._workspace.fresh()
+        await self._tailer.catch_up()
+        return status.Statuses(statuses=[self._board.status(pane.id) for pane in self._workspace.current.panes])
+
+    async def explain(self, request: status.PaneExplain) -> status.Explanation:
+        return self._board.explanation((await self._pane(request.pane)).id)
+
+    async def send(self, request: status.PaneSend) -> status.PaneStatus:
+        await self._sender.send(await self._pane(request.pane), request.text)
+        return self._board.status((await self._pane(request.pane)).id)
+
+    async def resume(self, request: status.PaneResume) -> status.PaneStatus:
+        await self._resumer.resume((await self._pane(request.pane)).id)
+        return self._board.status(request.pane)
+
+    async def seen(self, request: status.PaneSeen) -> Done:
+        for pane in request.panes:
+            self._tailer.tell((await self._workspace.pane(pane)).id, Signal("seen", time.time(), "the user looked"))
+        await self._tailer.catch_up()
+        return Done()
+
+    async def activities(self, request: activity.ActivityList) -> activity.Activities:
+        await self._tailer.catch_up()
+        return activity.Activities(activities=self._store.activities(request))
+
+    async def sessions(self, request: activity.PaneSessionList) -> activity.PaneSessions:
+        await self._tailer.catch_up()
+        return activity.PaneSessions(sessions=self._store.sessions(request))
+
+    async def catch_up(self, _: CatchUp) -> Backlog:
+        await self._tailer.catch_up()
+        return Backlog(unit="hooks")
+
+    async def read_inbox(self) -> None:
+        items = (await self._actor.call(InboxList())).items
+        held = {item.pane: item.summary for item in reversed(items) if item.held}
+        for pane, facts in self._board.panes.items():
+            if facts.held or pane in held:
+                self._tailer.tell(pane, Signal("held", time.time(), "the inbox", text=held.get(pane, "")))
+
+    async def erase(self) -> None:
+        if erasures := (await self._actor.call(ForgottenList(after=self._erased))).erasures:
+            await self._tailer.catch_up()
+            self._board.forget({session for erasure in erasures for session in erasure.sessions})
+            await self._tailer.catch_up()
+            self._store.erase(erasures)
+            self._erased = erasures[-1].number
+
+    def prune(self) -> None:
+        self._actor.after(PRUNE_SECONDS, self.prune)
+        self._store.prune()
+
+    def check(self) -> list[Finding]:
+        findings = self._notifier.check()
+        for pane in self._workspace.current.panes:
+            if (found := self._board.status(pane.id)).unhooked:
+                detail = f"{found.agent} in pane {pane.id} runs without Talkak's hooks."
+                findings.append(Finding(subject="hooks", level="warning", detail=detail, remedy=found.unhooked))
+        if skipped := self._tailer.spool.skipped:
+            detail = "Skipped since the start: " + ", ".join(f"{count} {why}" for why, count in skipped.items())
+            remedy = "None is needed: the record reads the transcripts themselves."
+            findings.append(Finding(subject="hook spool", level="warning", detail=f"{detail}.", remedy=remedy))
+        return findings or [Finding(subject="hooks", level="ok", detail="Every running agent has them.")]
+
+    async def _pane(self, pane_id: str) -> Pane:
+        await self._workspace.pane(pane_id)
+        await self._tailer.catch_up()
+        return self._workspace.current.pane(pane_id)
+
+    def _workspace_changed(self, workspace: Workspace) -> None:
+        listed, before = {pane.id for pane in workspace.panes}, self._listed
+        self._listed = listed
+        for pane in workspace.panes:
+            self._board.enter(pane.id, pane.project)
+        closed = [
+            pane
+            for pane, facts in self._board.panes.items()
+            if pane not in listed and (pane in before or time.time() - facts.since > NEW_PANE_SECONDS)
+        ]
+        for pane in closed:
+            self._board.drop(pane)
+        self._tailer.look(*closed, *listed - before)
+        if listed - before:
+            self.sight.survey.wake()

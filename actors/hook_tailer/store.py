@@ -1,0 +1,149 @@
+"""hooks.sqlite: each pane's facts, the activity log, and the sessions that ran in panes."""
+
+import json
+import logging
+import time
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from talkak.actors.hook_tailer.facts import Facts
+from talkak.actors.hook_tailer.spool import Spooled
+from talkak.actors.runtime.database import open_database, transaction
+from talkak.proto.messages.activity import Activity, ActivityList, PaneSession, PaneSessionList
+from talkak.proto.messages.record import Erasure
+
+KEPT_DAYS, KEPT_ROWS = 14, 200_000
+PAGE_BYTES = 8 * 2**20
+log = logging.getLogger(__name__)
+
+_SCHEMA = """
+CREATE TABLE panes (pane TEXT PRIMARY KEY, facts BLOB NOT NULL) WITHOUT ROWID;
+-- Spool files that are stored, and may not be deleted yet.
+CREATE TABLE consumed (stamp INTEGER, name TEXT, PRIMARY KEY (stamp, name)) WITHOUT ROWID;
+CREATE TABLE activity (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, kind TEXT NOT NULL, project TEXT NOT NULL,
+    pane TEXT NOT NULL, session TEXT NOT NULL, tool_id TEXT, final INTEGER NOT NULL, body TEXT NOT NULL,
+    UNIQUE (session, tool_id, kind, final)
+);
+CREATE INDEX activity_by_session ON activity (session);
+CREATE INDEX activity_by_pane ON activity (pane);
+CREATE TABLE sessions (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, session TEXT NOT NULL, transcript TEXT NOT NULL,
+    project TEXT NOT NULL, pane TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (session, transcript, pane)
+);
+CREATE TABLE forgotten (session TEXT PRIMARY KEY) WITHOUT ROWID;
+-- Numbers start from the time, so that a reader's cursor stays good if this file is ever replaced.
+INSERT INTO sqlite_sequence SELECT name, strftime('%s', 'now') * 100000
+    FROM (SELECT 'activity' AS name UNION SELECT 'sessions')
+"""
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._database = open_database(folder / "hooks.sqlite", [_SCHEMA])
+        self._facts = TypeAdapter(Facts)
+        self._consumed = {Spooled(*row) for row in self._database.execute("SELECT stamp, name FROM consumed")}
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return transaction(self._database)
+
+    def panes(self) -> dict[str, Facts]:
+        panes = {}
+        for pane, facts in self._database.execute("SELECT pane, facts FROM panes").fetchall():
+            try:
+                panes[pane] = self._facts.validate_json(facts)
+            except ValidationError:
+                log.warning("The stored state of pane %s is unreadable, and starts afresh", pane)
+        return panes
+
+    def save_pane(self, pane: str, facts: Facts | None) -> None:
+        if facts:
+            self._database.execute("REPLACE INTO panes VALUES (?, ?)", (pane, self._facts.dump_json(facts)))
+        else:
+            self._database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
+
+    def was_consumed(self, file: Spooled) -> bool:
+        """By the copy of this actor that ran before."""
+        return file in self._consumed
+
+    def mark_consumed(self, files: Iterable[Spooled]) -> None:
+        self._database.execute("DELETE FROM consumed")
+        self._database.executemany("REPLACE INTO consumed VALUES (?, ?)", files)
+
+    def add_activity(self, activity: Activity) -> Activity | None:
+        """None if it is known: a tool's end can come from both a hook and the agent's files."""
+        a = activity
+        if self._is_forgotten(a.session):
+            return None
+        row = (a.at, a.kind, a.project, a.pane, a.session, a.tool_id or None, a.exit_code is not None, _body(a))
+        added = self._database.execute("INSERT OR IGNORE INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        return activity.model_copy(update={"number": added.lastrowid}) if added.rowcount else None
+
+    def tool_start(self, session: str, tool_id: str) -> Activity | None:
+        query = "SELECT body FROM activity WHERE session = ? AND tool_id = ? AND kind = 'tool_started'"
+        row = self._database.execute(query, (session, tool_id)).fetchone()
+        return Activity.model_validate_json(row[0]) if row else None
+
+    def activities(self, request: ActivityList) -> list[Activity]:
+        """A page ends early where it would be too large for one message."""
+        named = {key: value for key in ("session", "pane") if (value := getattr(request, key)) is not None}
+        rows = self._database.execute(
+            f"""SELECT number, body FROM activity WHERE number > ? AND at >= ?
+                AND (? = '[]' OR kind IN (SELECT value FROM json_each(?))) {"".join(f"AND {k} = ? " for k in named)}
+                ORDER BY number LIMIT ?""",
+            (request.after, request.since, *[json.dumps(request.kinds)] * 2, *named.values(), request.limit),
+        )
+        page, size = [], 0
+        for number, body in rows:
+            page.append(Activity.model_validate_json(body).model_copy(update={"number": number}))
+            if (size := size + len(body.encode())) > PAGE_BYTES:
+                break
+        rows.close()
+        return page
+
+    def add_session(self, session: PaneSession) -> PaneSession | None:
+        s = session
+        known = "SELECT 1 FROM sessions WHERE session = ? AND transcript = ? AND pane = ?"
+        if self._database.execute(known, (s.session, s.transcript, s.pane)).fetchone() or self._is_forgotten(s.session):
+            return None
+        row = (s.at, s.session, s.transcript, s.project, s.pane, _body(s))
+        added = self._database.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+        return session.model_copy(update={"number": added.lastrowid})
+
+    def sessions(self, request: PaneSessionList) -> list[PaneSession]:
+        rows = self._database.execute(
+            "SELECT number, body FROM sessions WHERE number > ? AND pane = coalesce(?, pane) ORDER BY number LIMIT ?",
+            (request.after, request.pane, request.limit),
+        )
+        return [PaneSession.model_validate_json(body).model_copy(update={"number": n}) for n, body in rows.fetchall()]
+
+    def erase(self, erasures: Collection[Erasure]) -> None:
+        with self.transaction():
+            for erasure in erasures:
+                sessions = [(session,) for session in erasure.sessions]
+                self._database.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", sessions)
+                for table in ("activity", "sessions"):
+                    self._database.executemany(f"DELETE FROM {table} WHERE session = ?", sessions)
+                    if erasure.project:
+                        where = "project = ? AND at <= ?"
+                        self._database.execute(f"DELETE FROM {table} WHERE {where}", (erasure.project, erasure.at))
+        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def prune(self) -> None:
+        """The record is the lasting copy. Numbers rise with time, so the first recent row marks the cut."""
+        self._database.execute(
+            """DELETE FROM activity WHERE number < max(
+                coalesce((SELECT number FROM activity WHERE at > ? ORDER BY number LIMIT 1), 1 << 62),
+                (SELECT max(number) FROM activity) - ?)""",
+            (time.time() - KEPT_DAYS * 86400, KEPT_ROWS),
+        )
+
+    def _is_forgotten(self, session: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM forgotten WHERE session = ?", (session,)).fetchone())
+
+
+def _body(row: Activity | PaneSession) -> str:
+    return row.model_dump_json(exclude_defaults=True)

@@ -1,0 +1,211 @@
+"""One pass over the sources: the spool first, then each agent's own files, then whether it lives."""
+
+import asyncio
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from talkak.actors.agents.signals import Signal, Start, Witness, reader
+from talkak.actors.agents.spool import spool_folder
+from talkak.actors.common.masking import mask
+from talkak.actors.hook_tailer import journal
+from talkak.actors.hook_tailer.board import Board
+from talkak.actors.hook_tailer.facts import Run
+from talkak.actors.hook_tailer.processes import ExitWatch, lives, vendor_home
+from talkak.actors.hook_tailer.spool import Hook, Spool, Spooled
+from talkak.actors.hook_tailer.store import Store
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.watcher import Watcher
+from talkak.proto.message import Event
+from talkak.proto.port import Callback
+
+BATCH = 200
+NEWS_SECONDS = 3  # the states that older signals passed through are history, and are not published
+SETTLE_SECONDS = 0.3
+HOOK_SILENCE_SECONDS = 3
+
+
+class Followed:
+    """What is kept open for one running agent."""
+
+    def __init__(self, start: Start, witness: Witness) -> None:
+        self.start, self.witness = start, witness
+        self.ended = False
+        self.exit: ExitWatch | None = None
+        self.timers: dict[str, Callback] = {}
+
+    def close(self) -> None:
+        for cancel in self.timers.values():
+            cancel()
+        if self.exit:
+            self.exit.close()
+
+
+class Tailer:
+    def __init__(self, actor: Actor, store: Store, board: Board) -> None:
+        self._actor, self._store, self._board = actor, store, board
+        self.spool = Spool(spool_folder(actor.home))
+        self.spool.waiting()
+        self.followed: dict[str, Followed] = {}
+        self.on_signal: list[Callback] = []
+        self.touched: set[str] = set()  # the panes of the pass that has just ended
+        self._due = set(board.panes)
+        self._told: list[tuple[str, Signal]] = []
+        self._watcher = Watcher(actor)
+        self._watches: dict[Path, Callback] = {}
+        self._chore = Chore(actor, "reading hooks", self._pass)
+        self._watcher.watch(self.spool.folder, self._chore.wake)
+        self._chore.wake()
+
+    def look(self, *panes: str) -> None:
+        self._due.update(panes)
+        self._chore.wake()
+
+    def tell(self, pane: str, signal: Signal) -> None:
+        """Apply a signal of Talkak's own, after every hook that came before it."""
+        self._told.append((pane, signal))
+        self.look(pane)
+
+    async def catch_up(self) -> None:
+        await self._chore.finish()
+
+    async def _pass(self) -> None:
+        waiting = self.spool.waiting()
+        for first in range(0, len(waiting), BATCH):
+            if first:
+                await asyncio.sleep(0)
+            self._consume(waiting[first : first + BATCH])
+        if self._due or self._board.unsaved:
+            self.touched, told, self._due, self._told = self._due, self._told, set(), []
+            heard = [(pane, start, signal) for pane in self.touched for start, signal in self._hear(pane)]
+            for pane, signal in told:
+                self._apply(pane, signal)
+            for pane in self.touched:
+                self._follow(pane)
+            self._board.publish()
+            for callback in self.on_signal:
+                callback()
+            if heard or self._board.unsaved:
+                self._commit(heard, None)
+
+    def _consume(self, files: list[Spooled]) -> None:
+        done, heard = [], []
+        for file in files:
+            try:
+                hook = None if self._store.was_consumed(file) else self.spool.read(file)
+            except BlockingIOError:
+                continue
+            done.append(file)
+            if hook:
+                heard += [(hook.pane, hook.start, self._take(hook, signal)) for signal in hook.signals]
+        if done:
+            self._commit(heard, done)
+            for file in done:
+                self.spool.remove(file)
+
+    def _take(self, hook: Hook, signal: Signal) -> Signal:
+        signal = _masked(signal)
+        if hook.pane not in self._board.panes:
+            self._board.enter(hook.pane, hook.project)
+        run = self._board.panes[hook.pane].run
+        own = bool(run and run.start.pid == hook.start.pid)
+        # A headless run beside the pane's agent, or inside it, is recorded and no more.
+        if hook.nested or (hook.start.headless and not own and run and lives(run.start.pid, run.started_at)):
+            return signal
+        if not own and signal.kind != "launched":
+            if not lives(hook.start.pid, signal.at):
+                return signal
+            start = replace(hook.start, home=vendor_home(hook.start))
+            self._board.apply(hook.pane, Signal("launched", signal.at, signal.source, start=start))
+            self._board.apply(hook.pane, replace(signal, kind="session", resumed=True))
+        self._due.add(hook.pane)
+        self._apply(hook.pane, signal)
+        return signal
+
+    def _apply(self, pane: str, signal: Signal) -> None:
+        self._board.apply(pane, signal)
+        if signal.hooked and time.time() - signal.at < NEWS_SECONDS:
+            self._board.publish()
+
+    def _hear(self, pane: str) -> list[tuple[Start, Signal]]:
+        """Apply what the agent's own files say."""
+        if not (followed := self._follow(pane)) or not (run := self._board.panes[pane].run):
+            return []
+        said = [] if run.start.headless else followed.witness.read(run.transcript, run.subagents)
+        signals = [_masked(replace(s, session=s.session or run.session, cwd=s.cwd or run.cwd)) for s in said]
+        for signal in signals:
+            self._apply(pane, signal)
+        if followed.ended:
+            self._apply(pane, Signal("gone", time.time(), f"process {run.start.pid} ended"))
+        return [(run.start, signal) for signal in signals]
+
+    def _follow(self, pane: str) -> Followed | None:
+        run = facts.run if (facts := self._board.panes.get(pane)) else None
+        followed = self.followed.get(pane)
+        if followed and (not run or run.start != followed.start):
+            self.followed.pop(pane).close()
+            followed = None
+        if run and not followed:
+            followed = self.followed[pane] = self._begin(pane, run)
+        if run and followed:
+            self._time(pane, followed, run)
+        folders = {file.parent for other in self.followed.values() if (file := other.witness.file)}
+        for folder in self._watches.keys() - folders:
+            self._watches.pop(folder)()
+        for folder in folders - self._watches.keys():
+            self._watches[folder] = self._watcher.watch(folder, self._files_changed)
+        return followed
+
+    def _begin(self, pane: str, run: Run) -> Followed:
+        followed = Followed(run.start, reader(run.start.agent).witness(run.start, run.started_at))
+
+        def ended() -> None:
+            followed.ended = True
+            self.look(pane)
+
+        if lives(run.start.pid, max(run.started_at, run.worked_at)):
+            followed.exit = ExitWatch(self._actor, run.start.pid, run.started_at, ended)
+        else:
+            followed.ended = True
+        self.look(pane)
+        return followed
+
+    def _time(self, pane: str, followed: Followed, run: Run) -> None:
+        """Some things are known only from a hook's failing to come."""
+        silent = not run.hooked and not run.unhooked and not run.start.headless and bool(run.session and run.reports)
+        waits = {
+            "settled": (run.settling, SETTLE_SECONDS, "it went idle with no Stop hook", ""),
+            "unhooked": (silent, HOOK_SILENCE_SECONDS, "no hook came", reader(run.start.agent).NO_HOOKS),
+        }
+        for kind in ("settled", "unhooked"):
+            needed, seconds, source, text = waits[kind]
+            if needed and kind not in followed.timers:
+                signal = Signal(kind, time.time(), source, text=text)
+                followed.timers[kind] = self._actor.after(seconds, partial(self.tell, pane, signal))
+            elif not needed and kind in followed.timers:
+                followed.timers.pop(kind)()
+
+    def _files_changed(self, paths: set[Path]) -> None:
+        files = ((pane, followed.witness.file) for pane, followed in self.followed.items())
+        if panes := [pane for pane, file in files if file and (file in paths or file.parent in paths)]:
+            self.look(*panes)
+
+    def _commit(self, heard: list[tuple[str, Start, Signal]], files: list[Spooled] | None) -> None:
+        events: list[Event] = []
+        with self._store.transaction():
+            for pane, start, signal in heard:
+                try:
+                    events += journal.record(self._store, pane, self._board.panes[pane].project, start, signal)
+                except ValueError:
+                    self.spool.skipped["malformed"] += 1
+            self._board.save()
+            if files:
+                self._store.mark_consumed(files)
+        for event in events:
+            self._actor.publish(event)
+
+
+def _masked(signal: Signal) -> Signal:
+    return replace(signal, text=mask(signal.text)) if signal.text else signal
