@@ -22,6 +22,7 @@ class Frame(IntEnum):
     RESIZE = 2  # columns, rows
     INPUT = 3  # as a terminal would send it
     PASTE = 4  # UTF-8 text
+    REPORT = 5  # input that is not the user's: the answer to a query, or a change of focus
 
 
 def stream_socket(home: Home) -> Path:

@@ -23,7 +23,8 @@ _OPTIONS = {
     "remain-on-exit-format": "",
     # A smaller window on the same pane leaves a blank margin, not one of dots.
     "fill-character": " ",
-    "terminal-features[90]": "xterm-256color:RGB:hyperlinks:clipboard:focus:usstyle:cstyle:strikethrough:overline",
+    # tmux stops at the first feature that it does not know, so the newest comes last.
+    "terminal-features[90]": "xterm-256color:RGB:clipboard:focus:usstyle:cstyle:strikethrough:overline:hyperlinks",
     # tmux 3.3 would otherwise use an older sequence for synchronized updates.
     "terminal-overrides[90]": r"xterm-256color:Sync=\E[?2026%?%p1%{1}%-%tl%eh%;",
 }

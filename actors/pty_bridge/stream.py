@@ -81,6 +81,8 @@ class Attachment(asyncio.Protocol):
         if kind is Frame.INPUT:
             self._write(body)
             self._sessions.news.note(self._pane)
+        elif kind is Frame.REPORT:
+            self._write(body)
         elif kind is Frame.PASTE:
             request = TerminalPaste(pane=self._pane, text=body.decode())
             self._pasting = True

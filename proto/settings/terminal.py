@@ -4,8 +4,10 @@ from talkak.proto.config import Section
 
 
 class TerminalSettings(Section):
-    """How panes behave."""
+    """How panes look and behave."""
 
+    font: str = Field(default="", description="A fixed-width font family. By default the window's own.")
+    font_size: int = Field(default=13, ge=6, le=72, description="In pixels, before the screen's scale.")
     history_lines: int = Field(
         default=10_000, ge=0, le=50_000, description="Lines kept above the screen, in panes opened from now on."
     )

@@ -5,6 +5,7 @@ import sys
 
 from talkak.proto.message import new_id
 from talkak.proto.messages.terminal import TerminalOpen
+from tests.support.instance import Instance
 from tests.support.waiting import eventually
 
 RECORDER = """
@@ -15,6 +16,12 @@ with open(sys.argv[1], "wb", buffering=0) as log:
     while True:
         log.write(os.read(0, 65536))
 """
+
+
+def running_bridge(root):
+    with Instance(root) as instance:
+        yield instance.up("pty_bridge")
+        assert "Traceback" not in instance.logs(), instance.logs()
 
 
 def open_terminal(instance, *argv, cwd=None, **options):
@@ -30,15 +37,15 @@ def tmux(instance, *arguments):
 class Recorder:
     """A pane whose program prints `modes` and then logs every byte that it gets."""
 
-    def __init__(self, instance, modes=""):
+    def __init__(self, instance, modes="", wait=eventually):
         self._log = instance.root / new_id("typed")
-        self._taken = 0
+        self._taken, self._wait = 0, wait
         self.pane = open_terminal(instance, sys.executable, "-IS", "-c", RECORDER, self._log, modes)
         instance.wait_for_text(self.pane, "ready")
 
     def expect(self, wanted):
         """Wait until exactly these bytes have come since the last call."""
-        eventually(lambda: len(self.new()) >= len(wanted), lambda: f"{self.new()[:300]!r} is not {wanted[:300]!r}")
+        self._wait(lambda: len(self.new()) >= len(wanted), lambda: f"{self.new()[:300]!r} is not {wanted[:300]!r}")
         assert self.new() == wanted
         self._taken += len(wanted)
 

@@ -1,10 +1,8 @@
 import pytest
 
-from tests.support.instance import Instance
+from tests.support.terminals import running_bridge
 
 
 @pytest.fixture(scope="package")
 def bridge(tmp_path_factory):
-    with Instance(tmp_path_factory.mktemp("bridge")) as instance:
-        yield instance.up("pty_bridge")
-        assert "Traceback" not in instance.logs(), instance.logs()
+    yield from running_bridge(tmp_path_factory.mktemp("bridge"))

@@ -1,0 +1,36 @@
+"""The settings and the theme, as the painter needs them."""
+
+from PySide6.QtWidgets import QWidget
+
+from talkak.proto import config
+from talkak.proto.errors import Invalid
+from talkak.proto.settings.terminal import TerminalSettings
+from talkak.ui.desktop import theme
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.terminal.glyphs import shared_typeface
+from talkak.ui.desktop.terminal.painter import Palette, RowPainter, shared_painter
+
+ZOOM = "terminal_zoom"  # pixels added to the font by the size commands, in the window's memory
+SMALLEST_FONT, LARGEST_FONT = 6, 72
+
+
+def load_settings(desk: Desk) -> TerminalSettings:
+    try:
+        return config.load(desk.home, TerminalSettings)
+    except Invalid:  # the window says so; a pane is where the user will mend it
+        return TerminalSettings()
+
+
+def font_pixels(desk: Desk, settings: TerminalSettings) -> int:
+    zoom = desk.memory.value(ZOOM, 0, int)
+    return min(max(settings.font_size + (zoom if isinstance(zoom, int) else 0), SMALLEST_FONT), LARGEST_FONT)
+
+
+def painter_for(widget: QWidget, desk: Desk, settings: TerminalSettings) -> RowPainter:
+    look = theme.current()
+    colours = [int(name[1:], 16) for name in (look.text, look.terminal, look.accent, look.selection, look.warning)]
+    foreground, background, accent, selection, found = colours
+    palette = Palette(foreground, background, accent, selection, found, tuple(int(name[1:], 16) for name in look.ansi))
+    families = tuple(filter(None, (settings.font, theme.font("mono").family())))
+    pixels = round(font_pixels(desk, settings) * widget.devicePixelRatioF())
+    return shared_painter(shared_typeface(families, pixels), palette)

@@ -1,0 +1,65 @@
+"""What is laid over a row before it is drawn: the selection, matches, a link, the cursor and text being composed."""
+
+from dataclasses import replace
+from enum import Enum, auto
+from functools import lru_cache
+
+from talkak.ui.desktop.terminal.cells import BLANK, DIRECT, PLAIN, TAIL, WIDE, Glyph, Row, Style, Underline
+from talkak.ui.desktop.terminal.engine.text import text_width
+from talkak.ui.desktop.terminal.painter import RowPainter, blend
+
+
+class Mark(Enum):
+    SELECTED = auto()
+    MATCH = auto()
+    CURRENT_MATCH = auto()
+    UNDERLINED = auto()
+    CURSOR = auto()
+
+
+def marked(row: Row, columns: range, mark: Mark, painter: RowPainter) -> Row:
+    if not columns:
+        return row
+    glyphs, styles = _padded(row, columns.stop)
+    start = columns.start - (glyphs[columns.start] == TAIL)
+    stop = columns.stop + (glyphs[columns.stop : columns.stop + 1] == [TAIL])
+    styles[start:stop] = [_restyled(style, mark, painter) for style in styles[start:stop]]
+    return Row(glyphs, styles)
+
+
+def composing(text: str) -> list[Glyph]:
+    glyphs: list[Glyph] = []
+    for character in text:
+        glyphs += ([], [ord(character)], [ord(character) | WIDE, TAIL])[text_width(character)]
+    return glyphs
+
+
+def overwritten(row: Row, column: int, written: list[Glyph]) -> Row:
+    stop = column + len(written)
+    glyphs, styles = _padded(row, stop + 1)
+    # Neither half of a wide character may be left alone.
+    if glyphs[column] == TAIL:
+        glyphs[column - 1] = BLANK
+    if glyphs[stop] == TAIL:
+        glyphs[stop] = BLANK
+    glyphs[column:stop], styles[column:stop] = written, [PLAIN] * len(written)
+    return Row(glyphs, styles)
+
+
+def _padded(row: Row, length: int) -> Row:
+    missing = length - len(row.glyphs)
+    return Row(row.glyphs + [BLANK] * missing, row.styles + [PLAIN] * missing)
+
+
+@lru_cache(maxsize=2048)
+def _restyled(style: Style, mark: Mark, painter: RowPainter) -> Style:
+    if mark is Mark.UNDERLINED:
+        return replace(style, underline=Underline.SINGLE)
+    palette = painter.palette
+    ink, paper = {
+        Mark.SELECTED: (palette.foreground, palette.selection),
+        Mark.MATCH: (palette.foreground, blend(palette.background, palette.found, 0.3)),
+        Mark.CURRENT_MATCH: (palette.background, palette.found),
+        Mark.CURSOR: (palette.background, palette.accent),
+    }[mark]
+    return replace(style, foreground=DIRECT | ink, background=DIRECT | paper, inverse=False, faint=False)

@@ -1,0 +1,40 @@
+"""What is selected: the range dragged over, grown to whole words or lines."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from talkak.ui.desktop.terminal.cells import Place, Span
+from talkak.ui.desktop.terminal.engine.emulator import Emulator
+from talkak.ui.desktop.terminal.engine.text import line_at, text_in, word_at
+
+
+class Unit(IntEnum):
+    """By the number of clicks."""
+
+    CHARACTER, WORD, LINE = 1, 2, 3
+
+
+@dataclass
+class Selection:
+    """By character, `anchor` and `head` are the edges before those cells."""
+
+    anchor: Place
+    head: Place
+    unit: Unit = Unit.CHARACTER
+    span: Span | None = None
+    text: str = ""  # stays, to be copied, when output moves what was selected
+
+    def measure(self, emulator: Emulator) -> None:
+        first, last = sorted((self.anchor, self.head))
+        if self.unit is not Unit.CHARACTER:
+            around = word_at if self.unit is Unit.WORD else line_at
+            self.span = Span(around(emulator, first).first, around(emulator, last).last)
+            return
+        if first.column >= emulator.columns:
+            first = Place(first.row + 1, 0)
+        last = Place(last.row, last.column - 1) if last.column else Place(last.row - 1, emulator.columns - 1)
+        self.span = Span(first, last) if first <= last else None
+
+    def read(self, emulator: Emulator) -> None:
+        self.measure(emulator)
+        self.text = text_in(emulator, self.span) if self.span else ""

@@ -1,0 +1,79 @@
+"""A view's end of the byte socket. It never blocks, and connects again by itself."""
+
+import contextlib
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSocketNotifier, QTimer
+
+from talkak.proto.terminal_stream import SIZE, Frame, frame
+
+READ_BYTES = 2**16
+FIRST_RETRY_MILLISECONDS, LAST_RETRY_MILLISECONDS = 50, 1000
+
+
+class Stream(QObject):
+    def __init__(self, parent: QObject, path: Path, pane: str, received: Callable[[bytes], object]) -> None:
+        super().__init__(parent)
+        self._path, self._pane, self._received = path, pane, received
+        self._socket: socket.socket | None = None
+        self._notifiers: list[QSocketNotifier] = []
+        self._size = b""
+        self._unsent = bytearray()
+        self._retry = QTimer(self, singleShot=True, interval=FIRST_RETRY_MILLISECONDS)
+        self._retry.timeout.connect(self._connect)
+
+    def set_size(self, columns: int, rows: int) -> None:
+        """The first call attaches."""
+        self._size = SIZE.pack(columns, rows)
+        self.send(Frame.RESIZE, self._size) if self._socket else self._connect()
+
+    def send(self, kind: Frame, body: bytes) -> bool:
+        """False while pty_bridge is away. Nothing is kept for later: a late key could answer another question."""
+        if not self._socket:
+            return False
+        self._unsent += frame(kind, body)
+        self._flush()
+        return True
+
+    def close(self) -> None:
+        self._retry.stop()
+        for notifier in self._notifiers:
+            notifier.setEnabled(False)
+            notifier.deleteLater()
+        if self._socket:
+            self._socket.close()
+        self._socket, self._notifiers, self._unsent = None, [], bytearray()
+
+    def _connect(self) -> None:
+        self.close()
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.setblocking(False)
+        if self._socket.connect_ex(str(self._path)):
+            self.close()
+            self._retry.start(min(self._retry.interval() * 5 // 4, LAST_RETRY_MILLISECONDS))
+            return
+        for kind, ready in ((QSocketNotifier.Type.Read, self._read), (QSocketNotifier.Type.Write, self._flush)):
+            self._notifiers.append(QSocketNotifier(self._socket.fileno(), kind, self))
+            self._notifiers[-1].activated.connect(ready)
+        self.send(Frame.ATTACH, self._size + self._pane.encode())
+
+    def _flush(self) -> None:
+        if self._socket:
+            with contextlib.suppress(OSError):  # full, or broken, which the reader will see
+                del self._unsent[: self._socket.send(self._unsent)]
+            self._notifiers[1].setEnabled(bool(self._unsent))
+
+    def _read(self) -> None:
+        try:
+            data = self._socket.recv(READ_BYTES) if self._socket else b""
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if data:
+            self._received(data)
+        else:
+            self.close()
+            self._retry.start(FIRST_RETRY_MILLISECONDS)
