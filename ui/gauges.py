@@ -37,7 +37,7 @@ def outlook(limit: Limit, now: float) -> str:
         return "used up"
     if limit.runs_out_at:
         return f"runs out {moment(limit.runs_out_at, now)} at this rate"
-    return "" if limit.percent_per_hour is None else "lasts at this rate"
+    return "" if limit.percent_per_hour is None else "will last at this rate"
 
 
 def reset(limit: Limit, now: float) -> str:
@@ -45,9 +45,7 @@ def reset(limit: Limit, now: float) -> str:
 
 
 def age(limit: Limit, now: float) -> str:
-    if not limit.seen_at:
-        return ""
-    return f"{'reset since last read' if limit.used_percent is None else 'read'} {ago(limit.seen_at, now)}"
+    return f"read {ago(limit.seen_at, now)}" if limit.seen_at else ""
 
 
 def describe(limit: Limit, now: float) -> str:

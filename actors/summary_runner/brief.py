@@ -102,7 +102,7 @@ def _of_panes(
             yield "failed", BriefItem(text="The agent was lost", detail="It can be resumed.", **where)
         elif pane.state == "done" and pane.session and (card := last_card(pane.session)):
             if card.kind == "question":
-                yield "waiting", BriefItem(text=card.headline, detail=card.recommendation, **where)
+                yield "waiting", BriefItem(text=card.headline, **where)
             elif pane.since >= since and pane.session not in claimed:
                 yield "finished", BriefItem(text=card.headline, **where)
 
@@ -123,5 +123,5 @@ def _of_claims(receipts: Sequence[Receipt], last_card: Callable[[str], Card | No
         worst = min(standing, key=lambda receipt: order.index(receipt.first_verdict))
         card = last_card(session) if worst.first_verdict == "verified" else None
         where = worst.model_dump(include={"at", "project", "pane", "session"})
-        text = card.headline if card and abs(card.at - worst.at) < 60 else worst.claim
+        text = card.headline if card and abs(card.at - worst.at) < 60 else f"Claimed “{worst.claim}”"
         yield _SECTIONS[worst.first_verdict], BriefItem(text=text, detail=worst.reason, receipt=worst.id, **where)

@@ -42,8 +42,8 @@ def test_each_agent_is_listed_under_what_became_of_its_work():
     lists = compose(100, panes, receipts, [], last_card)
     assert {name: [item.text for item in items] for name, items in lists.items()} == {
         "waiting": ["asks card", "git push -f"],
-        "failed": ["broken tests", "Stopped at a usage limit"],
-        "unproven": ["mixed tests"],
+        "failed": ["Claimed “broken tests”", "Stopped at a usage limit"],
+        "unproven": ["Claimed “mixed tests”"],
         "verified": ["fixed card"],
         "finished": ["quiet card"],
         "commits": [],

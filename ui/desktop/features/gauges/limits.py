@@ -52,14 +52,8 @@ class LimitStrip(Box):
         items: list[Item] = []
         for agent, group in groupby(limits, lambda limit: limit.agent):
             own = list(group)
-            if known := [limit for limit in own if limit.used_percent is not None]:
-                items += [8, Label(agent.title(), "caption", "muted")]
-                for limit in own:
-                    label = Label(f"{limit.window} {words.used(limit)}", "caption", "faint")
-                    items += [_meter(limit, 28) if limit in known else None, label]
-            elif tokens := own[-1].local_tokens:
-                counted = f"limits unknown · {words.compact(tokens)} tokens this week"
-                items += [8, Label(agent.title(), "caption", "muted"), Label(counted, "caption", "faint")]
+            if any(limit.used_percent is not None or limit.local_tokens for limit in own):
+                items += [8, Label(agent.title(), "caption", "muted"), *map(_small_gauge, own)]
         self.replace(*items or [Label("Limits unknown", "caption", "faint")])
         lines = [f"{limit.agent.title()} {limit.window}: {words.describe(limit, time.time())}" for limit in limits]
         self.setToolTip(tooltip("\n".join(lines)))
@@ -79,6 +73,12 @@ class LimitTable(Box):
             name, age = Label(AGENT_NAMES.get(agent, agent), "strong"), Label(words.age(oldest, now), "small", "faint")
             items += [6 if items else None, row(name, STRETCH, age), *(_gauge(limit, now) for limit in own)]
         self.replace(*items)
+
+
+def _small_gauge(limit: Limit) -> Box:
+    tokens = f" ({words.compact(limit.local_tokens)} tokens)" if limit.local_tokens else ""
+    label = Label(f"{limit.window} {words.used(limit)}{tokens}", "caption", "faint")
+    return row(label, None if limit.used_percent is None else _meter(limit, 28), gap=5, pad=(0, 0, 4, 0))
 
 
 def _gauge(limit: Limit, now: float) -> Box:

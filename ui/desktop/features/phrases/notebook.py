@@ -22,7 +22,7 @@ class NotebookPage(View):
         self._query.setFixedWidth(260)
         self._query.steers = self._list
         self.tools.add(self._query)
-        self.set_content(Columns(self._list, Scroll(self._detail), widths=(440,)))
+        self.set_content(Columns(self._list, Scroll(self._detail), widths=(360,)))
         self._live = desk.live(self, self._request, self._show, self.show_error, on=[CardAdded, CardsErased], pace=0.3)
         self._query.textChanged.connect(self._live.refresh)
         self._list.selected.connect(lambda chosen: self._detail.replace(*self._details(chosen.value), STRETCH))

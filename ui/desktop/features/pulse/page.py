@@ -81,7 +81,7 @@ class PulsePage(View):
         self.tools.add(self._range, self._project)
         self.cards = [FigureCard(figure, self._drill) for figure in MEASURES]
         self._missing = Text(tone="warning")
-        tiles = Tiles(theme.scaled(310))
+        tiles = Tiles(theme.scaled(420))
         tiles.replace(*self.cards)
         self.set_content(Scroll(column(self._missing, tiles, STRETCH, pad=PAD)))
         changes = (RecordGrew, GraphChanged, Forgotten)
@@ -109,7 +109,7 @@ class PulsePage(View):
         for card in self.cards:
             series = Series(pulse.days, active, MEASURES[card.figure])
             card.value.set(series.measure.text(pulse.total))
-            card.chart.set_plot(partial(_PLOTS[card.figure], series), height_for(len(active)))
+            card.chart.set_plot(partial(_PLOTS[card.figure], series), height_for(card.figure, len(active)))
         self.show_content()
 
     def _drill(self, figure: Figure, target: Target) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, QSize
 
-from talkak.proto.messages.picture import ProjectPulse, Tally
+from talkak.proto.messages.picture import Figure, ProjectPulse, Tally
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.features.pulse.chart import Caption, Mark, Target
 from talkak.ui.desktop.kit import paint
@@ -39,13 +39,13 @@ class Segment(NamedTuple):
     name: str = ""
 
 
-def height_for(projects: int) -> int:
-    return theme.scaled(max(150, ROW * projects + AXIS))
+def height_for(figure: Figure, projects: int) -> int:
+    return theme.scaled(150 if figure == "effort" else ROW * projects + AXIS)
 
 
 def stacked_days(series: Series, size: QSize) -> Parts:
     values = [[series.measure.value(day) or 0 for day in project.days] for project, _ in series.projects]
-    top = max(map(sum, zip(*values, strict=True)), default=0) or 1
+    top = _round_up(max(map(sum, zip(*values, strict=True)), default=0))
     left, floor = theme.scaled(42), size.height() - theme.scaled(AXIS)
     room, pitch = floor - 8, (size.width() - left) / len(series.days)
     for share in (0, 0.5, 1):
@@ -74,7 +74,7 @@ def day_grid(series: Series, size: QSize) -> Parts:
                 yield Mark(cell, tone, 0.35 + 0.65 * (day.prompts + day.steps) / busiest, series.target(project, index))
             else:
                 yield Mark(cell, "text", 0.05)
-    yield from _dates(series.days, left, QSize(left + width, size.height()))
+    yield from _dates(series.days, left, QSize(left + width, theme.scaled(ROW * len(series.projects) + AXIS)))
 
 
 def project_bars(segments: Sequence[Segment], series: Series, size: QSize) -> Parts:
@@ -96,6 +96,11 @@ def project_bars(segments: Sequence[Segment], series: Series, size: QSize) -> Pa
             yield Mark(QRectF(line.x(), line.center().y() - 3, 8, 8), segment.tone, 0.9)
             yield Caption(line.translated(13, 0), segment.name)
             line = line.translated(paint.text_width(segment.name, "small") + 26, 0)
+
+
+def _round_up(value: float) -> float:
+    power = 10.0 ** (len(str(int(value))) - 1)
+    return next(step * power for step in (2, 3, 4, 5, 6, 8, 10) if step * power >= value)
 
 
 def _columns(series: Series, size: QSize) -> tuple[int, int]:
