@@ -64,7 +64,9 @@ need_what_talkak_runs_on() {
     need_program git
     need_program fc-list fontconfig fontconfig -
     need_qt_libraries
-    need_font :spacing=mono:lang=en fonts-dejavu-core dejavu-sans-mono-fonts
+    need_font 'JetBrains Mono' fonts-jetbrains-mono jetbrains-mono-fonts
+    need_font Inter fonts-inter rsms-inter-fonts
+    need_font 'DejaVu Sans Mono' fonts-dejavu-core dejavu-sans-mono-fonts
     need_font :lang=ko fonts-noto-cjk google-noto-sans-cjk-fonts
     need_font :color=true fonts-noto-color-emoji google-noto-color-emoji-fonts
     PATH=$PATH:$HOME/.local/bin:$repo/.cache/uv/bin

@@ -188,6 +188,9 @@ class Instance:
         """SIGKILL one actor, and wait until supervisord has brought it back."""
         pid = self.call(Ping(), to=actor).pid
         os.kill(pid, signal.SIGKILL)
+        self.await_successor(actor, pid)
+
+    def await_successor(self, actor, pid):
         eventually(lambda: self.call(Ping(), to=actor).pid != pid)
 
     def logs(self):
@@ -195,12 +198,12 @@ class Instance:
             f"== {log.name}\n{log.read_text(errors='replace')}" for log in sorted(self.home.logs.glob("*.log"))
         )
 
-    def processes(self):
-        """Every process that descends from this instance, known by the scratch HOME in its environment."""
+    def processes(self, command=""):
+        """Those with `command` in their command line that descend from this instance, known by their scratch HOME."""
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                if process.environ().get("HOME") == str(self.user):
+                if process.environ().get("HOME") == str(self.user) and command in " ".join(process.cmdline()):
                     found.append(process)
         return found
 

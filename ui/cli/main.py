@@ -21,7 +21,7 @@ _MODULES = {
     "project": ["project add", "project list", "project rename", "project move", "project remove"],
     "layout": ["pane new", "pane close", "pane rename", "pane move", "pane zoom", "pane reopen"],
     "terminal": ["pane read", "pane keys"],
-    "status": ["pane list", "pane send", "pane wait", "pane explain", "pane resume"],
+    "status": ["pane list", "pane send", "pane wait", "pane explain", "pane seen", "pane resume"],
     "inbox": ["inbox", "approve", "deny", "answer"],
     "sync": ["sync"],
     "record": ["search", "sessions", "show", "forget"],
