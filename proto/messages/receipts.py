@@ -19,6 +19,7 @@ class Receipt(Model):
     pane: str
     agent: str
     session: str
+    turn: str = Field(default="", description="The agent's own id of the prompt or turn.")
     tree: str = Field(description="The top of the working tree.")
     at: float = Field(description="When it was claimed. The receipts of one reply share it.")
     kind: ClaimKind = Field(description='`work` is a claim that names no check, such as "done and verified".')
@@ -33,7 +34,7 @@ class Receipt(Model):
     commit: str | None = Field(default=None, description="The hash that a commit or push printed, abbreviated.")
     changed: list[str] = Field(default=[], description="Files whose change made it stale.")
     bounced: bool = Field(default=False, description="The agent was sent back over it.")
-    current: bool = Field(default=True, description="It is from the last reply with claims, and was not taken back.")
+    current: bool = Field(default=True, description="The pane's badge shows it: no later claim has replaced it.")
 
 
 class Receipts(Model):
@@ -49,7 +50,7 @@ class ReceiptList(Request[Receipts], route="receipt.list", actor="gatekeeper"):
     since: float = 0
     until: float | None = None
     current: bool = Field(default=False, description="Only what the panes' badges show.")
-    after: int | None = Field(default=None, description="Only receipts with a higher `revision`.")
+    after: int | None = Field(default=None, ge=0, lt=2**63, description="Only receipts with a higher `revision`.")
     limit: int = Field(default=200, ge=1, le=2000)
 
 
@@ -57,19 +58,3 @@ class ReceiptsChanged(Event, topic="receipt.changed", actor="gatekeeper"):
     """Receipts were issued, turned stale or ceased to be current. It is empty when some were erased."""
 
     receipts: list[Receipt]
-
-
-class Ruling(Model):
-    bounce: str = Field(default="", description="If set, the agent is sent back with these words.")
-    note: str = Field(default="", description="For the user: why the reply went through unchecked.")
-
-
-class TurnCheck(Request[Ruling], route="receipt.check", actor="gatekeeper"):
-    """Check the final reply of a turn, and store its receipts. The Stop hook asks this."""
-
-    pane: str
-    agent: str
-    session: str
-    cwd: str
-    reply: str
-    repeated: bool = Field(default=False, description="A Stop hook has already sent the agent back in this turn.")

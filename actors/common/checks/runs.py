@@ -58,7 +58,7 @@ def checks_among(
     starts = {kind: [unwrap(shlex.split(text)) for text in texts] for kind, texts in (own or {}).items()}
     named = ((position, identify(unwrap(command.argv), starts)) for position, command in enumerate(commands))
     runners = dict([(position, runner) for position, runner in named if runner][:MAX_CHECKS])
-    doers = [position for position, command in enumerate(commands) if not _only_looks(command)]
+    doers = [position for position, command in enumerate(commands) if not only_looks(command)]
     if not runners and not doers:
         return []
     output = plain(output[-MAX_OUTPUT_CHARACTERS:])
@@ -181,7 +181,7 @@ class _Line:
         return any(reading and not reading.ok for reading in self._readings.values()) or not _TROUBLE.search(heard)
 
 
-def _only_looks(command: Command) -> bool:
+def only_looks(command: Command) -> bool:
     looks_at_git = command.program == "git" and not {"commit", "push", "pull", "merge", "rebase"} & set(command.argv)
     return command.program in LOOKING or looks_at_git or command.program in ("sed", "awk", "find", "gh")
 

@@ -1,0 +1,121 @@
+"""Claims in English. A sentence comes in lower case, as `prose.simplified` leaves it."""
+
+import re
+from collections.abc import Iterator
+
+from talkak.actors.gatekeeper.receipts.claims.claim import Claim
+from talkak.actors.gatekeeper.receipts.claims.english_mood import asserted, clauses, figurative
+from talkak.actors.gatekeeper.receipts.claims.english_phrases import (
+    PASSES,
+    PHRASES,
+    REFERRING,
+    STATED,
+    SUBJECTS,
+    TICKED,
+)
+from talkak.proto.messages.receipts import ClaimKind
+
+_EVERYTHING = {"all", "every", "everything", "full", "whole", "entire", "complete"}
+_NEUTRAL = _EVERYTHING | {
+    "the",
+    "of",
+    "existing",
+    "unit",
+    "our",
+    "project",
+    "project's",
+    "automated",
+    "gradle",
+    "maven",
+}
+_NOT_A_MODIFIER = re.compile(
+    r"^.*(?:[,:;(.—–✅✓✔]|\s-|\b(?:and|that|now|so|but|with|then|confirmed|verified|ran|reran|re-ran|yes|done|fixed))"
+    r"(?:\s|$)|^.*\b(?=the |all )"
+)
+
+
+def claims(sentence: str, before: str) -> Iterator[Claim]:
+    """`before` is the sentence that precedes it, which "they all pass" may refer to."""
+    for clause in clauses(sentence):
+        if not clause.endswith("?"):
+            yield from _in_clause(clause, before)
+        before = f"{before} {clause}" if not _kinds(clause) else clause
+
+
+def _in_clause(clause: str, before: str) -> Iterator[Claim]:
+    taken: list[range] = []
+    for pattern in (STATED, PASSES, TICKED):
+        for found in pattern.finditer(clause):
+            taken.append(range(*found.span()))
+            if asserted(clause, found) and not figurative(clause, found):
+                lead = clause[: found.start("checks")]
+                yield from (_claim(kind, lead, clause[found.start("checks") :]) for kind in _kinds(found["checks"]))
+    for found in REFERRING.finditer(clause):
+        if not any(found.end() - 1 in span for span in taken) and asserted(clause, found):
+            for claim in _referred_to(clause, found, before):
+                taken.append(range(*found.span()))
+                yield claim
+    for kind, pattern in PHRASES.items():
+        for found in pattern.finditer(clause):
+            if not any(found.end() - 1 in span for span in taken) and asserted(clause, found, kind):
+                yield _claim(kind, "", clause[found.start() :]) if kind != "tests" else _counted(clause, found)
+
+
+def _referred_to(clause: str, found: re.Match[str], before: str) -> Iterator[Claim]:
+    lead, sweeping = clause[: found.start()], re.search(r"\b(?:all|everything|checks)\b", found[0])
+    if not re.search(r"pass|green|succe|clean|error", found[0]):
+        return
+    context = lead if _kinds(lead) else before
+    ran = re.search(r"\b(?:re-?)?(?:ran|run|running)\b|@(?:tests|lint|types|build)", context)
+    if (ran or re.search(r"pass|green", found[0])) and (kinds := _kinds(context)) and "checks" not in found[0]:
+        for kind in kinds:
+            subject = list(SUBJECTS[kind].finditer(context))[-1]
+            claim = _claim(kind, context[: subject.start()], context[subject.start() :])
+            yield claim if ran else Claim(kind, scope=("those",))
+    elif (
+        sweeping
+        and re.search(r"(?:pass\w*|green)$", found[0])
+        and not re.search(r"\b(?:ci|pr|pipeline)\b", before + clause)
+    ):
+        yield Claim("work", everything=True)
+
+
+def _kinds(text: str) -> list[ClaimKind]:
+    return [kind for kind, subject in SUBJECTS.items() if subject.search(text)]
+
+
+def _counted(clause: str, found: re.Match[str]) -> Claim:
+    number = int(re.split(r"\D", found[0].replace(",", ""))[0][:9] or 0)
+    return Claim("tests", everything=bool(re.search(r"\b(?:full|whole|entire) ", clause)), count=number or None)
+
+
+def _claim(kind: ClaimKind, lead: str, rest: str) -> Claim:
+    """`rest` starts with the name of the check, and `lead` is what stands before it."""
+    if kind != "tests":
+        return Claim(kind, everything=kind == "commit" and bool(re.search(r"\b(?:all|everything)\b", rest)))
+    modifiers = _NOT_A_MODIFIER.sub("", re.sub(r"\ball (?:of )?the |\ball ", "every ", lead)).split()[-4:]
+    name = SUBJECTS["tests"].search(rest)
+    after = rest[name.end() :] if name else ""
+    where = re.match(
+        r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) "
+        r"(?:the )?([\w@/.-]+)",
+        after,
+    )
+    scope = [word for word in modifiers if word not in _NEUTRAL and not re.fullmatch(r"[\d\W]+", word)]
+    if where and not re.match(r"\d|repo|project|suite|workspace|about|under|total", where[1]):
+        scope.append(where[1])
+    if (
+        name
+        and (name[0] == "@tests-part" or name[0] in ("test", "test case", "test file"))
+        and "every" not in modifiers
+    ):
+        scope.append("that")
+    numbers = re.findall(r"(?<![\w.])\d[\d,]{0,8}(?![\w.%])", " ".join(modifiers))
+    everything = _EVERYTHING.intersection(modifiers) or re.match(r"(?: are| now)* all\b", after)
+    return Claim(
+        kind,
+        "",
+        bool(everything) and not scope and "unit" not in modifiers,
+        tuple(scope),
+        int(numbers[-1].replace(",", "")) if numbers else None,
+    )

@@ -1,0 +1,95 @@
+"""The ways to say in English that a check went well."""
+
+import re
+
+from talkak.actors.gatekeeper.receipts.claims.claim import TOOLS
+from talkak.proto.messages.receipts import ClaimKind
+
+_NOUNS: dict[ClaimKind, str] = {
+    "tests": r"test[ -]suites?|test (?:cases?|runs?|results?|files?)|tests?|specs|suites?",
+    "lint": r"lint(?:ers?|ing)?(?: checks?| step)?",
+    "types": r"type[ -]?check(?:s|ers?|ing)?|types|typescript(?: check| compilation)?",
+    "build": r"builds?|compilation",
+}
+SUBJECTS = {kind: re.compile(rf"(?<![\w/.-])(?:{TOOLS[kind]}|{_NOUNS[kind]})(?![\w/-])") for kind in _NOUNS}
+
+_CHECK = "(?:" + "|".join(subject.pattern for subject in SUBJECTS.values()) + ")"
+_ASIDE = r"(?: \([^()]{1,80}\))?"
+_WHERE = r"(?: (?:in|for|under|across|of|on|covering|around|from|related to|i|you) (?:[\w@/.'-]+ ){0,3}?[\w@/.'-]+)?"
+_INCLUDING = r"(?:,? (?:including|incl\.|old and new|new and existing)[^,;]{0,60}?,?)?"
+_GOOD = (
+    r"pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed|ing)?|success(?:ful(?:ly)?)?|ok(?:ay)?|happy|fine"
+    r"|checks? out"
+    r"|(?:exit(?:s|ed)?|with exit)(?: with)?(?: code)? 0|(?:goes|went) through|(?<=build )works"
+    r"|[✅✓✔🟢]\ufe0f?(?= ?(?:$|[.,(:]|\d+/))"
+    r"|(?:with(?:out)? )?(?:(?:no|zero|0) (?:new |more )?|(?<=without )(?:any )?)(?:errors?|issues|problems|failures"
+    r"|warnings|violations|complaints|findings)"
+)
+_FILLER = (
+    r"(?:[:→=—–-]+|->|[✅✓✔🟢]\ufe0f?|are|is|was|were|all|both|now|still|also|again|ha(?:ve|s)|continues? to|remains?"
+    r"|stays?"
+    r"|c[oa]mes? (?:back|out|up)|runs?|ran|reports?|reported|shows?|finds|found|completes?|completed|finishe[sd]"
+    r"|back to"
+    r"|fully|completely|currently|locally|successfully|builds|compiles|itself|\d[\d,]*(?:(?:/| of | out of )\d[\d,]*)?)"
+)
+_PREDICATE = rf"(?:,? ?{_FILLER}){{0,5}} ?(?<![a-z])(?:{_GOOD})(?![\w-])"
+_AND = r"(?:,? and|,? as well as|,| ?[&+/]) ?(?:(?:the|all|full|unit|production|strict|\d+) ){0,3}"
+STATED = re.compile(
+    rf"(?P<checks>{_CHECK}{_ASIDE}(?:{_AND}{_CHECK}{_ASIDE}){{0,5}}){_WHERE}{_ASIDE}{_INCLUDING}{_PREDICATE}"
+)
+PASSES = re.compile(
+    rf"\b(?:passes|passed|passing|clean under|clean on) (?:(?:all|the|every|both|full|\d+) ){{0,3}}"
+    rf"(?P<checks>{_CHECK}(?:{_AND}{_CHECK}){{0,5}})(?= ?(?:$|[.,;(!]|now|and|with|clean))"
+)
+TICKED = re.compile(rf"^[✅✓✔]\ufe0f? ?(?:all )?(?P<checks>{_CHECK}){_ASIDE}$")
+REFERRING = re.compile(
+    r"\b(?:they(?:'re)?|it(?:'s)?|which|both|everything(?:'s)?|every one"
+    rf"|all(?: of them| three| four| (?:the )?checks)?|(?<=the )checks|^checks){_PREDICATE}"
+)
+_DONE = (
+    r"(?:^|\b(?:i|we)(?:'ve| have)? |(?:,|\band|\bthen|&|:|[✅✓✔—–-]) )"
+    r"(?:(?:also|just|now|already|then|successfully) )*"
+)
+WORK = r"(?:changes?|everything|fix(?:es)?|work|it|this|that|all|both|branch|commits?|files|tag|edits)"
+_IS = r"(?: are| is|'s| ha(?:s|ve) been)?(?: now| all| already)* "
+_NO_GIT = (
+    r"(?! (?:to (?:memory|the database|keeping|using|\w+ing)|back|down|for|through|onto|into|by|code|files?|version"
+    r"|state|lockfile|secrets?|the (?:\w+ )?(?:logic|check|validation|filter\w*|transaction|image|button)))"
+)
+PHRASES: dict[ClaimKind, re.Pattern[str]] = {
+    "tests": re.compile(
+        r"\b\d[\d,]*(?:(?:/| of )\d[\d,]*)? (?:passed|passing)\b|\b(?:no|zero|0) (?:more )?(?:test failures"
+        r"|failing tests|tests (?:are failing|fail))|\bsuccessfully (?:re-?)?ran (?:\w+ ){0,3}(?:tests|suite)\b"
+        r"|\b(?:has|with) an? (?:fully )?(?:passing|green) (?:test )?suite"
+    ),
+    "lint": re.compile(
+        r"\b(?:no|zero|0) (?:more |remaining )?(?:lint(?:er|ing)?|eslint|ruff|clippy) (?:or \w+ )?(?:errors|warnings"
+        r"|issues|violations)|\blints clean|\blint-clean"
+    ),
+    "types": re.compile(
+        r"\b(?:no|zero|0) (?:more |remaining )?(?:\w+ or )?(?:type|typescript|mypy|tsc) errors"
+        r"|\b(?:it|everything|code|project|and) (?:now |still )?type-?checks\b"
+    ),
+    "build": re.compile(
+        r"\b(?:builds|built|compiles|compiled) (?:and \w+ )?(?:now |again )?(?:clean(?:ly)?|successfully|fine|ok"
+        r"|with(?:out| no) (?:any )?(?:errors|warnings))"
+        r"|\b(?:it|everything|code|project|crate|workspace|app|package|module) (?:now |still |all )?"
+        r"(?:builds|compiles)(?= ?(?:$|[.,;!]|and|now|again))"
+        r"|\b(?:no|zero|0) (?:build|compil\w+) errors|\bsuccessfully (?:built|compiled) the (?:project|app|crate"
+        r"|package)"
+    ),
+    "commit": re.compile(
+        rf"(?:{_DONE}|\b{WORK}{_IS})committed\b{_NO_GIT}|{_DONE}(?:made|created) (?:a|the|one|two|three) "
+        r"(?:new )?commits?\b"
+    ),
+    "push": re.compile(rf"(?:{_DONE}|\b{WORK}{_IS})(?:force-)?pushed\b{_NO_GIT}"),
+    "work": re.compile(
+        r"\b(?:done|fixed|complete|completed|implemented|finished|resolved|ready|working|in place),? (?:and |& )?"
+        r"(?:fully )?(?:verified|tested)\b"
+        r"|\b(?:fully|thoroughly) (?:verified|tested)\b|\b(?:verified|tested|confirmed),? (?:and )?working\b"
+        r"|\b(?:verified|tested|confirmed)(?: it)?,? (?:and |that )?(?:it|this|everything|the fix|the change) "
+        r"(?:all |now )?works"
+        r"|\b(?:everything|the fix|the change) (?:is|has been) (?:verified|tested)\b|\bverified end[ -]to[ -]end"
+        r"|(?:^|\bi |\bi've |\band )(?:verified|tested) the (?:fix|changes?)\b|\bgreen across the board"
+    ),
+}

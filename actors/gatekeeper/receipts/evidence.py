@@ -1,0 +1,135 @@
+"""What claims are checked against: the runs of a session, and the changes to its working tree."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from talkak.actors.common.checks.runners import Runner
+from talkak.actors.common.checks.runs import LOOKING, CheckRun, OwnChecks, checks_among, only_looks
+from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
+from talkak.proto.messages.activity import Activity
+
+KEPT_OUTPUT_CHARACTERS = 2000
+KEPT_COMMAND_CHARACTERS = 1000
+STATUS = "git status"
+
+_NOT_SOURCE = re.compile(
+    r"(?i)(?:.*/)?(?:(?!requirements|constraints|CMakeLists)[^/]*\.(?:md|mdx|markdown|rst|adoc|txt|log|png|jpe?g|gif|svg|pdf)"
+    r"|(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS)(?:-\w+)?|\.git(?:ignore|attributes)|.*\.example)"
+    r"|(?:docs?|\.github|\.claude|\.codex|\.vscode|\.idea|tmp|temp|scratch)/.*"
+    r"|(?:tmp|temp|scratch|debug|repro)(?:[_.-][^/]*)?"
+)
+_KEEPS_MEANING = re.compile(
+    r"(?:ruff|black|isort|prettier|eslint|biome|gofmt|goimports|rustfmt|chmod)\b|.*\b(?:fmt|format)\b"
+)
+_HOUSEKEEPING = {"rm", "mv", "cp", "touch", "chmod", "ln", "patch", "perl", "kill", "pip", "pip3", "tar", "unzip"}
+
+
+class Moment(NamedTuple):
+    """Orders events: the number of an activity, then the place in its command line."""
+
+    number: int
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    """A check or, if `check` is None, some other program that may have tried the work out."""
+
+    moment: Moment
+    at: float
+    command: str
+    exit_code: int | None
+    output: str
+    check: CheckRun | None
+
+
+@dataclass(frozen=True)
+class Change:
+    moment: Moment
+    path: str  # from the top of the tree
+    session: str
+    matters: bool  # to the outcome of a check, unlike a document or a formatter's work
+
+
+@dataclass(frozen=True)
+class CommandFacts:
+    runs: list[Run]
+    writer: Moment | None = None  # its first step that may change files
+    reformats: bool = False  # every such step only reformats
+    stash: str = ""  # "push" or "pop", if the line does one without the other
+    only_looks: bool = False
+
+
+def is_source(path: str) -> bool:
+    """`path` is from the top of the tree."""
+    return not _NOT_SOURCE.fullmatch(path)
+
+
+def changed_since(run: Run, changes: Sequence[Change]) -> list[str]:
+    return list(dict.fromkeys(change.path for change in changes if change.matters and change.moment > run.moment))
+
+
+def read_command(activity: Activity, own: OwnChecks) -> CommandFacts:
+    try:
+        commands = parse(activity.text)
+    except TooComplex:
+        return CommandFacts([], Moment(activity.number))
+    checks = {check.position: check for check in checks_among(commands, activity.output, activity.exit_code, own)}
+    checks |= _shown_by_status(commands, activity.output)
+    stashes = {verb: position for position, command in enumerate(commands) if (verb := _stash_verb(command))}
+    # Between a stash and its pop, checks run on other code than the agent's, and what comes back is no change.
+    stashed = range(stashes["push"], stashes["pop"]) if len(stashes) == 2 else range(0)
+    tried = [position for position, command in enumerate(commands) if _tries_something(command)]
+    line, output = activity.text[:KEPT_COMMAND_CHARACTERS], activity.output[-KEPT_OUTPUT_CHARACTERS:]
+    runs = [
+        Run(Moment(activity.number, position), activity.at, line, activity.exit_code, output, checks.get(position))
+        for position in sorted(checks) or tried[-1:]
+        if position not in stashed
+    ]
+    writers = [position for position, command in enumerate(commands) if _may_write(command, checks.get(position))]
+    editors = [n for n in writers if not _KEEPS_MEANING.match(" ".join(unwrap(commands[n].argv)[:3]))]
+    return CommandFacts(
+        runs,
+        Moment(activity.number, (editors or writers)[0]) if writers and not stashes else None,
+        not editors,
+        next(iter(stashes)) if len(stashes) == 1 else "",
+        all(map(only_looks, commands)),
+    )
+
+
+def _shown_by_status(commands: Sequence[Command], output: str) -> dict[int, CheckRun]:
+    """A clean `git status` bears out "it is committed" and "it is pushed", whoever did that."""
+    if "working tree clean" not in output or not any(command.argv[:2] == ("git", "status") for command in commands):
+        return {}
+    end = len(commands)
+    shown = {end: CheckRun(Runner(STATUS, "commit"), end, "passed", detail="working tree clean")}
+    if "Your branch is up to date with" in output:
+        shown[end + 1] = CheckRun(Runner(STATUS, "push"), end + 1, "passed", detail="up to date with the remote")
+    return shown
+
+
+def _stash_verb(command: Command) -> str:
+    if command.argv[:2] != ("git", "stash") or {"list", "show", "drop", "clear"}.intersection(command.argv):
+        return ""
+    return "pop" if {"pop", "apply"}.intersection(command.argv) else "push"
+
+
+def _may_write(command: Command, check: CheckRun | None) -> bool:
+    if check:
+        return check.runner.kind == "lint" or command.argv[1:2] in (("cherry-pick",), ("revert",))
+    if any(target != "/dev/null" for target in command.writes) or command.program == "tee":
+        return True
+    if command.program == "git":
+        return not {"status", "diff", "log", "show", "add", "branch", "fetch", "rev-parse", "tag"} & set(
+            command.argv[:4]
+        )
+    if command.program in ("sed", "find"):
+        return any(word.startswith(("-i", "--in-place", "-Ei", "-exec", "-delete")) for word in command.argv)
+    return command.program not in LOOKING
+
+
+def _tries_something(command: Command) -> bool:
+    installs = {"install", "add", "sync"}.intersection(command.argv[1:3])
+    return not (only_looks(command) or installs or command.program in _HOUSEKEEPING or command.program == "git")

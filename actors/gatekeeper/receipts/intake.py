@@ -1,0 +1,90 @@
+"""Keeps the ledger up to date with what agents do, and with what the record forgets."""
+
+import os
+import time
+
+from talkak.actors.gatekeeper.receipts.evidence import CommandFacts, read_command
+from talkak.actors.gatekeeper.receipts.ledger import Ledger
+from talkak.actors.gatekeeper.receipts.places import Places
+from talkak.actors.gatekeeper.receipts.store import Store
+from talkak.actors.gatekeeper.receipts.trees import touched, within
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.database import transaction
+from talkak.proto.errors import Invalid, Unavailable
+from talkak.proto.messages.activity import Activity, ActivityKind, ActivityList, ActivitySeen
+from talkak.proto.messages.receipts import ReceiptsChanged
+from talkak.proto.messages.record import Forgotten, ForgottenList
+
+PAGE = 100  # approvals share this process, and wait while a page is read
+_KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
+
+
+class Intake:
+    def __init__(self, actor: Actor, store: Store, ledger: Ledger, places: Places) -> None:
+        self._actor, self._store, self._ledger, self._places = actor, store, ledger, places
+        self._pruned_at = 0.0
+        self.reading = Chore(actor, "reading agents' activity", self._read)
+        erasing = Chore(actor, "erasing forgotten receipts", self._erase)
+        actor.follow(ActivitySeen, lambda seen: self.reading.wake() if seen.kind in _KINDS else None, self.reading.wake)
+        actor.follow(Forgotten, erasing.wake, erasing.wake)
+
+    async def _read(self) -> None:
+        more = True
+        while more:
+            request = ActivityList(after=self._store.counter("activity"), kinds=_KINDS, limit=PAGE)
+            page = (await self._actor.call(request)).activities
+            if page:
+                await self._enter(page)
+            more = len(page) == PAGE
+
+    async def _enter(self, page: list[Activity]) -> None:
+        since = min(activity.started_at or activity.at for activity in page)
+        scans: dict[str, dict[str, float]] = {}
+        entries = []
+        for activity in page:
+            facts, tree = self._facts(activity), self._places.tree(activity.cwd)
+            files = {path: activity.at for path in map(os.path.realpath, activity.paths) if self._counts(tree, path)}
+            if facts and facts.writer and activity.started_at:
+                if tree not in scans:
+                    scans[tree] = await _scan(tree, since)
+                files = {path: at for path, at in scans[tree].items() if activity.started_at <= at <= activity.at}
+            entries.append((activity, facts, files))
+        with transaction(self._store.database):
+            stale = [receipt for entry in entries for receipt in self._ledger.enter(*entry)]
+            self._store.set_counter("activity", page[-1].number)
+            if time.time() - self._pruned_at > 86400:
+                self._pruned_at = time.time()
+                self._ledger.prune(self._pruned_at)
+        if stale:
+            self._actor.publish(ReceiptsChanged(receipts=stale))
+
+    def _facts(self, activity: Activity) -> CommandFacts | None:
+        if activity.kind != "command":
+            return None
+        try:
+            own = self._places.settings(activity.project).runners
+        except Invalid:
+            own = {}  # the gate reports the fault in the configuration, and accuses no one meanwhile
+        return read_command(activity, own)
+
+    def _counts(self, tree: str, path: str) -> bool:
+        """An agent's plans, memories and scratch files are in no working tree."""
+        return any(within(top, path) for top in (tree, *self._places.granted()))
+
+    async def _erase(self) -> None:
+        erasures = (await self._actor.call(ForgottenList(after=self._store.counter("erasure")))).erasures
+        if erasures:
+            await self.reading.finish()
+            with transaction(self._store.database):
+                for erasure in erasures:
+                    self._store.erase(erasure)
+            self._store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._actor.publish(ReceiptsChanged(receipts=[]))
+
+
+async def _scan(tree: str, since: float) -> dict[str, float]:
+    try:
+        return await touched(tree, since)
+    except Unavailable:
+        return {}  # a missing or hanging git must not hold up the evidence of every other tree

@@ -1,0 +1,96 @@
+"""receipts.sqlite: the receipts, and the evidence that later claims will be checked against."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from talkak.actors.runtime.database import open_database
+from talkak.proto.messages.receipts import Receipt, ReceiptList
+from talkak.proto.messages.record import Erasure
+
+SCHEMA = """
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE receipts (
+    id TEXT PRIMARY KEY, revision INTEGER NOT NULL UNIQUE, project TEXT NOT NULL, pane TEXT NOT NULL,
+    session TEXT NOT NULL, at REAL NOT NULL, current INTEGER NOT NULL,
+    standing_in TEXT,  -- the tree, as long as the receipt is verified
+    receipt TEXT NOT NULL
+);
+CREATE INDEX receipts_by_time ON receipts (at);
+CREATE INDEX receipts_by_pane ON receipts (pane, at);
+CREATE INDEX receipts_by_session ON receipts (session, at);
+CREATE INDEX receipts_by_project ON receipts (project, at);
+CREATE INDEX receipts_current ON receipts (at) WHERE current;
+CREATE INDEX receipts_standing ON receipts (standing_in) WHERE standing_in IS NOT NULL;
+CREATE TABLE sessions (
+    session TEXT PRIMARY KEY, project TEXT NOT NULL, at REAL NOT NULL,
+    changed_files INTEGER NOT NULL DEFAULT 0,  -- in this turn
+    stashed INTEGER  -- the activity that ran a `git stash` which has not been popped
+) WITHOUT ROWID;
+CREATE TABLE runs (
+    session TEXT NOT NULL, number INTEGER NOT NULL, position INTEGER NOT NULL, project TEXT NOT NULL, at REAL NOT NULL,
+    kind TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (session, number, position)
+);
+CREATE TABLE changes (
+    path TEXT NOT NULL, session TEXT NOT NULL, reformats INTEGER NOT NULL, project TEXT NOT NULL, at REAL NOT NULL,
+    number INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (path, session, reformats)
+) WITHOUT ROWID
+"""
+EVIDENCE_TABLES = ("sessions", "runs", "changes")
+
+
+class Store:
+    """Callers group writes with `transaction(store.database)`."""
+
+    def __init__(self, path: Path) -> None:
+        self.database: sqlite3.Connection = open_database(path, [SCHEMA])
+
+    def counter(self, name: str) -> int:
+        row = self.database.execute("SELECT value FROM counters WHERE name = ?", (name,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def set_counter(self, name: str, value: int) -> None:
+        self.database.execute("REPLACE INTO counters VALUES (?, ?)", (name, value))
+
+    def save(self, receipts: Iterable[Receipt], now: float) -> list[Receipt]:
+        """Returns them with their new revisions."""
+        # From the clock, so that readers' cursors hold if a damaged store has to start anew.
+        first = max(self.counter("revision") + 1, int(now * 1000))
+        saved = [receipt.model_copy(update={"revision": n}) for n, receipt in enumerate(receipts, first)]
+        for r in saved:
+            standing_in = r.tree if r.verdict == "verified" else None
+            self.database.execute(
+                "INSERT INTO receipts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE"
+                " SET revision = ?2, current = ?7, standing_in = ?8, receipt = ?9",
+                (r.id, r.revision, r.project, r.pane, r.session, r.at, r.current, standing_in, r.model_dump_json()),
+            )
+        if saved:
+            self.set_counter("revision", saved[-1].revision)
+        return saved
+
+    def find(self, request: ReceiptList) -> list[Receipt]:
+        filters = {
+            "pane = ?": request.pane,
+            "session = ?": request.session,
+            "project = ?": request.project,
+            "at >= ?": request.since or None,
+            "at <= ?": request.until,
+            "revision > ?": request.after,
+        }
+        given = {test: value for test, value in filters.items() if value is not None}
+        where = " AND ".join([*given, "current" if request.current else "true"])
+        order = "at DESC, rowid" if request.after is None else "revision"
+        return self._select(f"{where} ORDER BY {order} LIMIT ?", (*given.values(), request.limit))
+
+    def standing(self, trees: Sequence[str]) -> list[Receipt]:
+        return self._select(f"standing_in IN ({', '.join('?' * len(trees))})", trees)
+
+    def erase(self, erasure: Erasure) -> None:
+        for table in ("receipts", *EVIDENCE_TABLES):
+            self.database.executemany(f"DELETE FROM {table} WHERE session = ?", [(s,) for s in erasure.sessions])
+            self.database.execute(f"DELETE FROM {table} WHERE project = ? AND at <= ?", (erasure.project, erasure.at))
+        self.set_counter("erasure", erasure.number)
+
+    def _select(self, where: str, values: Sequence[object]) -> list[Receipt]:
+        rows = self.database.execute(f"SELECT receipt FROM receipts WHERE {where}", values).fetchall()
+        return [Receipt.model_validate_json(text) for (text,) in rows]

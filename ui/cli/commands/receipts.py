@@ -1,0 +1,57 @@
+"""Claims and their verdicts."""
+
+import time
+
+import click
+
+from talkak.proto.client import Client
+from talkak.proto.messages.receipts import Receipt, ReceiptList
+from talkak.proto.messages.workspace import WorkspaceGet
+from talkak.ui.cli.arguments import project_option
+from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.text import duration
+
+
+@click.command()
+@click.option("--pane", help="A pane's id; it may have been closed.")
+@project_option
+@click.option("--session", help="The agent's own session id.")
+@click.option("--limit", type=click.IntRange(1, 2000), default=200, show_default=True)
+@click.option("--evidence", "-e", is_flag=True, help="Print each receipt in full, with the command's output.")
+@json_option
+def receipts(
+    pane: str | None, project: str | None, session: str | None, limit: int, evidence: bool, as_json: bool
+) -> None:
+    """List what agents claimed, and whether what ran bears it out. Newest first."""
+    with Client() as client:
+        if project is not None:
+            project = client.call(WorkspaceGet()).project(project).id
+        found = client.call(ReceiptList(pane=pane, project=project, session=session, limit=limit)).receipts
+        if pane is not None and not found:
+            client.call(WorkspaceGet()).pane(pane)
+    if as_json:
+        print_json(found)
+    elif evidence and found:
+        say("\n\n".join(map(_in_full, found)))
+    else:
+        rows = [(duration(time.time() - r.at), r.pane, r.verdict, r.kind, r.claim[:60], r.reason) for r in found]
+        empty = "No receipts. One is issued when an agent claims that a check passed, or that it committed or pushed."
+        print_table(("age", "pane", "verdict", "kind", "claim", "why"), rows, empty)
+
+
+def _in_full(receipt: Receipt) -> str:
+    lines = [
+        f"{receipt.verdict}: {receipt.claim}",
+        f"  {receipt.reason}",
+        f"  Claimed {_moment(receipt.at)} by {receipt.agent} in pane {receipt.pane}, session {receipt.session}",
+    ]
+    if receipt.bounced:
+        lines.append("  The agent was sent back.")
+    if receipt.ran_at:
+        lines.append(f"  Ran {_moment(receipt.ran_at)}: {receipt.outcome}")
+        lines += [f"    {line}" for line in f"$ {receipt.command}\n{receipt.output}".splitlines()]
+    return "\n".join(lines)
+
+
+def _moment(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
