@@ -22,7 +22,8 @@ def derive(reply: Activity, work: Sequence[Activity]) -> CardContent:
     prose = [line for line in lines if not line.lstrip().startswith(("#", "|", "---"))] or lines
     paths = list(dict.fromkeys(_shown(path, reply.cwd) for step in work for path in step.paths))
     changed = paths if len(paths) <= MAX_ITEMS else [*paths[: MAX_ITEMS - 1], f"and {len(paths) - MAX_ITEMS + 1} more"]
-    body = _commands([step for step in work if step.kind == "command"])
+    # A command in the background is told twice: when it is left running, and when it ends.
+    body = _commands(list({step.tool_id or step.number: step for step in work if step.kind == "command"}.values()))
     options: list[str] = []
     while len(prose) > len(options) + 1 and _OPTION.match(prose[-1 - len(options)]):
         options.insert(0, prose[-1 - len(options)])
