@@ -30,13 +30,13 @@ class Intake:
         actor.follow(Forgotten, erasing.wake, erasing.wake)
 
     async def _read(self) -> None:
-        more = True
-        while more:
+        while True:
             request = ActivityList(after=self._store.counter("activity"), kinds=_KINDS, limit=PAGE)
             page = (await self._actor.call(request)).activities
-            if page:
-                await self._enter(page)
-            more = len(page) == PAGE
+            if not page:
+                return
+            await self._enter(page)
+
 
     async def _enter(self, page: list[Activity]) -> None:
         since = min(activity.started_at or activity.at for activity in page)

@@ -109,7 +109,7 @@ def figurative(clause: str, found: re.Match[str]) -> bool:
     """Such as "a test pass", "the types are fine" and "the tests are clean", which say nothing of a run."""
     if found[0].endswith(("build pass", "lint pass", "test pass")) and re.match(r" \w+s\b", clause[found.end() :]):
         return True
-    if re.search(r"\b(?:an?|each|another) (?:(?!passing)\w+ )?$", clause[: found.start()]):
+    if re.search(r"\b(?:an?|each|another) (?:\w+ )?$", clause[: found.start()]):
         return True
     plain_noun = re.fullmatch(r"types|tests?|specs|builds?|typescript", found["checks"])
     vague = re.search(r"\b(?:fine|happy|ok(?:ay)?)$", found[0]) and not re.search(r":|\b(?:runs?|ran)\b", found[0])
