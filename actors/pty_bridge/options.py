@@ -14,6 +14,7 @@ _OPTIONS = {
     "prefix2": "None",
     "mouse": "off",
     "escape-time": "0",
+    "assume-paste-time": "0",  # or tmux 3.6 passes on quick keys without translating them
     "focus-events": "on",
     "set-clipboard": "on",
     "automatic-rename": "off",

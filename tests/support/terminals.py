@@ -46,7 +46,7 @@ class Recorder:
     def expect(self, wanted):
         """Wait until exactly these bytes have come since the last call."""
         self._wait(lambda: len(self.new()) >= len(wanted), lambda: f"{self.new()[:300]!r} is not {wanted[:300]!r}")
-        assert self.new() == wanted
+        assert self.new() == wanted, f"{self.new()[:300]!r} is not {wanted[:300]!r}"
         self._taken += len(wanted)
 
     def new(self):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QImage, QPainter, QTransform
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QFontMetricsF, QImage, QPainter, QTransform
 
 from talkak.ui.desktop.terminal.cells import Glyph, text_of, width_of
 from talkak.ui.desktop.terminal.shapes import draw_shape
@@ -77,7 +77,8 @@ class Face(dict[Glyph, bytes]):
         if unicodedata.combining(text[-1]) and metrics.horizontalAdvance(text) > 1.5 * width:
             # Some fixed fonts give an accent a cell of its own. The proportional one stacks it.
             font = QFont(font)
-            font.setFamilies([QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont).family()])
+            font.setStyleHint(QFont.StyleHint.SansSerif, font.styleStrategy())
+            font.setFamilies([QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()])
             metrics = QFontMetricsF(font)
         if not text.isascii():
             # A glyph from a fallback font has that font's size: centre it, and shrink it if it does not fit.

@@ -57,10 +57,9 @@ class TerminalView(Screen):
 
     def copy(self) -> None:
         def copy() -> None:
-            if selection and selection.text:
-                QGuiApplication.clipboard().setText(selection.text)
+            if text := self.selected_text():
+                QGuiApplication.clipboard().setText(text)
 
-        selection = self.selection
         self.scrollback.with_snapshot(copy) if self.scrollback.in_use else copy()
 
     def paste(self, mode: QClipboard.Mode = QClipboard.Mode.Clipboard) -> None:

@@ -67,9 +67,9 @@ def test_emoji_have_colour_and_the_agents_dot_takes_the_colour_of_text():
 
 def test_scripts_outside_the_font_and_stacked_accents_stay_in_their_cells():
     assert len({str(drawn(character, 2)) for character in "한글日本  "}) == 5
-    stacked, plain = drawn("a\u0308\u0301", 2, pixels=26), drawn("ä", 2, pixels=26)
+    stacked = drawn("a\u0308\u0301", 2, pixels=26)
     assert colours(line[len(line) // 2 + 3 :] for line in stacked) == {BLACK}
-    assert stacked.count([BLACK] * len(stacked[0])) < plain.count([BLACK] * len(plain[0]))
+    assert any(set(line) != {BLACK} for line in stacked[:5]), "the second accent sits on the first"
 
 
 def test_an_erased_cell_keeps_its_background():

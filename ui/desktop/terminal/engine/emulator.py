@@ -11,8 +11,10 @@ from talkak.ui.desktop.terminal.engine.rows import RowReader
 APPLICATION_CURSOR, FOCUS_REPORTS, SYNCHRONIZED, SCHEME_REPORTS = 1, 1004, 2026, 2031
 MOUSE_CLICKS, MOUSE_DRAGS, MOUSE_MOVES = 1000, 1002, 1003
 _CLUSTERS = 2027
-_JOINER = "\u200d".encode()
-_JOINED = re.compile(_JOINER + rb"[\xc2-\xf4][\x80-\xbf]+")
+_JOINER, _FLAG_LETTER_START = "\u200d".encode(), b"\xf0\x9f\x87"
+_FLAG_LETTER = _FLAG_LETTER_START + rb"[\xa6-\xbf]"
+_SEQUENCES = re.compile(_JOINER + rb"[\xc2-\xf4][\x80-\xbf]+|" + _FLAG_LETTER * 2)
+_HALF_FLAG = re.compile(_FLAG_LETTER + b"\b")
 
 
 class Emulator:
@@ -45,9 +47,8 @@ class Emulator:
             self._set(name, ffi.new("GhosttyColorRgb*", list(rgb.to_bytes(3, "big"))))
 
     def feed(self, data: bytes) -> None:
-        if not data.isascii() and _JOINER in data and not self.mode(_CLUSTERS):
-            # WORKAROUND: tmux 3.3 clusters what follows a joiner, and nothing else. So must we, to keep in step.
-            data = _JOINED.sub(b"\x1b[?2027h\\g<0>\x1b[?2027l", data)
+        if not data.isascii() and (_JOINER in data or _FLAG_LETTER_START in data):
+            data = self._measured_as_tmux_does(data)
         lib.ghostty_terminal_vt_write(self.terminal, data, len(data))
 
     def resize(self, columns: int, rows: int) -> None:
@@ -75,6 +76,12 @@ class Emulator:
     def scroll_to(self, top: int) -> None:
         """Put this row, which is 0 or one of the history, at the top of the view."""
         scroll_viewport(self.terminal, [lib.GHOSTTY_SCROLL_VIEWPORT_ROW, self.history_rows + top, 0])
+
+    def _measured_as_tmux_does(self, data: bytes) -> bytes:
+        """WORKAROUND: tmux moves the cursor by its own idea of a width, and what follows would land elsewhere."""
+        if self.mode(_CLUSTERS):  # it draws half a flag, steps back one cell, and draws the whole
+            return _HALF_FLAG.sub(b"", data)
+        return _SEQUENCES.sub(b"\x1b[?2027h\\g<0>\x1b[?2027l", data)  # 3.3 clusters these alone
 
     def _set(self, option: str, value: object) -> None:
         check(lib.ghostty_terminal_set(self.terminal, getattr(lib, f"GHOSTTY_TERMINAL_OPT_{option}"), value))
