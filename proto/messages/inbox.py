@@ -1,6 +1,6 @@
 """What waits for the user's answer, across all projects."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -8,6 +8,8 @@ from talkak.proto.message import Event, Model, Request
 
 ItemKind = Literal["permission", "question", "plan"]
 Outcome = Literal["allowed", "denied", "answered", "expired", "withdrawn"]
+Syntax = Literal["shell", "diff", "markdown", "json"]
+Decider = Literal["inbox", "pane", "talkak"]
 MAX_ANSWER_CHARACTERS = 20_000
 
 
@@ -36,7 +38,7 @@ class Item(Model):
     tool: str = ""
     cwd: str = ""
     detail: str = Field(default="", description="The exact command, diff, plan or tool input.")
-    syntax: Literal["shell", "diff", "markdown", "json"] = Field(default="json", description="Of `detail`.")
+    syntax: Syntax = Field(default="json", description="Of `detail`.")
     note: str = Field(default="", description="The agent's own reason for asking.")
     risks: list[str] = Field(default=[], description="Why Talkak stopped the command, if it did.")
     questions: list[Question] = []
@@ -58,13 +60,27 @@ class InboxList(Request[Inbox], route="inbox.list", actor="gatekeeper"):
 class Decision(Model):
     item: Item
     at: float
-    outcome: Outcome = Field(description="`expired` is a refusal; `withdrawn`, that the agent stopped asking.")
-    by: Literal["inbox", "pane", "talkak"]
-    text: str = Field(default="", description="The reason for a refusal, or the answers.")
+    outcome: Outcome = Field(
+        description="`expired` is a refusal. `withdrawn`: the agent stopped asking. `answered` is also for a dialog in "
+        "the pane whose answer left no trace."
+    )
+    by: Decider
+    reason: str = ""
+    answers: list[str] = []
 
 
 class InboxDecided(Event, Decision, topic="inbox.decided", actor="gatekeeper"):
     """An item was settled."""
+
+
+class Decisions(Model):
+    decisions: list[Decision]
+
+
+class InboxHistory(Request[Decisions], route="inbox.history", actor="gatekeeper"):
+    """The latest decisions, newest first. The record has them all."""
+
+    limit: int = Field(default=20, ge=1, le=100)
 
 
 class InboxApprove(Request[Decision], route="inbox.approve", actor="gatekeeper", patience=30):
@@ -84,6 +100,6 @@ class InboxAnswer(Request[Decision], route="inbox.answer", actor="gatekeeper", p
     """Answer an item's questions. Refused if the item was settled before."""
 
     id: str
-    answers: list[str] = Field(
+    answers: list[Annotated[str, Field(max_length=MAX_ANSWER_CHARACTERS)]] = Field(
         min_length=1, description="One for each question: an option's label or number, or any other text."
     )

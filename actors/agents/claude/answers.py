@@ -1,4 +1,49 @@
-"""What Claude Code's waiting hooks match, and what they print."""
+"""What Claude Code's waiting hooks match, and what they print. A hook imports this, so it uses no pydantic."""
 
-MATCHERS = {"PreToolUse": "Bash|Monitor"}
+import json
+import os
+from collections.abc import Sequence
+
+from talkak.actors.agents.hook_output import Json, permit, specific
+
+SHELL_TOOLS = ("Bash", "Monitor")
+MATCHERS = {"PreToolUse": "|".join(SHELL_TOOLS)}
 STATUS_MESSAGES: dict[str, str] = {}
+DIALOG_WHILE_WAITING = True
+
+
+def command_of(payload: Json) -> str:
+    return str(payload["tool_input"].get("command", "")) if payload.get("tool_name") in SHELL_TOOLS else ""
+
+
+def asks_user(event: str, payload: Json) -> bool:
+    return event == "PermissionRequest"
+
+
+def ask_user(reason: str) -> Json | None:
+    """Opens the dialog in every permission mode, and with it the PermissionRequest hook."""
+    return specific("PreToolUse", permissionDecision="ask", permissionDecisionReason=reason)
+
+
+def allow(event: str, payload: Json) -> Json | None:
+    if payload["tool_name"] == "ExitPlanMode":
+        # A bare allow is ignored. Of the dialog's choices, this is the one that grants nothing more.
+        mode = {"type": "setMode", "mode": "default", "destination": "session"}
+        return permit(updatedInput={}, updatedPermissions=[mode])
+    return permit()
+
+
+def answer(event: str, payload: Json, answers: Sequence[str]) -> Json:
+    asked = payload["tool_input"]
+    chosen = {question["question"]: text for question, text in zip(asked["questions"], answers, strict=True)}
+    return permit(updatedInput=asked | {"answers": chosen})
+
+
+def dialog_closed() -> bool:
+    """For use inside a hook, which is not told when the user says yes in the pane."""
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or f"{os.environ.get('HOME')}/.claude"
+    try:
+        with open(f"{folder}/sessions/{os.environ.get('CLAUDE_PID')}.json", "rb") as file:  # noqa: PTH123
+            return bool(json.load(file)["status"] != "waiting")
+    except (OSError, ValueError, KeyError):
+        return False

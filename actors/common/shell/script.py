@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -71,7 +72,10 @@ class _Shell:
 
 
 def parse(line: str, cwd: str = "", variables: Mapping[str, str] | None = None) -> list[Command]:
-    """In running order. `variables` are those whose values are known; the line's own assignments add to them."""
+    """In running order. `variables` are those whose values are known; the line's own assignments add to them.
+
+    A variable named `$(program)` or `$(program arguments)` gives the output of that substitution.
+    """
     reader = _Reader()
     reader.script(line, _Shell(cwd, variables or {}), _Place())
     return reader.commands
@@ -151,7 +155,7 @@ class _Reader:
             env |= self._assigned(part, shell) if part.type == "variable_assignment" else {}
         place = place._replace(writes=_written(redirects, shell) or place.writes)
         stdin = _input(redirects, shell)
-        for option, folder in zip(wrappers, wrappers[1:], strict=False):  # noqa: RUF007
+        for option, folder in pairwise(wrappers):
             if option in ("-C", "--chdir"):
                 shell = shell.fork()
                 shell.enter(folder)

@@ -42,8 +42,10 @@ def _value(node: Node, variables: Mapping[str, str]) -> str:
         case "simple_expansion" | "expansion":
             name = text.strip().removeprefix("$").strip("{}").partition(":")[0]
             return variables.get(name, text)
-        case "command_substitution" if text in ("$(pwd)", "`pwd`"):
-            return variables.get("PWD", text)
+        case "command_substitution":
+            words = text.strip().removeprefix("$(").removesuffix(")").strip("`").split()
+            names = ("PWD",) if words == ["pwd"] else (f"$({' '.join(words)})", f"$({''.join(words[:1])})")
+            return next((variables[name] for name in names if name in variables), text)
     return text
 
 

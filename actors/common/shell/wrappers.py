@@ -44,8 +44,6 @@ def program_name(word: str) -> str:
 
 def strip_wrappers(argv: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The words that belong to `env`, `sudo`, `xargs` and the like, and the command that they start."""
-    if tuple(argv[:2]) in (("command", "-v"), ("command", "-V")):
-        return (), tuple(argv)
     start = _start(argv, _TRANSPARENT)
     return tuple(argv[:start]), tuple(argv[start:])
 
@@ -68,7 +66,7 @@ def _start(argv: Sequence[str], table: _Table) -> int:
         program = program_name(argv[start])
         words = ["python" if program.rstrip("0123456789.") == "python" else program, *argv[start + 1 : start + 3]]
         size = next((size for size in (3, 2, 1) if " ".join(words[:size]) in table), 0)
-        if not size:
+        if not size or words[:2] in (["command", "-v"], ["command", "-V"]):
             break
         valued, operands = table[" ".join(words[:size])]
         inner = after_options(argv, start + size, valued.split()) + operands

@@ -1,0 +1,41 @@
+"""What an agent asks its user, the same for every vendor. Each vendor's `asks.ask_of` makes one from a hook."""
+
+import json
+from typing import Literal
+
+from talkak.proto.message import Model
+from talkak.proto.messages.inbox import ItemKind, Question, Syntax
+
+# How an answer gets to the agent: as the output of its hook, by keys in its dialog, or as its next prompt.
+Channel = Literal["hook", "keys", "prompt"]
+
+
+class Ask(Model):
+    """Not yet masked."""
+
+    kind: ItemKind = "permission"
+    channel: Channel
+    summary: str
+    tool: str = ""
+    detail: str = ""
+    syntax: Syntax = "json"
+    note: str = ""
+    questions: list[Question] = []
+
+
+def tool_ask(channel: Channel, tool: str, arguments: object) -> Ask:
+    """For a tool that has no presentation of its own."""
+    values = arguments.values() if isinstance(arguments, dict) else [arguments]
+    first = next((value for value in values if isinstance(value, str)), "")
+    detail = json.dumps(arguments, indent=2, ensure_ascii=False)
+    return Ask(channel=channel, summary=f"{tool} {first}", tool=tool, detail=detail)
+
+
+def question_ask(channel: Channel, tool: str, questions: list[Question]) -> Ask:
+    summary = " / ".join(question.text for question in questions)
+    return Ask(kind="question", channel=channel, summary=summary, tool=tool, questions=questions)
+
+
+def plan_ask(channel: Channel, tool: str, plan: str) -> Ask:
+    title = plan.strip().partition("\n")[0].lstrip("# ") or "A plan"
+    return Ask(kind="plan", channel=channel, summary=title, tool=tool, detail=plan, syntax="markdown")

@@ -1,0 +1,66 @@
+"""Takes the user's answer to the agent that asked."""
+
+import asyncio
+from collections.abc import Sequence
+
+from talkak.actors.gatekeeper.inbox import Entry, Inbox, refusal
+from talkak.actors.gatekeeper.items import resolve_answers
+from talkak.actors.gatekeeper.lookout import RECHECK_SECONDS, Lookout
+from talkak.actors.gatekeeper.typist import Typist
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import Invalid, Refused, TalkakError
+from talkak.proto.messages.inbox import Decision, InboxAnswer, InboxApprove, InboxDeny, Outcome
+
+
+class Answering:
+    def __init__(self, actor: Actor, inbox: Inbox, lookout: Lookout) -> None:
+        self._actor, self._inbox, self._lookout = actor, inbox, lookout
+
+    async def approve(self, request: InboxApprove) -> Decision:
+        if self._inbox.waiting(request.id).item.kind == "question":
+            raise Invalid(f"{request.id} is a question. Use `talkak answer {request.id} TEXT`.")
+        return await self._deliver(request.id, "allowed")
+
+    async def answer(self, request: InboxAnswer) -> Decision:
+        item = self._inbox.waiting(request.id).item
+        if item.kind != "question":
+            raise Invalid(f"{item.id} is no question. Use `talkak approve {item.id}` or `talkak deny {item.id}`.")
+        return await self._deliver(item.id, "answered", answers=resolve_answers(item, request.answers))
+
+    async def deny(self, request: InboxDeny) -> Decision:
+        entry = self._inbox.waiting(request.id)
+        decision = await self._deliver(request.id, "denied", reason=request.reason)
+        if request.reason.strip() and not entry.hook:
+            try:
+                await Typist(self._actor, entry.item).prompt(refusal(request.reason))
+            except TalkakError as error:
+                raise Refused(f"{request.id} is denied, but the agent did not get the reason. {error}") from None
+        return decision
+
+    async def _deliver(self, item_id: str, outcome: Outcome, reason: str = "", answers: Sequence[str] = ()) -> Decision:
+        pane = self._inbox.waiting(item_id).item.pane
+        try:
+            async with self._inbox.locks[pane]:
+                entry = await self._still_waiting(item_id)
+                if not entry.hook:
+                    await self._type(entry, outcome, answers)
+                return self._inbox.settle(entry, outcome, "inbox", reason, answers)
+        finally:
+            self._lookout.wake(pane)
+
+    async def _still_waiting(self, item_id: str) -> Entry:
+        while True:
+            await self._lookout.look(self._inbox.waiting(item_id).item.pane)
+            entry = self._inbox.waiting(item_id)
+            if entry.hook or entry.channel != "hook":
+                return entry
+            # After a restart its hook either calls again in a moment, or the lookout drops the item.
+            await asyncio.sleep(RECHECK_SECONDS)
+
+    async def _type(self, entry: Entry, outcome: Outcome, answers: Sequence[str]) -> None:
+        typist = Typist(self._actor, entry.item)
+        if entry.channel == "keys":
+            await (typist.fill(answers) if answers else typist.choose(accept=outcome == "allowed"))
+        elif answers:
+            pairs = zip(entry.item.questions, answers, strict=True)
+            await typist.prompt(answers[0] if len(answers) == 1 else "\n".join(f"{q.text} {a}" for q, a in pairs))

@@ -1,0 +1,101 @@
+"""The program behind every hook that an agent waits for: `hook AGENT EVENT`, with the payload on standard input.
+
+The gatekeeper copies this file into its folder, so the two always speak the same protocol, through an upgrade too.
+It runs before each command, and so imports nothing but `_socket` while the gatekeeper answers.
+
+It sends one line with the size of the request, then the request: fields joined by NUL, the payload last. Each line
+that comes back is `say OUTPUT`, which ends the hook, or `hold DEADLINE OUTPUT`: wait, and print that at the deadline.
+`queue` also means wait, but only as long as this gatekeeper lives.
+"""
+
+import _socket
+import sys
+import time
+from posix import environ, getppid, urandom  # `os` takes 2 ms to import
+
+VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
+# How long the gatekeeper has for its first line, before the hook decides alone.
+PATIENCE = {"PreToolUse": 0.25, "PermissionRequest": 2.0, "Stop": 2.2, "SessionStart": 1.2}
+RETRY_SECONDS = 0.5
+
+
+class Line:
+    def __init__(self, address: str, request: bytes) -> None:
+        self._address, self._request = address, request
+        self._socket: _socket.socket | None = None
+        self._received = b""
+
+    @property
+    def connected(self) -> bool:
+        return self._socket is not None
+
+    def read(self, seconds: float) -> bytes:
+        """The next line; empty if the gatekeeper is away or silent."""
+        sent = self.connected
+        try:
+            self._socket = self._socket or _socket.socket(_socket.AF_UNIX)
+            self._socket.settimeout(seconds)
+            if not sent:
+                self._socket.connect(self._address)
+                self._socket.sendall(b"%d\n%s" % (len(self._request), self._request))
+                sent = True
+            while b"\n" not in self._received:
+                if not (more := self._socket.recv(65536)):
+                    raise ConnectionResetError
+                self._received += more
+        except OSError as error:
+            if not (sent and isinstance(error, TimeoutError)):
+                self._socket, self._received = None, b""
+            return b""
+        line, _, self._received = self._received.partition(b"\n")
+        return line
+
+
+def alone(request: bytes, connected: bool, folders: list[str]) -> bytes:
+    """Decide with Talkak's own code, in this process. If that is uninstalled, there is nothing to say."""
+    sys.path += folders[2:]
+    try:
+        import talkak  # noqa: F401
+    except ImportError:
+        # An upgrade may have moved the package.
+        import site
+
+        site.main()
+    try:
+        from talkak.actors.gatekeeper.offline import answer
+    except ImportError:
+        return b"say "
+    return answer(request, connected, store=folders[0], config=folders[1])
+
+
+def wait(line: Line, deadline: float, agent: str) -> bytes:
+    parent = getppid()
+    while (left := deadline - time.time()) > 0 and getppid() == parent:
+        reply = line.read(min(left, 30))
+        if reply.startswith(b"say"):
+            return reply
+        if not line.connected:
+            offline = sys.modules.get("talkak.actors.gatekeeper.offline")
+            if offline and offline.answered_in_pane(agent):
+                break
+            time.sleep(RETRY_SECONDS)
+    return b""
+
+
+def main(agent: str, event: str, address: str, *folders: str) -> None:
+    head = [urandom(4).hex(), repr(time.time()), agent, event]
+    fields = [*map(str.encode, head), *(environ.get(name, b"") for name in VARIABLES), sys.stdin.buffer.read()]
+    request = b"\0".join(fields)
+    line = Line(address, request)
+    reply = line.read(PATIENCE[event])
+    while reply == b"queue":
+        reply = line.read(30) or (b"queue" if line.connected else b"")
+    reply = reply or alone(request, line.connected, list(folders))
+    if reply.startswith(b"hold"):
+        _, deadline, output = reply.split(b" ", 2)
+        reply = wait(line, float(deadline), agent) or b"say " + output
+    sys.stdout.buffer.write(reply.removeprefix(b"say "))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

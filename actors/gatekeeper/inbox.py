@@ -1,0 +1,101 @@
+"""The items that wait now. An item leaves this list once, so only its first answer counts."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from talkak.actors.agents.asking import Channel
+from talkak.actors.agents.hook_output import refuse
+from talkak.actors.common.masking import mask
+from talkak.actors.gatekeeper.call import Call, say
+from talkak.actors.gatekeeper.ledger import Ledger
+from talkak.actors.gatekeeper.listener import Hook
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import NotFound, Refused
+from talkak.proto.messages.inbox import Decider, Decision, InboxChanged, Item, Outcome
+
+
+@dataclass
+class Entry:
+    item: Item
+    channel: Channel
+    hook: Hook | None = None  # while one waits for this item; after a restart, until it has called again
+    since: float = field(default_factory=time.monotonic)  # of its dialog being due
+    seen: bool = False  # its dialog was, at some time
+
+
+class Inbox:
+    def __init__(self, actor: Actor, ledger: Ledger) -> None:
+        self._actor, self._ledger = actor, ledger
+        self._entries = {item.id: Entry(item, channel) for item, channel in ledger.waiting()}
+        self._leaving: set[str] = set()
+        # Held while a pane is looked at or answered, so that no other dialog is let onto its screen meanwhile.
+        self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def items(self) -> list[Item]:
+        return sorted((entry.item for entry in self._entries.values()), key=lambda item: item.at)
+
+    def of_pane(self, pane: str) -> list[Entry]:
+        return [self._entries[item.id] for item in self.items() if item.pane == pane]
+
+    def find(self, item_id: str) -> Entry | None:
+        return self._entries.get(item_id)
+
+    def is_over(self, item_id: str) -> bool:
+        return item_id in self._leaving or self._ledger.decision(item_id) is not None
+
+    def waiting(self, item_id: str) -> Entry:
+        if entry := self.find(item_id):
+            return entry
+        if decision := self._ledger.decision(item_id):
+            place = "" if decision.by == "talkak" else f" in the {decision.by}"
+            raise Refused(f"Too late: {item_id} was already settled ({decision.outcome}{place}). Nothing was sent.")
+        if item_id in self._leaving:
+            raise Refused(f"Too late: {item_id} was already settled in the pane. Nothing was sent.")
+        raise NotFound(f"There is no item {item_id[:80]!r}. See `talkak inbox`.")
+
+    def put(self, entry: Entry) -> None:
+        self._ledger.keep(entry.item, entry.channel)
+        self._entries[entry.item.id] = entry
+        self._announce()
+
+    def hide(self, entry: Entry) -> None:
+        """It waits no more; `settle` follows once the outcome is known."""
+        self._leaving.add(entry.item.id)
+        del self._entries[entry.item.id]
+        self._announce()
+
+    def settle(
+        self, entry: Entry, outcome: Outcome, by: Decider, reason: str = "", answers: Sequence[str] = ()
+    ) -> Decision:
+        """Store the decision, and then give it to the hook if one waits."""
+        said = Decision(item=entry.item, at=time.time(), outcome=outcome, by=by, reason=reason, answers=list(answers))
+        masked = {"reason": mask(reason), "answers": [mask(answer) for answer in answers]}
+        stored = self._ledger.decide(said.model_copy(update=masked))
+        self._leaving.discard(entry.item.id)
+        if self._entries.pop(entry.item.id, None):
+            self._announce()
+        if entry.hook:
+            entry.hook.send(reply(entry.hook.call, said))
+        return stored
+
+    def _announce(self) -> None:
+        self._actor.publish(InboxChanged(items=self.items()))
+
+
+def reply(call: Call, decision: Decision | None) -> bytes:
+    """What a hook is told. Only the user's yes lets a risky command run."""
+    if decision is None or decision.by != "inbox":
+        risky = call.event == "PreToolUse" and call.answers.command_of(call.payload)
+        return say(refuse(call.event, "Not run: the user has not approved it.") if risky else None)
+    if decision.outcome == "allowed":
+        return say(call.answers.allow(call.event, call.payload))
+    if decision.outcome == "answered":
+        return say(call.answers.answer(call.event, call.payload, decision.answers))
+    return say(refuse(call.event, refusal(decision.reason)))
+
+
+def refusal(reason: str) -> str:
+    return f"The user refused this: {reason}" if reason.strip() else "The user refused this. Do not try it another way."

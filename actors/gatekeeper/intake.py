@@ -1,0 +1,86 @@
+"""Hooks that come before a tool: ordinary commands pass, and what needs the user becomes an item."""
+
+import logging
+import time
+
+from talkak.actors.agents.asking import Ask
+from talkak.actors.gatekeeper.call import DIALOG_SECONDS, QUEUE, Call, hold, say, stop_risky, vendor_module
+from talkak.actors.gatekeeper.inbox import Entry, Inbox, reply
+from talkak.actors.gatekeeper.items import make_item
+from talkak.actors.gatekeeper.ledger import Ledger
+from talkak.actors.gatekeeper.listener import Hook
+from talkak.actors.gatekeeper.lookout import Lookout
+from talkak.actors.gatekeeper.offline import MISSED
+from talkak.actors.gatekeeper.projects import Projects
+from talkak.actors.runtime.actor import Actor
+
+SAME_REQUEST_SECONDS = 10
+log = logging.getLogger(__name__)
+
+
+class Intake:
+    def __init__(self, actor: Actor, projects: Projects, inbox: Inbox, ledger: Ledger, lookout: Lookout) -> None:
+        self._actor, self._projects, self._inbox, self._ledger, self._lookout = actor, projects, inbox, ledger, lookout
+        self._covered: set[str] = set()
+
+    def take(self, hook: Hook) -> None:
+        call = hook.call
+        policy = self._projects.policy(call)
+        risks = call.risks(policy)
+        if not risks and not call.answers.asks_user(call.event, call.payload) and not self._inbox.find(call.id):
+            return hook.send(say())
+        if self._inbox.is_over(call.id):
+            return hook.send(reply(call, self._ledger.decision(call.id)))
+        line, deadline = hold(call.at + DIALOG_SECONDS), call.at + DIALOG_SECONDS
+        if call.event == "PreToolUse" and call.answers.command_of(call.payload):
+            line, deadline = stop_risky(call, risks, policy), call.at + policy.wait_seconds
+        if (ask := _ask_of(call)) is None:
+            return hook.send(line)
+        if ask.channel == "keys" and self._was_just_allowed(call, ask):
+            return hook.send(say(call.answers.allow(call.event, call.payload)))
+        others = [other for other in self._inbox.of_pane(call.pane) if other.channel == "keys"]
+        # Two dialogs would queue on the screen, and a key meant for the first could land on the second.
+        waits = ask.channel == "hook" or (ask.channel == "keys" and bool(others))
+        entry = self._admit(call, ask, risks, held=waits and not call.answers.DIALOG_WHILE_WAITING)
+        if waits:
+            entry.hook, hook.on_leave = hook, lambda: self._lookout.hook_left(entry, deadline)
+        return hook.send((line if ask.channel == "hook" else QUEUE) if waits else say())
+
+    def note(self, call: Call) -> None:
+        """A request whose hook is not here to be answered."""
+        if not self._inbox.is_over(call.id) and (ask := _ask_of(call)):
+            held = ask.channel == "hook" and not call.answers.DIALOG_WHILE_WAITING
+            self._admit(call, ask, call.risks(self._projects.policy(call)) if ask.syntax == "shell" else [], held)
+
+    def read_missed(self) -> None:
+        """Take in the requests that hooks left while the gatekeeper was down."""
+        for path in (self._actor.store / MISSED).glob("i????????"):
+            try:
+                self.note(Call.decode(path.read_bytes()))
+            except (ValueError, LookupError):
+                log.warning("Skipped the unreadable request %s", path.name)
+            path.unlink()
+
+    def _admit(self, call: Call, ask: Ask, risks: list[str], held: bool) -> Entry:
+        entry = self._inbox.find(call.id)
+        if entry is None:
+            entry = Entry(make_item(call, ask, self._projects.of(call), risks, held), ask.channel)
+            self._inbox.put(entry)
+        self._lookout.wake(call.pane)
+        return entry
+
+    def _was_just_allowed(self, call: Call, ask: Ask) -> bool:
+        """The user allowed a held command, and now its agent asks about that very command. One yes covers both."""
+        asked = make_item(call, ask, "", [], held=False)
+        for decision in self._ledger.latest(10):
+            item, fresh = decision.item, time.time() - decision.at < SAME_REQUEST_SECONDS
+            same = (item.session, item.detail) == (asked.session, asked.detail) and item.id not in self._covered
+            if fresh and same and item.held and item.risks and (decision.outcome, decision.by) == ("allowed", "inbox"):
+                self._covered.add(item.id)
+                return True
+        return False
+
+
+def _ask_of(call: Call) -> Ask | None:
+    ask: Ask | None = vendor_module(call.agent, "asks").ask_of(call.event, call.payload)
+    return ask

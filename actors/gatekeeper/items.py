@@ -1,0 +1,61 @@
+"""An agent's request as the user sees it: masked, and of a bounded size."""
+
+from collections.abc import Sequence
+
+from talkak.actors.agents.asking import Ask
+from talkak.actors.common.masking import mask
+from talkak.actors.gatekeeper.call import Call
+from talkak.proto.errors import Invalid
+from talkak.proto.messages.inbox import Item, Option, Question
+
+MAX_DETAIL_CHARACTERS, MAX_SUMMARY_CHARACTERS = 100_000, 300
+
+
+def make_item(call: Call, ask: Ask, project: str, risks: Sequence[str], held: bool) -> Item:
+    summary = " ".join(mask(ask.summary).strip().replace("\n", " ⏎ ").split())
+    return Item(
+        id=call.id,
+        project=project,
+        pane=call.pane,
+        agent=call.agent,
+        session=call.session,
+        at=call.at,
+        kind=ask.kind,
+        summary=summary if len(summary) <= MAX_SUMMARY_CHARACTERS else summary[: MAX_SUMMARY_CHARACTERS - 1] + "…",
+        tool=ask.tool,
+        cwd=mask(call.cwd),
+        detail=_bounded(ask.detail),
+        syntax=ask.syntax,
+        note=_bounded(ask.note),
+        risks=[_bounded(risk) for risk in risks],
+        questions=[_masked(question) for question in ask.questions],
+        held=held,
+    )
+
+
+def resolve_answers(item: Item, answers: Sequence[str]) -> list[str]:
+    """Each answer with an option's number, or its label in any case, replaced by the label."""
+    if len(answers) != len(item.questions) or not all(answer.strip() for answer in answers):
+        raise Invalid(f"{item.id} needs {len(item.questions)} answer(s), one for each question. See `talkak inbox`.")
+    return [_resolved(question, answer.strip()) for question, answer in zip(item.questions, answers, strict=True)]
+
+
+def _resolved(question: Question, answer: str) -> str:
+    labels = {str(number): option.label for number, option in enumerate(question.options, 1)}
+    labels |= {option.label.casefold(): option.label for option in question.options}
+    parts = [part.strip().casefold() for part in answer.split(",")]
+    if answer.casefold() not in labels and question.multiple and all(part in labels for part in parts):
+        return ", ".join(labels[part] for part in parts)
+    return labels.get(answer.casefold(), answer)
+
+
+def _masked(question: Question) -> Question:
+    options = [Option(label=_bounded(one.label), description=_bounded(one.description)) for one in question.options]
+    return Question(text=_bounded(question.text), options=options, multiple=question.multiple)
+
+
+def _bounded(text: str) -> str:
+    text, half = mask(text), MAX_DETAIL_CHARACTERS // 2
+    if len(text) <= MAX_DETAIL_CHARACTERS:
+        return text
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters are not shown]\n{text[-half:]}"

@@ -1,0 +1,174 @@
+"""Notices when an item was answered in its pane, and lets one dialog at a time onto a pane that is answered by keys.
+
+An agent tells no hook that the user said yes. So the lookout reads the pane's state, its activity and its screen.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from talkak.actors.gatekeeper.call import say, vendor_module
+from talkak.actors.gatekeeper.inbox import Entry, Inbox
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import NotFound, TalkakError
+from talkak.proto.messages.activity import Activity, ActivityList, ActivitySeen
+from talkak.proto.messages.inbox import Item, Outcome
+from talkak.proto.messages.status import PaneState, PaneStatus, StatusList
+from talkak.proto.messages.terminal import TerminalRead
+
+APPEAR_SECONDS = 5  # for a dialog to be drawn, or a hook to call again after a restart
+RECHECK_SECONDS = 0.2  # between two dialogs, a pane is free for a moment
+EVIDENCE_SECONDS = 1  # for the signals that tell a yes in the pane from a no
+SLOW_SECONDS, CALL_SECONDS = 1, 2
+
+
+class Lookout:
+    def __init__(self, actor: Actor, inbox: Inbox) -> None:
+        self._actor, self._inbox = actor, inbox
+        self._wakes: dict[str, asyncio.Event] = {}
+        actor.follow(PaneState, lambda event: self.wake(event.pane), self.wake_all)
+        actor.follow(ActivitySeen, lambda event: self.wake(event.pane))
+
+    def wake_all(self) -> None:
+        for item in self._inbox.items():
+            self.wake(item.pane)
+
+    def wake(self, pane: str) -> None:
+        if pane in self._wakes:
+            self._wakes[pane].set()
+        elif self._inbox.of_pane(pane):
+            self._wakes[pane] = asyncio.Event()
+            self._actor.run(partial(self._watch, pane))
+
+    def hook_left(self, entry: Entry, deadline: float) -> None:
+        if self._inbox.find(entry.item.id) is not entry or not entry.hook:
+            return
+        if time.time() >= deadline:
+            self._inbox.settle(entry, "expired", "talkak")
+        else:
+            self._drop(entry)
+        self.wake(entry.item.pane)
+
+    async def look(self, pane: str) -> None:
+        """Drop what no longer waits. The caller holds the pane's lock."""
+        if over := await self._over(self._inbox.of_pane(pane)):
+            await asyncio.sleep(RECHECK_SECONDS)
+            for entry in await self._over(over):
+                if self._inbox.find(entry.item.id):
+                    self._drop(entry)
+        typed = [entry for entry in self._inbox.of_pane(pane) if entry.channel == "keys"]
+        if typed and all(entry.item.held for entry in typed):
+            first = typed[0]
+            hook, first.hook, first.since = first.hook, None, time.monotonic()
+            first.item = first.item.model_copy(update={"held": False})
+            self._inbox.put(first)
+            if hook:
+                hook.send(say())
+
+    async def _watch(self, pane: str) -> None:
+        try:
+            while self._inbox.of_pane(pane):
+                self._wakes[pane].clear()
+                async with self._inbox.locks[pane]:
+                    await self.look(pane)
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._wakes[pane].wait(), _pause(self._inbox.of_pane(pane)))
+        finally:
+            del self._wakes[pane]
+
+    async def _over(self, entries: Sequence[Entry]) -> list[Entry]:
+        unheld = [entry for entry in entries if not entry.item.held]
+        over = [e for e in entries if e.channel == "hook" and not e.hook and _overdue(e)]
+        # With another actor away nothing is known, and everything goes on waiting.
+        with contextlib.suppress(TalkakError):
+            if unheld:
+                status, activities = await self._evidence(unheld[0].item)
+                over += [e for e in unheld if e not in over and await self._is_over(e, status, activities)]
+        return over
+
+    async def _is_over(self, entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> bool:
+        item = entry.item
+        if status is None or status.state in ("shell", "exited"):
+            return entry.seen or _overdue(entry)
+        later = [one for one in activities if one.at > item.at and one.session == item.session]
+        if entry.channel == "prompt":
+            entry.seen = True
+            return any(one.kind in ("prompt", "session_ended") for one in later)
+        if entry.channel == "hook":
+            if any(_is_end_of(item, one) for one in later):
+                return True
+            shown = status.state == "blocked"
+        else:
+            try:
+                screen = await self._actor.call(TerminalRead(pane=item.pane), seconds=CALL_SECONDS)
+            except NotFound:
+                return True
+            shown = vendor_module(item.agent, "dialogs").is_open(item, screen.text)
+            if not shown and not entry.seen and status.state == "blocked" and not later:
+                return False  # a dialog that we cannot read is a dialog all the same
+        entry.seen |= shown
+        return not shown and (entry.seen or _overdue(entry) or any(one.kind == "interrupted" for one in later))
+
+    async def _evidence(self, item: Item) -> tuple[PaneStatus | None, list[Activity]]:
+        # Activity first: that request makes hook_tailer read its spool.
+        found = await self._actor.call(ActivityList(pane=item.pane, since=item.at), seconds=CALL_SECONDS)
+        statuses = (await self._actor.call(StatusList(), seconds=CALL_SECONDS)).statuses
+        return next((status for status in statuses if status.pane == item.pane), None), found.activities
+
+    def _drop(self, entry: Entry) -> None:
+        async def settle() -> None:
+            try:
+                outcome = _outcome(entry, *await self._evidence(entry.item))
+            except TalkakError:
+                outcome = "withdrawn"
+            self._inbox.settle(entry, outcome, "talkak" if outcome == "withdrawn" else "pane")
+
+        self._inbox.hide(entry)
+        self._actor.after(EVIDENCE_SECONDS, settle)
+
+
+def _overdue(entry: Entry) -> bool:
+    return time.monotonic() - entry.since > APPEAR_SECONDS
+
+
+def _pause(entries: Sequence[Entry]) -> float | None:
+    """None if events alone will do."""
+    unsure = [e for e in entries if not (e.seen or e.item.held) or (e.channel == "hook" and not e.hook)]
+    if not entries or any(time.monotonic() - entry.since < APPEAR_SECONDS + 1 for entry in unsure):
+        return RECHECK_SECONDS
+    # A held item keeps the pane `blocked`, so no event tells that the dialog beside it has closed.
+    return SLOW_SECONDS if len({entry.item.held for entry in entries if entry.channel != "prompt"}) > 1 else None
+
+
+def _is_end_of(item: Item, activity: Activity) -> bool:
+    if activity.kind not in ("command", "edit", "tool_ended") or activity.tool != item.tool:
+        return False
+    if (activity.started_at or 0) > item.at:
+        return False
+    if item.syntax == "shell":
+        return activity.text == item.detail
+    names = [path.rpartition("/")[2] for path in activity.paths] or [activity.text]
+    return item.kind != "permission" or all(name and name in item.summary + item.detail for name in names)
+
+
+def _outcome(entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> Outcome:
+    item = entry.item
+    yes: Outcome = "answered" if item.kind == "question" else "allowed"
+    alive = status is not None and status.state not in ("shell", "exited")
+    for activity in activities:
+        if activity.session != item.session or activity.at <= item.at:
+            continue
+        if _is_end_of(item, activity) and entry.channel != "prompt":
+            return yes
+        if activity.kind == "interrupted":
+            return "denied"
+        if activity.kind == "prompt" and entry.channel != "hook":
+            return "answered"
+    if not alive or (item.held and not entry.hook):
+        return "withdrawn"
+    if entry.hook:
+        # A no in the pane ends the hook, and a yes leaves it running.
+        return "denied" if entry.hook.left else yes
+    return "allowed" if status and status.state == "tool" and item.syntax == "shell" else "answered"

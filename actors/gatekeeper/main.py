@@ -1,0 +1,76 @@
+"""In: hooks that wait for an answer, on a socket of their own, and the user's answers. Out: `inbox.*`.
+
+Owns inbox.sqlite, the hook program and its rules. A decision is stored before its hook hears it. After a crash the
+hooks call again under the same ids, and while the gatekeeper is down they apply the rules by themselves.
+"""
+
+import os
+from collections.abc import Iterator
+
+from talkak.actors.agents.gate import gate_program
+from talkak.actors.gatekeeper import turns
+from talkak.actors.gatekeeper.answering import Answering
+from talkak.actors.gatekeeper.call import say
+from talkak.actors.gatekeeper.inbox import Inbox
+from talkak.actors.gatekeeper.install import hook_socket, install
+from talkak.actors.gatekeeper.intake import Intake
+from talkak.actors.gatekeeper.ledger import Ledger
+from talkak.actors.gatekeeper.listener import Hook, listen
+from talkak.actors.gatekeeper.lookout import APPEAR_SECONDS, Lookout
+from talkak.actors.gatekeeper.projects import Projects
+from talkak.actors.gatekeeper.receipts import main as receipts
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.messages import inbox as m
+from talkak.proto.messages.actor import Backlog, CatchUp, Finding
+
+
+def start(actor: Actor) -> None:
+    install(actor.home)
+    projects, ledger = Projects(actor), Ledger(actor)
+    inbox = Inbox(actor, ledger)
+    lookout = Lookout(actor, inbox)
+    intake, answering = Intake(actor, projects, inbox, ledger, lookout), Answering(actor, inbox, lookout)
+    stop_gate = receipts.start(actor, projects.workspace)
+
+    async def answer_hook(hook: Hook) -> None:
+        call = hook.call
+        if call.event == "SessionStart":
+            hook.send(say(await turns.brief(actor, call, projects.of(call))))
+        elif call.event == "Stop":
+            output = await turns.check_reply(actor, stop_gate, call, projects.of(call))
+            hook.send(say(output))
+            if "decision" not in output:
+                intake.note(call)
+        else:
+            intake.take(hook)
+
+    async def catch_up(_: CatchUp) -> Backlog:
+        intake.read_missed()
+        if ledger.recording.busy:
+            await ledger.recording.finish()
+        return Backlog()
+
+    actor.serve(m.InboxList, lambda _: m.Inbox(items=inbox.items()))
+    actor.serve(m.InboxHistory, lambda request: m.Decisions(decisions=ledger.latest(request.limit)))
+    actor.serve(m.InboxApprove, answering.approve)
+    actor.serve(m.InboxDeny, answering.deny)
+    actor.serve(m.InboxAnswer, answering.answer)
+    actor.serve(CatchUp, catch_up)
+    actor.on_check(lambda: _findings(actor, projects))
+
+    listen(actor, answer_hook)
+    lookout.wake_all()
+    actor.run(intake.read_missed)
+    # A hook that found the socket closed just now leaves its request a moment later.
+    actor.after(APPEAR_SECONDS, intake.read_missed)
+
+
+def _findings(actor: Actor, projects: Projects) -> Iterator[Finding]:
+    if not os.access(gate_program(actor.home), os.X_OK) or not hook_socket(actor.home).exists():
+        detail = f"{gate_program(actor.home)} cannot be run, or its socket is gone."
+        remedy = "Run `talkak restart gatekeeper`. The data folder must allow programs to run (no `noexec`)."
+        yield Finding(subject="approvals", level="error", detail=detail, remedy=remedy)
+    elif fault := projects.rulebook().fault:
+        yield Finding(subject="approvals", level="warning", detail=f"The earlier rules still apply. {fault}")
+    else:
+        yield Finding(subject="approvals", level="ok", detail="Risky commands wait for approval.")

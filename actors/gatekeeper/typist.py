@@ -1,0 +1,66 @@
+"""Answers in the pane itself, where no hook waits: by keys in the agent's dialog, or by a prompt."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from talkak.actors.gatekeeper.call import vendor_module
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import Refused
+from talkak.proto.messages.inbox import Item
+from talkak.proto.messages.status import PaneSend
+from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste, TerminalRead
+
+PAUSE_SECONDS, TRIES = 0.05, 100
+
+
+class Typist:
+    """For one item. Each key is pressed only after the screen has shown the dialog that it is meant for."""
+
+    def __init__(self, actor: Actor, item: Item) -> None:
+        self._actor, self._item = actor, item
+        self._dialogs = vendor_module(item.agent, "dialogs")
+
+    async def choose(self, accept: bool) -> None:
+        await self._until(self._shows_item)
+        await self._press(self._dialogs.ACCEPT if accept else self._dialogs.REFUSE)
+        await self._until(lambda screen: not self._shows_item(screen))
+
+    async def fill(self, answers: Sequence[str]) -> None:
+        for index, (question, answer) in enumerate(zip(self._item.questions, answers, strict=True)):
+            screen = await self._until(self._shows_question(index))
+            labels = [option.label for option in question.options]
+            if answer in labels:
+                await self._press(self._dialogs.keys_to_choose(labels.index(answer)))
+            else:
+                await self._press(self._dialogs.keys_to_write(len(labels), screen))
+                await self._actor.call(TerminalPaste(pane=self._item.pane, text=answer, enter=True))
+        await self._until(lambda screen: not self._shows_item(screen))
+
+    async def prompt(self, text: str) -> None:
+        """The pane's state follows its dialog by a moment, and until then a prompt is refused."""
+        for tries_left in reversed(range(10)):
+            try:
+                await self._actor.call(PaneSend(pane=self._item.pane, text=text))
+                return
+            except Refused:
+                if not tries_left:
+                    raise
+                await asyncio.sleep(4 * PAUSE_SECONDS)
+
+    def _shows_item(self, screen: str) -> bool:
+        return bool(self._dialogs.is_open(self._item, screen) and self._dialogs.is_about(self._item, screen))
+
+    def _shows_question(self, index: int) -> Callable[[str], bool]:
+        return lambda screen: self._shows_item(screen) and self._dialogs.question_shown(screen) == index
+
+    async def _press(self, keys: list[str]) -> None:
+        if keys:
+            await self._actor.call(TerminalKeys(pane=self._item.pane, keys=keys))
+
+    async def _until(self, expected: Callable[[str], bool]) -> str:
+        for _ in range(TRIES):
+            screen = (await self._actor.call(TerminalRead(pane=self._item.pane))).text
+            if expected(screen):
+                return screen
+            await asyncio.sleep(PAUSE_SECONDS)
+        raise Refused(f"Pane {self._item.pane} does not show the dialog of {self._item.id} as expected. Answer there.")

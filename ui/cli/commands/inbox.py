@@ -1,0 +1,113 @@
+"""What waits for the user, and answering it."""
+
+import contextlib
+import os
+import textwrap
+import time
+
+import click
+
+from talkak.proto.client import Client
+from talkak.proto.errors import NotFound, Refused
+from talkak.proto.message import Request
+from talkak.proto.messages.inbox import Decision, InboxAnswer, InboxApprove, InboxDeny, InboxHistory, InboxList, Item
+from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.text import duration
+
+# Talkak's shim sets the first; each agent sets one of the others, also outside Talkak.
+_AGENT_MARKERS = ("TALKAK_AGENT", "CLAUDECODE", "CODEX_THREAD_ID")
+
+
+@click.command()
+@click.argument("item_id", metavar="[ID]", required=False)
+@click.option("--history", is_flag=True, help="List the latest decisions instead.")
+@json_option
+def inbox(item_id: str | None, history: bool, as_json: bool) -> None:
+    """List what waits for you, oldest first. With ID, show its exact command, diff, plan or options."""
+    with Client() as client:
+        if history:
+            return _print_history(client.call(InboxHistory()).decisions, as_json)
+        items = client.call(InboxList()).items
+    if item_id:
+        item = next((item for item in items if item.id == item_id), None)
+        if item is None:
+            raise NotFound(f"No item {item_id!r} waits. See `talkak inbox`.")
+        return print_json(item) if as_json else say(_in_full(item))
+    if as_json:
+        return print_json(items)
+    rows = [
+        (item.id, item.pane, item.agent, _age(item.at), "risky" if item.risks else item.kind, item.summary)
+        for item in items
+    ]
+    print_table(("id", "pane", "agent", "waited", "kind", "summary"), rows, "Nothing waits for you.")
+    return say("`talkak inbox ID` shows one in full; then approve, deny or answer it.") if items else None
+
+
+@click.command()
+@click.argument("item_id", metavar="ID")
+@json_option
+def approve(item_id: str, as_json: bool) -> None:
+    """Allow a request once, or accept a plan. Refused when an agent runs it."""
+    _decide(InboxApprove(id=item_id), as_json)
+
+
+@click.command()
+@click.argument("item_id", metavar="ID")
+@click.option("--reason", default="", help="What the agent is told.")
+@json_option
+def deny(item_id: str, reason: str, as_json: bool) -> None:
+    """Refuse a request, a plan or a question."""
+    _decide(InboxDeny(id=item_id, reason=reason), as_json)
+
+
+@click.command()
+@click.argument("item_id", metavar="ID")
+@click.argument("answers", metavar="TEXT...", nargs=-1, required=True)
+@json_option
+def answer(item_id: str, answers: tuple[str, ...], as_json: bool) -> None:
+    """Answer with an option's label or number (`1,3` for several), or your own words. One TEXT for each question."""
+    _decide(InboxAnswer(id=item_id, answers=list(answers)), as_json)
+
+
+def _decide(request: Request[Decision], as_json: bool) -> None:
+    if _run_by_agent():
+        raise Refused("An agent may not answer the inbox. The user answers, in the window or in a shell of their own.")
+    with Client() as client:
+        decision = client.call(request)
+    print_json(decision) if as_json else say(f"{decision.outcome.capitalize()}: {decision.item.summary}")
+
+
+def _run_by_agent() -> bool:
+    if any(marker in os.environ for marker in _AGENT_MARKERS):
+        return True
+    import psutil
+
+    # An agent can clear its command's environment, but not its own.
+    for ancestor in psutil.Process().parents():
+        with contextlib.suppress(psutil.Error):
+            if _AGENT_MARKERS[0] in ancestor.environ():
+                return True
+    return False
+
+
+def _in_full(item: Item) -> str:
+    lines = [f"{item.id}: {item.agent} in pane {item.pane} has waited {_age(item.at)}, in {item.cwd}"]
+    lines += [f"Risk: {risk}" for risk in item.risks] + ([f"Its reason: {item.note}"] if item.note else [])
+    if item.detail:
+        lines += ["", *([item.tool] if item.syntax == "json" else []), textwrap.indent(item.detail, "    ")]
+    for question in item.questions:
+        lines += ["", question.text + (" (one or more)" if question.multiple else "")]
+        for number, option in enumerate(question.options, 1):
+            lines.append(f"  {number}. {option.label}" + (f": {option.description}" if option.description else ""))
+    yes = f"answer {item.id}{' TEXT' * len(item.questions)}" if item.questions else f"approve {item.id}"
+    return "\n".join([*lines, "", f"talkak {yes}", f"talkak deny {item.id} [--reason TEXT]"])
+
+
+def _print_history(decisions: list[Decision], as_json: bool) -> None:
+    rows = [(d.item.id, d.item.pane, _age(d.at), d.outcome, d.by, d.item.summary) for d in decisions]
+    headings = ("id", "pane", "ago", "outcome", "by", "summary")
+    print_json(decisions) if as_json else print_table(headings, rows, "No decisions yet.")
+
+
+def _age(at: float) -> str:
+    return duration(time.time() - at)
