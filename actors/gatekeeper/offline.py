@@ -1,6 +1,6 @@
 """What a hook does by itself when the gatekeeper is down or silent. It applies the same rules."""
 
-# ruff: noqa: PTH104, PTH123 (importing pathlib would cost a hook 3 ms)
+# ruff: noqa: PTH104 (importing pathlib would cost a hook 3 ms)
 
 import os
 
@@ -11,7 +11,10 @@ MISSED = "missed"  # the folder of requests that the gatekeeper has not seen
 
 
 def answer(request: bytes, connected: bool, store: str, config: str) -> bytes:
-    call = Call.decode(request)
+    try:
+        call = Call.decode(request)
+    except (ValueError, LookupError):
+        return say()
     reply, asks = say(), call.answers.asks_user(call.event, call.payload)
     if call.event == "Stop":
         reply = say(unchecked("the check took more than 2 s" if connected else "it is not running (talkak up)"))

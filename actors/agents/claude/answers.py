@@ -13,7 +13,7 @@ DIALOG_WHILE_WAITING = True
 
 
 def command_of(payload: Json) -> str:
-    return str(payload["tool_input"].get("command", "")) if payload.get("tool_name") in SHELL_TOOLS else ""
+    return str((payload.get("tool_input") or {}).get("command", "")) if payload.get("tool_name") in SHELL_TOOLS else ""
 
 
 def asks_user(event: str, payload: Json) -> bool:

@@ -11,7 +11,7 @@ DIALOG_WHILE_WAITING = False
 
 
 def command_of(payload: Json) -> str:
-    return str(payload["tool_input"].get("command", "")) if payload.get("tool_name") == "Bash" else ""
+    return str((payload.get("tool_input") or {}).get("command", "")) if payload.get("tool_name") == "Bash" else ""
 
 
 def asks_user(event: str, payload: Json) -> bool:

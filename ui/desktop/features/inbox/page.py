@@ -1,0 +1,109 @@
+"""Everything that waits, oldest first, beside the one that is chosen."""
+
+import time
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeyEvent
+
+from talkak.proto.messages.inbox import (
+    Decision,
+    Decisions,
+    Inbox,
+    InboxChanged,
+    InboxDecided,
+    InboxHistory,
+    InboxList,
+    Item,
+)
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.inbox.request import RequestView, look_of, origin_of
+from talkak.ui.desktop.kit.layout import Columns, column
+from talkak.ui.desktop.kit.page import EmptyState, View
+from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.theme import Tone
+from talkak.ui.text import duration
+
+AGE_SECONDS = 10
+_NOTHING = ("tray", "Nothing waits for you", "Permission requests, questions and plans of all agents come here.")
+_OUTCOMES: dict[str, tuple[str, Tone]] = {"allowed": ("check", "success"), "answered": ("check", "success")}
+
+
+class InboxPage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Inbox")
+        self._desk = desk
+        self._items: list[Item] = []
+        self._decisions: list[Decision] = []
+        self._wanted: dict[str, Any] = {}
+        self._list, self._side = RowList(), column()
+        self._request: RequestView | None = None
+        self._list.selected.connect(self._choose)
+        self._list.chosen.connect(lambda _: self._request and self._request.setFocus())
+        self.set_content((Columns(self._list, self._side, widths=(360,)), 1))
+        self.setFocusProxy(self._list)
+        desk.live(self, InboxList, self._set_items, self.show_error, on=[InboxChanged], pace=0.02)
+        desk.live(self, InboxHistory, self._set_decisions, on=[InboxDecided])
+        ages = QTimer(self, interval=AGE_SECONDS * 1000)
+        ages.timeout.connect(lambda: self._draw() if self.isVisible() else None)
+        ages.start()
+
+    def open(self, **arguments: Any) -> None:
+        """`pane=` goes to that pane's oldest item."""
+        self._wanted = arguments
+        self._draw()
+        self._list.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (self._request and self._request.shortcut(event)):
+            super().keyPressEvent(event)
+
+    def _set_items(self, inbox: Inbox) -> None:
+        self._items = inbox.items
+        self._draw()
+        self._wanted = {}
+
+    def _set_decisions(self, history: Decisions) -> None:
+        self._decisions = history.decisions
+        self._draw()
+
+    def _draw(self) -> None:
+        before = self._list.current
+        rows = [self._row(item) for item in self._items]
+        settled = [self._settled_row(decision) for decision in self._decisions]
+        self.subtitle.set(f"{len(rows)} waiting" if rows else "")
+        self.show_content() if rows or settled else self.show_empty(*_NOTHING)
+        self._list.blockSignals(True)
+        self._list.set_rows([*rows, Row("settled", "Decided", heading=True), *settled] if settled else rows)
+        wanted = next((item for item in self._items if item.pane == self._wanted.get("pane")), None)
+        current = self._list.current
+        if wanted:
+            self._list.select(wanted.id)
+        elif not (self._request and before and current and before.key == current.key):
+            # Decisions are shown only when they are asked for.
+            self._list.select(self._items[0].id) if self._items else self._list.setCurrentIndex(self._list.rootIndex())
+        self._list.blockSignals(False)
+        self._choose(self._list.current)
+
+    def _choose(self, row: Row | None) -> None:
+        shown = row.value if row else None
+        if self._request and self._request.shows(shown):
+            return
+        had_focus = self._side.isAncestorOf(self.window().focusWidget())
+        self._request = RequestView(self._desk, shown) if shown else None
+        self._side.replace((self._request or EmptyState(*_NOTHING), 1))
+        if had_focus:
+            self._list.setFocus()
+
+    def _row(self, item: Item) -> Row:
+        _, icon, tone = look_of(item)
+        age = duration(time.time() - item.at)
+        return Row(
+            item.id, item.summary, origin_of(self._desk, item), age, icon, tone, mono=item.syntax == "shell", value=item
+        )
+
+    def _settled_row(self, decision: Decision) -> Row:
+        icon, tone = _OUTCOMES.get(decision.outcome, ("x", "faint"))
+        row = self._row(decision.item)
+        detail, age = f"{decision.outcome.capitalize()} · {row.detail}", duration(time.time() - decision.at)
+        return row._replace(key=f"settled {row.key}", detail=detail, meta=age, icon=icon, tone=tone, value=decision)

@@ -1,0 +1,129 @@
+"""One request in full, with the ways to answer it; or how it was answered."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from talkak.proto.errors import TalkakError
+from talkak.proto.message import Request
+from talkak.proto.messages.inbox import MAX_ANSWER_CHARACTERS, Decision, InboxAnswer, InboxApprove, InboxDeny, Item
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.inbox.question import QuestionForm
+from talkak.ui.desktop.kit.code import CodeView, DiffView
+from talkak.ui.desktop.kit.controls import Button, CopyButton, LineEdit
+from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Text
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Rule, Scroll, column, row
+from talkak.ui.desktop.kit.page import PAD
+from talkak.ui.desktop.theme import Tone
+
+# A click or key that was meant for the request that just left must not land on the one that took its place.
+ARMING_MILLISECONDS = 500
+TALLEST_LINES = 28
+_LOOKS: dict[str, tuple[str, str, Tone]] = {
+    "risky": ("Risky command", "warning", "danger"),
+    "permission": ("Permission", "hand", "warning"),
+    "question": ("Question", "question", "info"),
+    "plan": ("Plan", "list-checks", "special"),
+}
+_PLACES = {"inbox": " in the inbox", "pane": " in the pane", "talkak": ""}
+
+
+def look_of(item: Item) -> tuple[str, str, Tone]:
+    """Its name, icon and tone."""
+    return _LOOKS["risky" if item.risks else item.kind]
+
+
+def origin_of(desk: Desk, item: Item) -> str:
+    pane = desk.pane_title(item.pane) if item.pane in desk.panes else item.agent
+    return " · ".join(filter(None, (desk.project_name(item.project), pane)))
+
+
+class RequestView(Box):
+    def __init__(self, desk: Desk, shown: Item | Decision) -> None:
+        super().__init__(gap=0)
+        self._desk, self._shown = desk, shown
+        self._item = item = shown.item if isinstance(shown, Decision) else shown
+        self._armed = False
+        self._forms = [QuestionForm(question, self._refresh, self._accept) for question in item.questions]
+        self._reason = LineEdit("Reason for denying (optional)")
+        self._reason.setMaxLength(MAX_ANSWER_CHARACTERS)
+        self._reason.returnPressed.connect(self._deny)
+        yes = {"permission": "Allow", "plan": "Accept plan", "question": "Send answer"}[item.kind]
+        self._yes = Button(yes, self._accept, "primary", icon="check", tip=f"{yes}   A")
+        self._no = Button("Deny", self._deny, "danger", icon="x", tip="Deny   D, a reason, Enter")
+        if isinstance(shown, Decision):
+            for form in self._forms:
+                form.setEnabled(False)
+            said = [shown.outcome.capitalize() + _PLACES[shown.by], shown.reason, *shown.answers]
+            footer = row((Text(" · ".join(filter(None, said)), tone="muted"), 1))
+        else:
+            footer = row(self._yes, self._no, (self._reason, 1))
+            self.setFocusProxy(self._forms[0] if self._forms else self._reason)
+            QTimer.singleShot(ARMING_MILLISECONDS, self, lambda: self._arm(True))
+        self.add((Scroll(column(*self._body(), STRETCH, gap=12, pad=PAD)), 1), Rule(), column(footer, pad=(PAD, 10)))
+        self._refresh()
+
+    def shows(self, shown: Item | Decision | None) -> bool:
+        return type(shown) is type(self._shown) and getattr(shown, "item", shown).id == self._item.id  # type: ignore[union-attr]
+
+    def shortcut(self, event: QKeyEvent) -> bool:
+        if isinstance(self._shown, Decision) or event.isAutoRepeat() or event.modifiers():
+            return False
+        if event.key() == Qt.Key.Key_A:
+            self._accept()
+        elif event.key() == Qt.Key.Key_D:
+            self._reason.setFocus()
+        elif Qt.Key.Key_1 <= event.key() <= Qt.Key.Key_9 and self._forms:
+            form = next((form for form in self._forms if form.multiple or not form.answer()), self._forms[-1])
+            form.toggle(event.key() - Qt.Key.Key_1)
+        else:
+            return False
+        return True
+
+    def _body(self) -> list[QWidget | None]:
+        item, desk = self._item, self._desk
+        name, icon, tone = look_of(item)
+        to_pane = Button("Go to pane", lambda: desk.show_pane(item.pane), "ghost", icon="arrow-right", small=True)
+        to_pane.setEnabled(item.pane in desk.panes)
+        risks = [row(Icon("warning", "danger"), (Text(risk, "strong"), 1)) for risk in item.risks]
+        return [
+            row(Chip(name, tone, icon), (Label(origin_of(desk, item), tone="muted"), 1), to_pane),
+            Card(*risks, tone="danger") if risks else None,
+            Text(item.note) if item.note else None,
+            *(self._detail() if item.detail else ()),
+            *self._forms,
+        ]
+
+    def _detail(self) -> list[QWidget]:
+        item = self._item
+        place = {"shell": f"Runs in {item.cwd}", "diff": item.summary, "json": item.tool, "markdown": ""}[item.syntax]
+        language = {"shell": "bash", "diff": item.summary.rpartition(" ")[2]}.get(item.syntax, item.syntax)
+        view = (DiffView if item.syntax == "diff" else CodeView)(item.detail, language, fit=TALLEST_LINES)
+        return [
+            column(row((Label(place, "small", "faint", path=True), 1), CopyButton(lambda: item.detail)), view, gap=4)
+        ]
+
+    def _arm(self, armed: bool) -> None:
+        self._armed = armed
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._yes.setEnabled(self._armed and all(form.answer() for form in self._forms))
+        self._no.setEnabled(self._armed)
+
+    def _accept(self) -> None:
+        if self._yes.isEnabled():
+            answers = [form.answer() for form in self._forms]
+            self._send(InboxAnswer(id=self._item.id, answers=answers) if answers else InboxApprove(id=self._item.id))
+
+    def _deny(self) -> None:
+        if self._no.isEnabled():
+            self._send(InboxDeny(id=self._item.id, reason=self._reason.text()))
+
+    def _send(self, request: Request[Decision]) -> None:
+        def failed(error: TalkakError) -> None:
+            self._desk.complain(error)
+            self._arm(True)
+
+        self._arm(False)
+        self._desk.ask(request, on_error=failed, owner=self)
