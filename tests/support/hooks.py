@@ -38,6 +38,5 @@ class HookRun:
 
 def wait_for_items(instance, count=1, where=lambda item: True):
     """The inbox's items that fit, once there are exactly so many."""
-    for inbox in instance.client.snapshots(InboxList(), InboxChanged, PATIENCE):
-        if len(items := [item for item in inbox.items if where(item)]) == count:
-            return items
+    inboxes = instance.client.snapshots(InboxList(), InboxChanged, PATIENCE)
+    return next(items for inbox in inboxes if len(items := list(filter(where, inbox.items))) == count)

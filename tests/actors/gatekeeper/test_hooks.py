@@ -1,5 +1,6 @@
 """The hook program against a real gatekeeper, and without one."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -133,7 +134,8 @@ def test_the_rules_hold_through_a_kill_a_hang_a_stop_and_end_with_an_uninstall(t
         os.kill(pid, signal.SIGSTOP)
         assert HookRun(talkak, project, "codex", "PreToolUse", "ls").output() == {}
         assert HookRun(talkak, project, "claude", "PreToolUse", RISKY).output()["permissionDecision"] == "ask"
-        os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):  # unless the warden was quicker
+            os.kill(pid, signal.SIGKILL)
 
         talkak.run("down")
         talkak.home.config_file.write_text(f'[projects.{project.name}.approvals]\nhold = ["make ship"]\n')
