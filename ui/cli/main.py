@@ -24,7 +24,7 @@ _MODULES = {
     "status": ["pane list", "pane send", "pane wait", "pane explain", "pane seen", "pane resume"],
     "inbox": ["inbox", "approve", "deny", "answer"],
     "sync": ["sync"],
-    "record": ["search", "sessions", "show", "forget"],
+    "record": ["search", "sessions", "show", "resume", "forget"],
     "usage": ["usage"],
     "receipts": ["receipts"],
     "graph": [
