@@ -74,8 +74,8 @@ class Face(dict[Glyph, bytes]):
 
     def _write(self, painter: QPainter, text: str, width: int) -> None:
         origin, font, metrics = QPointF(0, self._baseline), self._font, self._metrics
-        if unicodedata.combining(text[-1]) and metrics.horizontalAdvance(text) > 1.5 * width:
-            # Some fixed fonts give an accent a cell of its own. The proportional one stacks it.
+        if unicodedata.combining(text[-1]) and metrics.tightBoundingRect(text).width() > width:
+            # Some fixed fonts put a second accent beside its letter. The proportional one stacks it.
             font = QFont(font)
             font.setStyleHint(QFont.StyleHint.SansSerif, font.styleStrategy())
             font.setFamilies([QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()])

@@ -98,7 +98,7 @@ class TerminalView(Screen):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         application, option_as_alt = self.emulator.mode(APPLICATION_CURSOR), self.settings.option_as_alt
-        if self.hasFocus() and (data := encode_key(event, application=application, option_as_alt=option_as_alt)):
+        if data := encode_key(event, application=application, option_as_alt=option_as_alt):
             self.send(data)
             self.return_to_live()
 
