@@ -68,6 +68,17 @@ class Driver:
     def wait_for_text(self, text, within=None):
         self.until(lambda: text in self.text(within))
 
+    def wait_for_screen(self, pane, text):
+        def screen():
+            return self.desk.views[pane].screen_text() if pane in self.desk.views else ""
+
+        self.until(lambda: text in screen(), screen)
+
+    def run(self, words):
+        """Run a command through the palette."""
+        self.press("Mod+P")
+        self.type(f"{words}\r")
+
     def click(self, label, within=None):
         """Click the button or chip with this text or tip, once there is one."""
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from talkak.proto.errors import NotFound
 
-Menu = Literal["Project", "Pane", "Edit", "View", "Go", "Help"]
+Menu = Literal["Project", "Pane", "Layout", "Edit", "View", "Go", "Help"]
 MENUS: tuple[Menu, ...] = get_args(Menu)
 MOD = "Ctrl" if sys.platform == "darwin" else "Ctrl+Shift"  # on macOS, Qt's Ctrl is Cmd
 
@@ -82,6 +82,7 @@ class Commands:
         # Never disabled: the key of a disabled action would go on to the terminal, and Ctrl+3 is Esc there.
         action = self.actions[command.id] = QAction(command.title.replace("&", "&&"), self._window)
         action.setAutoRepeat(command.repeats)
+        action.setShortcutVisibleInContextMenu(True)
         action.triggered.connect(lambda: self._triggered(command.id))
         self._window.addAction(action)
 

@@ -1,21 +1,24 @@
 """What a feature is given: the bus, the scene, and places in the window to put things."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.errors import TalkakError
-from talkak.proto.messages.workspace import PaneZoom
+from talkak.proto.messages.workspace import PaneNew, PaneZoom, panes_in
 from talkak.proto.paths import Home
 from talkak.ui.desktop.commands import Command, Commands, Keys, Menu
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.kit.toasts import Action, Toasts
-from talkak.ui.desktop.scene import Scene
+from talkak.ui.desktop.scene import Scene, short_path
 from talkak.ui.desktop.shelf import Entry, Shelf
 from talkak.ui.desktop.theme import Tone
+
+if TYPE_CHECKING:
+    from talkak.ui.desktop.terminal.view import TerminalView
 
 MOST_STEPS_BACK = 20
 
@@ -46,7 +49,7 @@ class Desk(Scene):
         self.counts: dict[str, int] = {}
         self.badges: dict[str, dict[str, Badge]] = {}
         self.headlines: dict[str, str] = {}
-        self.views: dict[str, Any] = {}
+        self.views: dict[str, TerminalView] = {}
         self._trail: list[str | None] = []
         self.failed.connect(lambda message: self.toast(message, "danger"))
 
@@ -116,15 +119,35 @@ class Desk(Scene):
         """A `TalkakError` from the command shows as a toast."""
         try:
             self.commands[name].run(**arguments)
-        except TalkakError as error:
+        except (TalkakError, OSError) as error:
             self.complain(error)
 
     def toast(self, text: str, tone: Tone = "muted", action: Action | None = None) -> None:
         self.toasts.show(text, tone, action)
 
-    def terminal(self) -> Any:
+    def terminal(self) -> "TerminalView | None":
         """The current pane's, while it is in sight."""
         return self.views.get(self.pane.id) if self.pane and not self.pages.current else None
+
+    def pane_note(self, pane: str) -> str:
+        """What the pane is at: the wait or the running tool, else its last headline, else its folder."""
+        status, where = self.statuses.get(pane), self.terminals.get(pane) or self.panes.get(pane)
+        if status and status.agent:
+            busy = status.state in ("thinking", "tool", "blocked", "failed", "limited")
+            return status.detail if busy else self.headlines.get(pane) or status.detail
+        return short_path(where.cwd) if where else ""
+
+    def panes_in_sight(self) -> list[str]:
+        """Empty while the user is in another window or on a page."""
+        if not self.project or self.pages.current or not self.window.isActiveWindow() or self.window.isMinimized():
+            return []
+        return panes_in(self.project.zoomed or self.project.layout)
+
+    def open_pane(self, request: PaneNew) -> None:
+        """Open it, and go there."""
+        self.select(request.project, request.id)
+        self.show_panes()
+        self.ask(request)
 
     def show_project(self, project: str) -> None:
         self.select(project)

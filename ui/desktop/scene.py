@@ -1,9 +1,10 @@
 """The window's copy of the projects, panes and their states, and where in them the user is."""
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
+from talkak.proto.errors import Refused
 from talkak.proto.messages.status import PaneState, PaneStatus, State, Statuses, StatusList
 from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals, TerminalsChanged
 from talkak.proto.messages.workspace import Pane, Project, Workspace, WorkspaceChanged, WorkspaceGet, panes_in
@@ -11,6 +12,10 @@ from talkak.proto.paths import Home
 from talkak.ui.desktop.connection import Connection, ignore
 
 AGENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}
+
+
+def short_path(path: str) -> str:
+    return f"~{path.removeprefix(str(Path.home()))}" if Path(path).is_relative_to(Path.home()) else path
 
 
 class Scene(Connection):
@@ -49,6 +54,17 @@ class Scene(Connection):
         program = (terminal and terminal.program) or PurePath(*known.command[:1]).name
         return known.name or known.worktree or agent or program or "Shell"
 
+    def need_project(self) -> Project:
+        if not self.project:
+            raise Refused("There is no project yet. Add one first.")
+        return self.project
+
+    def need_pane(self, pane: str | None = None) -> Pane:
+        """That pane, or else the current one."""
+        if found := self.workspace.pane(pane) if pane else self.pane:
+            return found
+        raise Refused("There is no pane here. Open one first.")
+
     def project_name(self, project: str | None) -> str:
         return next((known.name for known in self.workspace.projects if known.id == project), "")
 
@@ -83,6 +99,10 @@ class Scene(Connection):
         self.project = max(self.workspace.projects, key=lambda project: rank.get(project.id, -1), default=None)
         shown = panes_in(self.project.zoomed or self.project.layout) if self.project else []
         self.pane = self.panes.get(max(shown, key=lambda pane: rank.get(pane, -1), default=""))
+        # What was shown by default counts as visited, or a pane that a script opens could take the keyboard.
+        self._recent = (
+            dict.fromkeys(item.id for item in (self.project, self.pane) if item and item.id not in rank) | self._recent
+        )
         if announce:
             self.workspace_changed.emit()
         if before != (self.project and self.project.id, self.pane and self.pane.id):

@@ -27,7 +27,8 @@ QScrollBar::handle:hover {{ background: {faint}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page, QAbstractScrollArea::corner {{ background: none; border: none; }}
 QSplitter::handle {{ background: {border}; }}
-QMenu {{ background: {raised}; color: {text}; border: 1px solid {border}; padding: 4px; }}
+QSplitter#gaps::handle {{ background: transparent; }}
+QMenu {{ background: {raised}; color: {text}; border: 1px solid {border}; padding: 4px; menu-scrollable: 1; }}
 QMenu::item {{ padding: 5px 20px 5px 10px; border-radius: 4px; }}
 QMenu::item:selected {{ background: {selection}; }}
 QMenu::item:disabled {{ color: {faint}; }}

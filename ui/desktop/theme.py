@@ -50,8 +50,8 @@ DARK = Theme(
     border="#2a2d33",
     selection="#323a63",
     text="#e3e5ea",
-    muted="#a0a4ae",
-    faint="#7d828d",
+    muted="#a8acb6",
+    faint="#868b96",
     accent="#8b96ff",
     on_accent="#0f1012",
     info="#62aef7",
@@ -74,13 +74,13 @@ LIGHT = Theme(
     border="#dfe0e5",
     selection="#d3d9fb",
     text="#1d1f24",
-    muted="#555a65",
-    faint="#757a86",
+    muted="#4d525c",
+    faint="#696e7a",
     accent="#4f5bd5",
     on_accent="#ffffff",
     info="#1a6dc9",
     success="#187c47",
-    warning="#a35f00",
+    warning="#a15c00",
     danger="#c93535",
     special="#8445c7",
     ansi=(
@@ -122,6 +122,12 @@ STATE_ICONS: dict[State, str] = {
     "limited": "hourglass-medium-fill",
     "failed": "x-circle-fill",
     "exited": "stop-circle",
+}
+VERDICT_TONES: dict[str, Tone] = {
+    "verified": "success",
+    "contradicted": "danger",
+    "stale": "warning",
+    "unsupported": "warning",
 }
 SERIES: tuple[Tone, ...] = ("accent", "success", "warning", "special", "info", "danger", "muted")
 

@@ -1,16 +1,24 @@
 """The window's frame: the sidebar, the panes or a page, a side panel, and the status bar."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+import sys
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenuBar, QSplitter
 
 from talkak.proto import config
 from talkak.proto.paths import Home
 from talkak.proto.settings.window import WindowSettings
-from talkak.ui.desktop import features, theme
+from talkak.ui.desktop import features, menus, theme
 from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.kit.layout import STRETCH, Box, row
+from talkak.ui.desktop.kit.layout import STRETCH, Box, column, row
+from talkak.ui.desktop.panes.area import GAP
+from talkak.ui.desktop.panes.board import Board
 from talkak.ui.desktop.preferences import Preferences, apply_look
+from talkak.ui.desktop.sidebar.frame import Sidebar
+from talkak.ui.desktop.vitals import Banner, Watch
+
+SIDEBAR_WIDTH, PANEL_WIDTH = 232, 380
 
 
 class Window(Box):
@@ -19,22 +27,96 @@ class Window(Box):
         apply_look(settings)
         super().__init__(gap=0)
         self.desk = desk = Desk(home, self)
+        self.watch = Watch(desk)
+        self._add_commands()
         features.install_all(desk)
         Preferences(desk).bind_keys(settings)
-        side = QWidget()
-        side.setFixedWidth(232)
-        desk.panels.setFixedWidth(380)
-        items = [widget for _, widget in sorted(desk.status_items, key=lambda item: item[0])]
-        self.add((row(side, (desk.pages, 1), desk.panels, pad=6), 1), row(STRETCH, *items, pad=(8, 2)))
-        self.resize(1280, 800)
+        self.sidebar, self.board = Sidebar(desk), Board(desk)
+        self._columns = QSplitter(handleWidth=GAP, childrenCollapsible=False)
+        self._columns.setObjectName("gaps")
+        for part in (self.sidebar, column(self.board, desk.pages), desk.panels):
+            self._columns.addWidget(part)
+        desk.panels.setMinimumWidth(300)
+        self._columns.setStretchFactor(1, 1)
+        self._columns.setSizes([theme.scaled(SIDEBAR_WIDTH), 1, theme.scaled(PANEL_WIDTH)])
+        self.add((row(self._columns, pad=(GAP, GAP, GAP, 0)), 1), self._status_bar())
+        Banner(desk, self.watch)
+        if sys.platform == "darwin":  # elsewhere a menu bar would take Alt and a line from the terminals
+            menus.fill(desk, QMenuBar(self))
+        desk.pages.changed.connect(self._turn)
+        for signal in (desk.workspace_changed, desk.current_changed):
+            signal.connect(self._retitle)
+        self._retitle()
+        self._restore()
+        self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() != Qt.Key.Key_Escape:
+            event.ignore()
+        elif self.desk.panels.isAncestorOf(self.focusWidget() or self):
+            self.desk.close_panel()
+        else:
             self.desk.back()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if not self.desk.pages.current:
+            self.board.area.take_keyboard()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), theme.color("sidebar"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.desk.memory.setValue("geometry", self.saveGeometry())
+        self.desk.memory.setValue("sidebar", 0 if self.sidebar.isHidden() else self.sidebar.width())
+        self.board.area.shutdown()
+        self.watch.close()
         self.desk.close()
+
+    def _restore(self) -> None:
+        self.setMinimumSize(720, 440)
+        self.resize(1280, 800)
+        if isinstance(geometry := self.desk.memory.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        width = str(self.desk.memory.value("sidebar", ""))
+        if width == "0":
+            self.sidebar.hide()
+        elif width.isdecimal():
+            self._columns.setSizes([min(int(width), 600), 1, theme.scaled(PANEL_WIDTH)])
+
+    def _add_commands(self) -> None:
+        add = self.desk.add_command
+        add("view.panes", "Back to the panes", self.desk.show_panes, (), "Go", "terminal-window")
+        add("view.sidebar", "Show or hide the sidebar", self._toggle_sidebar, "Mod+B", "View", "layout")
+        add("view.focus_sidebar", "Go to the sidebar", self._focus_sidebar, "Mod+Alt+B", "Go")
+        add("view.full_screen", "Full screen", self._toggle_full_screen, "Mod+Alt+F", "View", "corners-out")
+        add("talkak.start", "Start Talkak's actors", self.watch.start_talkak, (), "Help", "power")
+        add("talkak.quit", "Close the window", self.close, "Mod+Q", "View", "sign-out")
+
+    def _status_bar(self) -> Box:
+        items = sorted(self.desk.status_items, key=lambda item: item[0])
+        left, right = ([widget for order, widget in items if (order < 50) == first] for first in (True, False))
+        bar = row(*left, STRETCH, *right, gap=12, pad=(10, 0))
+        bar.setFixedHeight(theme.scaled(28))
+        return bar
+
+    def _toggle_sidebar(self) -> None:
+        self.sidebar.setVisible(self.sidebar.isHidden())
+
+    def _focus_sidebar(self) -> None:
+        self.sidebar.show()
+        self.sidebar.setFocus()
+
+    def _toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _turn(self) -> None:
+        if self.desk.pages.current:
+            self.board.hide()
+        else:
+            self.desk.pages.hide()
+            self.board.show()
+            self.board.area.take_keyboard()
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(f"{self.desk.project.name} – Talkak" if self.desk.project else "Talkak")

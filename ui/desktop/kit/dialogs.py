@@ -42,6 +42,8 @@ class Sheet(QWidget):
             return
         if self._before and isValid(self._before) and self._before.isVisible():
             self._before.setFocus()
+        else:
+            self.window().setFocus()
         discard(self)
         self.closed.emit()
 
@@ -140,5 +142,6 @@ def prompt(
     parent: QWidget, title: str, action: str, on_text: Callable[[str], object], text: str = "", placeholder: str = ""
 ) -> Dialog:
     field = LineEdit(placeholder, text)
+    field.setMaxLength(200)
     field.selectAll()
     return Dialog(parent, title, field, action=action, on_accept=lambda: on_text(field.text()))

@@ -1,0 +1,181 @@
+"""The window over real panes: what the keyboard and the mouse do to them."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+
+from talkak.proto.messages.terminal import TerminalList
+from talkak.proto.messages.workspace import WorkspaceGet, panes_in
+from talkak.ui.desktop.kit.dialogs import Sheet
+from tests.support.window import open_window
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def window(talkak):
+    with open_window(talkak) as driver:
+        yield driver
+
+
+def shape(layout):
+    """`a|b` side by side, `a/b` stacked."""
+    if isinstance(layout, str):
+        return layout
+    return "(" + ("|" if layout.direction == "row" else "/").join(map(shape, layout.children)) + ")"
+
+
+def open_pane(window, key):
+    before = window.desk.pane
+    window.press(key)
+    window.until(lambda: window.desk.pane and window.desk.pane.id != (before and before.id))
+    window.wait_for_screen(window.desk.pane.id, "$")
+    return window.desk.pane.id
+
+
+def test_panes_are_split_resized_moved_and_zoomed_by_key_and_nothing_restarts(talkak, window):
+    window.wait_for_text("Add your first project")
+    talkak.project()
+    window.wait_for_text("No panes yet")
+    desk, frames = window.desk, window.window.board.area.frames
+    a, b, c = (open_pane(window, key) for key in ("Mod+T", "Mod+D", "Mod+E"))
+    assert shape(desk.project.layout) == f"({a}|({b}/{c}))"
+    views, pids = dict(desk.views), {t.pane: t.pid for t in talkak.call(TerminalList()).terminals}
+
+    window.press("Mod+Up")
+    window.type("echo in-$((1+1))\r")
+    window.wait_for_screen(b, "in-2")
+
+    width = frames[b].width()
+    window.press("Mod+]")
+    window.until(lambda: frames[b].width() > width)
+
+    window.press("Mod+Alt+Left")
+    window.until(lambda: shape(desk.project.layout) == f"({b}|({a}/{c}))")
+    window.press("Mod+Return")
+    window.until(lambda: [pane for pane, frame in frames.items() if frame.isVisible()] == [b])
+    window.press("Ctrl+Tab")
+    window.until(lambda: desk.pane.id == a and frames[c].isVisible() and desk.views[a].hasFocus())
+
+    assert desk.views == views
+    assert {t.pane: t.pid for t in talkak.call(TerminalList()).terminals} == pids
+    assert "in-2" in views[b].screen_text()
+
+
+def test_a_divider_is_dragged_and_a_double_click_evens_it(talkak, window):
+    project = talkak.project()
+    talkak.pane(project), talkak.pane(project)
+    divider = window.until(lambda: window.window.board.area.dividers)[0]
+    QTest.mousePress(divider, LEFT, pos=QPoint(3, 100))
+    QTest.mouseMove(divider, QPoint(-200, 100))
+    QTest.mouseRelease(divider, LEFT)
+    window.until(lambda: 0.25 < talkak.call(WorkspaceGet()).projects[0].layout.weights[0] < 0.35)
+    QTest.mouseDClick(divider, LEFT)
+    window.until(lambda: window.desk.project.layout.weights == [0.5, 0.5])
+
+
+def test_no_shortcut_reaches_the_program_even_with_nothing_to_do(talkak, window, tmp_path):
+    typed = tmp_path / "typed"
+    pane = talkak.pane(talkak.project(), "sh", "-c", f"stty raw; echo ready; exec cat > {typed}")
+    window.wait_for_screen(pane, "ready")
+    window.press("Mod+3", "Mod+Left", "Mod+Alt+Up", "Mod+]", "Mod+J", "Ctrl+Tab", "Mod+P", "Escape", "Mod+B", "Mod+B")
+    window.press("Mod+Alt+R", "Mod+T", "Escape", "Mod+/", "Escape", "Mod+,", "Escape")
+    window.press("Escape", "Tab", "Ctrl+W", "Alt+F", "Z")
+    window.until(lambda: typed.exists() and typed.read_bytes().lower().endswith(b"z"))
+    assert typed.read_bytes().lower() == b"\x1b\t\x17\x1bfz"
+    assert list(window.desk.panes) == [pane]
+
+
+def test_a_pane_that_a_script_opens_does_not_take_the_keyboard(talkak, window):
+    project = talkak.project()
+    first = talkak.pane(project)
+    window.wait_for_screen(first, "$")
+    window.wait_for_screen(talkak.pane(project, beside=first, side="left"), "$")
+    assert window.desk.views[first].hasFocus()
+
+
+def test_closing_asks_only_if_a_program_would_be_ended(talkak, window):
+    project = talkak.project()
+    busy, idle = talkak.pane(project), talkak.pane(project)
+    window.wait_for_screen(idle, "$")
+    window.desk.show_pane(busy)
+    window.wait_for_screen(busy, "$")
+    window.type("sleep 600 &\r")
+    window.wait_for_screen(busy, "[1]")
+    window.press("Mod+W")
+    window.wait_for_text("is still running in it")
+    window.press("Escape")
+
+    window.desk.show_pane(idle)
+    window.press("Mod+W")
+    window.until(lambda: list(window.desk.panes) == [busy])
+    assert not Sheet.over(window.window)
+
+    window.press("Mod+W")
+    window.click("Close pane", window.until(lambda: Sheet.over(window.window)))
+    window.wait_for_text("No panes yet")
+
+
+def test_an_ended_program_leaves_its_code_and_the_pane_reopens(talkak, window):
+    pane = talkak.pane(talkak.project(), "sh", "-c", "exit 3")
+    window.wait_for_text("Exited with code 3")
+    window.click("Reopen")
+    window.wait_for_screen(pane, "$")
+    window.until(lambda: "Exited" not in window.text())
+
+
+def test_projects_are_added_renamed_ordered_and_removed(talkak, window):
+    desk, first = window.desk, talkak.project("first")
+    window.press("Mod+Alt+N")
+    picker = window.until(lambda: window.find(QFileDialog))[0]
+    picker.setDirectory(str(talkak.folder("결제 <b>100%")))
+    picker.accept()
+    window.until(lambda: desk.pane and desk.project.name == "결제 <b>100%")
+    window.window.activateWindow()
+    window.until(window.window.isActiveWindow)
+
+    window.run("rename project")
+    window.type("first\r")
+    window.wait_for_text("Another project is named")
+    window.press("Ctrl+A")
+    window.type("second\r")
+    window.until(lambda: desk.project.name == "second" and not Sheet.over(window.window))
+
+    window.press("Mod+Alt+PgUp")
+    window.until(lambda: [project.name for project in desk.workspace.projects] == ["second", "first"])
+
+    window.press("Mod+Alt+R")
+    window.type("api\r")
+    window.wait_for_text("api: Shell", window.window.sidebar)
+    pane = desk.pane.id
+    window.run("move pane to project")
+    window.press("Return")
+    window.until(lambda: desk.project.id == first.id and panes_in(desk.project.layout) == [pane])
+
+    window.run("remove project")
+    window.wait_for_text("This closes 1 pane")
+    window.press("Return")
+    window.until(lambda: [project.name for project in desk.workspace.projects] == ["second"])
+
+
+def test_settings_are_saved_and_a_saved_file_takes_effect(talkak, window):
+    talkak.project()
+    talkak.home.config_file.write_text('# mine\n[window.keys]\n"pane.new" = "F7"\n')
+    window.until(lambda: window.desk.commands.keys("pane.new") == "F7")
+    open_pane(window, "F7")
+
+    window.press("Mod+,")
+    window.click("Light")
+    window.press("Escape")
+    window.until(lambda: window.window.grab().toImage().pixelColor(1, 1).lightness() > 200)
+    assert "# mine" in talkak.home.config_file.read_text()
+
+    talkak.home.config_file.write_text("[window]\nfont_size = 900\n")
+    window.wait_for_text("line 2: window.font_size")
+    talkak.home.config_file.write_text('[window.keys]\n"pane.nwe" = "F7"\n')
+    window.wait_for_text("there is no command 'pane.nwe'")
+
+
+def test_no_two_commands_share_a_default_key(window):
+    assert window.desk.commands.bind({}) == []

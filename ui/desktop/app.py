@@ -1,0 +1,54 @@
+"""Runs the window until the user closes it."""
+
+import gc
+import signal
+import socket
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from talkak.proto.line import supervisor_running
+from talkak.proto.messages.status import Statuses, StatusList
+from talkak.proto.paths import Home
+from talkak.ui.desktop.connection import ignore
+from talkak.ui.desktop.window import Window
+
+CHECK_AFTER_MILLISECONDS = 1500  # looking for an upgrade or a stopped actor can wait until the panes are painted
+
+
+def run(home: Home, folder: str | None) -> int:
+    app = QApplication(["talkak"])
+    app.setStyle("Fusion")
+    app.setDesktopFileName("talkak")
+    window = Window(home)
+
+    def arrive() -> None:
+        if folder:
+            window.desk.run("project.open", folder=folder)
+        else:
+            window.desk.ask(StatusList(), come_home, ignore)
+
+    def come_home(reply: Statuses) -> None:
+        """With agents in several projects, no one project's panes tell the whole story."""
+        if len({status.project for status in reply.statuses if status.agent}) > 1:
+            window.desk.run("overview.open")
+
+    if supervisor_running(home):
+        arrive()
+        QTimer.singleShot(CHECK_AFTER_MILLISECONDS, window, window.watch.start_talkak)
+    else:
+        window.watch.started.connect(arrive, Qt.ConnectionType.SingleShotConnection)
+        window.watch.start_talkak()
+    window.show()
+    gc.freeze()  # what start-up made stays, and the collector need not walk it between key presses
+    gc.enable()
+
+    # Python runs a signal's handler only when it next runs at all, and Qt may sleep for minutes.
+    wakes, wake = socket.socketpair()
+    with wakes, wake:
+        wake.setblocking(False)
+        signal.set_wakeup_fd(wake.fileno())
+        window.desk.loop.watch(wakes.fileno(), lambda: wakes.recv(64))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        return app.exec()

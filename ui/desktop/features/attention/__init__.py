@@ -1,0 +1,120 @@
+"""Who needs the user: the tally, the jump to the longest wait, marking seen, and the offer to resume."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QGuiApplication
+
+from talkak.proto.errors import Refused, TalkakError
+from talkak.proto.messages.status import PaneResume, PaneSeen, PaneStatus
+from talkak.ui.desktop.connection import ignore
+from talkak.ui.desktop.desk import Badge, Desk
+from talkak.ui.desktop.features.attention.notices import Notices
+from talkak.ui.desktop.kit.labels import Chip, Label
+from talkak.ui.desktop.kit.layout import row
+from talkak.ui.text import counted
+
+
+def install(desk: Desk) -> None:
+    attention = Attention(desk)
+    Notices(desk)
+    add = desk.add_command
+    add("attention.next", "Go to the longest wait", attention.jump, "Mod+J", "Go", "bell-simple", repeats=False)
+    add("pane.resume", "Resume the pane's conversation", attention.resume, "Mod+Alt+Return", "Layout", "play")
+    add("pane.resume_all", "Resume all conversations", attention.resume_all, (), "Layout", "fast-forward")
+    add("pane.unhooked", "Why this agent has no hooks", attention.explain_unhooked, listed=False)
+
+
+def waiting(statuses: Iterable[PaneStatus]) -> list[PaneStatus]:
+    """Those who cannot go on without the user, and then those who finished unseen; the longest wait first."""
+    found = [status for status in statuses if status.state == "blocked" or status.unseen]
+    return sorted(found, key=lambda status: (status.state != "blocked", status.since))
+
+
+class Attention(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self._resuming: list[str] = []
+        self._jumped_to = ""
+        self._blocked = Chip("", "warning", "warning-circle-fill", self.jump, "Go to the longest wait")
+        self._unseen = Chip("", "success", "check-circle-fill", self.jump, "Go to the longest wait")
+        self._cut_off = Chip("", "accent", "play-fill", self.resume_all)
+        self._working = Label(style="small", tone="faint")
+        desk.add_status_item(row(self._blocked, self._unseen, self._cut_off, self._working, gap=6), 10)
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._refresh)
+        for signal in (desk.status_changed, desk.workspace_changed, desk.current_changed, desk.pages.changed):
+            signal.connect(self._refresh_soon)
+        app = QGuiApplication.instance()
+        assert isinstance(app, QGuiApplication)
+        app.focusWindowChanged.connect(self._refresh_soon)
+        self._refresh()
+
+    def jump(self) -> None:
+        """Pressed again, it goes on to the next in line."""
+        desk = self._desk
+        queue = [status.pane for status in waiting(self._statuses())]
+        if not queue:
+            desk.toast("Nobody is waiting for you.", "success")
+            return
+        again = desk.pane and desk.pane.id == self._jumped_to and self._jumped_to in queue and not desk.pages.current
+        self._jumped_to = queue[(queue.index(self._jumped_to) + 1) % len(queue) if again else 0]
+        desk.show_pane(self._jumped_to)
+
+    def resume(self, pane: str | None = None) -> None:
+        self._resume([self._desk.need_pane(pane).id])
+
+    def resume_all(self, pane: str | None = None) -> None:
+        panes = [status.pane for status in self._statuses() if status.resumable]
+        if not panes:
+            raise Refused("No pane has a conversation that was cut off.")
+        self._resume(panes)
+
+    def explain_unhooked(self, pane: str) -> None:
+        self._desk.toast(self._desk.statuses[pane].unhooked, "warning")
+
+    def _resume(self, panes: list[str]) -> None:
+        """In turn: a dozen agents that start at once would stall the machine."""
+        idle = not self._resuming
+        self._resuming += [pane for pane in panes if pane not in self._resuming]
+        if idle:
+            self._resume_first()
+
+    def _resume_first(self) -> None:
+        def ended(answer: PaneStatus | TalkakError) -> None:
+            if isinstance(answer, TalkakError):
+                self._desk.complain(answer)
+            del self._resuming[0]
+            self._resume_first()
+
+        if self._resuming:
+            self._desk.ask(PaneResume(pane=self._resuming[0]), ended, ended)
+
+    def _statuses(self) -> list[PaneStatus]:
+        return [status for status in self._desk.statuses.values() if status.pane in self._desk.panes]
+
+    def _refresh_soon(self) -> None:
+        self._soon.start()
+
+    def _refresh(self) -> None:
+        desk, statuses = self._desk, self._statuses()
+        in_sight = desk.panes_in_sight()
+        if seen := [status.pane for status in statuses if status.unseen and status.pane in in_sight]:
+            desk.ask(PaneSeen(panes=seen), on_error=ignore)
+        for status in statuses:
+            mark = Badge("No hooks", "warning", "link-break", status.unhooked, "pane.unhooked", 5, in_sidebar=True)
+            desk.set_badge(status.pane, "unhooked", mark if status.unhooked else None)
+        blocked, cut_off = sum(s.state == "blocked" for s in statuses), sum(s.resumable for s in statuses)
+        unseen = sum(s.unseen and s.pane not in in_sight for s in statuses)
+        working = sum(s.state in ("thinking", "tool") for s in statuses)
+        tally: list[tuple[Chip | Label, int, str]] = [
+            (self._blocked, blocked, f"{blocked} need{'s' if blocked == 1 else ''} you"),
+            (self._unseen, unseen, f"{unseen} finished"),
+            (self._cut_off, cut_off, f"Resume {counted(cut_off, 'conversation')}"),
+            (self._working, working, f"{working} working"),
+        ]
+        for widget, count, text in tally:
+            if widget.text() != text:
+                widget.set(text)
+                widget.setVisible(bool(count))

@@ -1,0 +1,80 @@
+"""Desktop notifications for panes out of sight, through the desktop's own tool."""
+
+import contextlib
+import html
+import shutil
+import sys
+
+from PySide6.QtCore import QObject, QProcess, QTimer
+from PySide6.QtWidgets import QApplication
+
+from talkak.proto import config
+from talkak.proto.errors import Invalid
+from talkak.proto.messages.status import PaneAttention
+from talkak.proto.settings.notify import Notify
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.text import one_line
+
+HEAD_START_MILLISECONDS = 200  # for another window that has the pane in sight
+CLAIM_MILLISECONDS = 10_000
+_APPLESCRIPT = ("on run words_", "display notification (item 2 of words_) with title (item 1 of words_)", "end run")
+
+
+def notify_command(title: str, body: str, *, clickable: bool = True) -> list[str]:
+    if sys.platform == "darwin":
+        return ["osascript", *(word for line in _APPLESCRIPT for word in ("-e", line)), "--", title, body]
+    # The desktop reads markup in the body, and notify-send reads backslash escapes.
+    body = html.escape(body, quote=False).replace("\\", "\\\\")
+    return ["notify-send", "--app-name=Talkak", *(["--action=default=Open"] if clickable else []), "--", title, body]
+
+
+class Notices(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self._open: dict[str, QProcess] = {}
+        desk.follow(PaneAttention, self._heard)
+
+    def _heard(self, event: PaneAttention) -> None:
+        if event.pane in self._desk.panes_in_sight():
+            self._claim(event)
+        else:
+            QTimer.singleShot(HEAD_START_MILLISECONDS, self, lambda: self._tell(event) if self._claim(event) else None)
+
+    def _claim(self, event: PaneAttention) -> bool:
+        """Of all open windows, one deals with an event."""
+        claim = self._desk.home.runtime / f"notice-{event.boot}-{event.seq}"
+        try:
+            claim.touch(exist_ok=False)
+        except OSError as error:
+            return not isinstance(error, FileExistsError)
+        QTimer.singleShot(CLAIM_MILLISECONDS, self, lambda: claim.unlink(missing_ok=True))
+        return True
+
+    def _tell(self, event: PaneAttention, *, clickable: bool = True) -> None:
+        desk = self._desk
+        with contextlib.suppress(Invalid):  # the window has said what is wrong with the file
+            if not config.load(desk.home, Notify, (desk.project_name(event.project), event.project)).desktop:
+                return
+        QApplication.alert(desk.window)
+        program, *arguments = notify_command(one_line(event.title), one_line(event.detail)[:300], clickable=clickable)
+        if not shutil.which(program):
+            desk.toast(event.title, "warning", ("Go", lambda: desk.show_pane(event.pane)))
+            return
+        if older := self._open.pop(event.pane, None):
+            older.terminate()
+        process = self._open[event.pane] = QProcess(self)
+        process.finished.connect(lambda code, _: self._ended(event, process, code))
+        process.start(program, arguments)
+
+    def _ended(self, event: PaneAttention, process: QProcess, code: int) -> None:
+        process.deleteLater()
+        if self._open.get(event.pane) is not process:
+            return
+        del self._open[event.pane]
+        if code and "--action=default=Open" in process.arguments():
+            self._tell(event, clickable=False)  # notify-send has actions from 0.7.10 on
+        elif process.readAllStandardOutput().trimmed() == b"default":
+            self._desk.show_pane(event.pane)
+            self._desk.window.raise_()
+            self._desk.window.activateWindow()

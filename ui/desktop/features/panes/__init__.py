@@ -1,0 +1,51 @@
+"""Commands that open, close and arrange panes."""
+
+import sys
+from functools import partial
+
+from talkak.proto.messages.workspace import Side
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.panes.arranging import Arranging
+from talkak.ui.desktop.features.panes.lifetime import Lifetime
+
+RESIZE_STEP = 0.04
+# The arrow, and the letter for desktops that take Ctrl+Shift+Alt with an arrow for themselves.
+_SIDES: dict[Side, tuple[str, str]] = {
+    "left": ("Left", "H"),
+    "right": ("Right", "L"),
+    "above": ("Up", "K"),
+    "below": ("Down", "J"),
+}
+
+
+def install(desk: Desk) -> None:
+    life, layout = Lifetime(desk), Arranging(desk)
+    once = partial(desk.add_command, repeats=False)
+    once("pane.new", "New pane", life.new, "Mod+T", "Pane", "plus", toolbar=True)
+    once("pane.split_right", "Split right", partial(life.split, "right"), "Mod+D", "Pane", "columns")
+    once("pane.split_down", "Split down", partial(life.split, "below"), "Mod+E", "Pane", "rows")
+    once("pane.zoom", "Zoom in or out", layout.zoom, "Mod+Return", "Pane", "arrows-out-simple")
+    once("pane.rename", "Rename pane…", life.rename, "Mod+Alt+R", "Pane", "pencil-simple")
+    once("pane.to_project", "Move pane to project…", layout.to_project, (), "Pane", "arrow-square-out")
+    once("pane.reopen", "Reopen ended pane", life.reopen, "Mod+Alt+T", "Layout", "arrow-clockwise")
+    once("pane.rerun", "Run ended pane's command again", life.rerun, (), "Layout", "repeat")
+    once("pane.close", "Close pane", life.close, "Mod+W", "Pane", "x")
+
+    add = desk.add_command
+    control = "Meta" if sys.platform == "darwin" else "Ctrl"
+    add("pane.next", "Next pane", partial(layout.cycle, 1), f"{control}+Tab", "Go")
+    add("pane.previous", "Previous pane", partial(layout.cycle, -1), f"{control}+Shift+Tab", "Go")
+    for side, (arrow, _) in _SIDES.items():
+        where = side if side in ("above", "below") else f"at the {side}"
+        add(f"pane.focus_{arrow.lower()}", f"Go to the pane {where}", partial(layout.go, side), f"Mod+{arrow}", "Go")
+    for side, (arrow, letter) in _SIDES.items():
+        both = (f"Mod+Alt+{arrow}", f"Mod+Alt+{letter}")
+        once(f"pane.move_{arrow.lower()}", f"Move pane {arrow.lower()}", partial(layout.move, side), both, "Layout")
+    for name, direction, sign, keys in (
+        ("wider", "row", 1, "Mod+]"),
+        ("narrower", "row", -1, "Mod+["),
+        ("taller", "column", 1, "Mod+Alt+]"),
+        ("shorter", "column", -1, "Mod+Alt+["),
+    ):
+        add(f"pane.{name}", f"Make pane {name}", partial(layout.grow, direction, sign * RESIZE_STEP), keys, "Layout")
+    once("pane.even", "Share the room evenly", layout.even, "Mod+Alt+\\", "Layout", "squares-four")

@@ -1,0 +1,70 @@
+"""Opening, naming and closing panes."""
+
+import contextlib
+
+from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals
+from talkak.proto.messages.workspace import Pane, PaneClose, PaneNew, PaneRename, PaneReopen, Side
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.dialogs import confirm, prompt
+from talkak.ui.text import one_line
+
+SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "pwsh"}
+
+
+class Lifetime:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def new(self, project: str | None = None) -> None:
+        self._desk.open_pane(PaneNew(project=project or self._desk.need_project().id))
+
+    def split(self, side: Side) -> None:
+        pane = self._desk.pane
+        self._desk.open_pane(PaneNew(project=pane.project, beside=pane.id, side=side)) if pane else self.new()
+
+    def rename(self) -> None:
+        desk, pane = self._desk, self._desk.need_pane()
+
+        def rename(name: str) -> None:
+            desk.ask(PaneRename(pane=pane.id, name=one_line(name)))
+
+        prompt(desk.window, "Rename pane", "Rename", rename, pane.name, "Empty to name it after its program")
+
+    def reopen(self, pane: str | None = None) -> None:
+        self._revive(self._desk.need_pane(pane), [])
+
+    def rerun(self, pane: str | None = None) -> None:
+        self._revive(found := self._desk.need_pane(pane), found.command)
+
+    def close(self, pane: str | None = None) -> None:
+        desk, closing = self._desk, self._desk.need_pane(pane)
+
+        def end() -> None:
+            desk.ask(PaneClose(pane=closing.id))
+
+        def decide(reply: Terminals) -> None:
+            terminal = next((terminal for terminal in reply.terminals if terminal.pane == closing.id), None)
+            if program := terminal and running_program(closing, terminal):
+                detail = f"{program} is still running in it, and will be ended."
+                confirm(desk.window, f"Close {desk.pane_title(closing.id)}?", detail, "Close pane", end)
+            else:
+                end()
+
+        desk.ask(TerminalList(), decide)
+
+    def _revive(self, pane: Pane, command: list[str]) -> None:
+        self._desk.show_pane(pane.id)
+        self._desk.ask(PaneReopen(pane=pane.id, command=command))
+
+
+def running_program(pane: Pane, terminal: Terminal) -> str | None:
+    """What closing would end, other than an idle shell. A job in the background counts."""
+    if terminal.ended:
+        return None
+    if terminal.program not in SHELLS or pane.command:
+        return terminal.program
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        return next((child.name() for child in psutil.Process(terminal.pid).children()), None)
+    return None

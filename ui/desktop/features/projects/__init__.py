@@ -1,0 +1,105 @@
+"""Commands that add, name, order and remove projects, and go between them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from talkak.proto.messages import workspace as m
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.dialogs import confirm, prompt
+from talkak.ui.text import counted, one_line
+
+
+def install(desk: Desk) -> None:
+    projects, add, once = Projects(desk), desk.add_command, partial(desk.add_command, repeats=False)
+    once("project.add", "Add project…", projects.add, "Mod+Alt+N", "Project", "folder-simple-plus")
+    once("project.add_folder", "Add a folder to this project…", projects.add_folder, (), "Project", "folders")
+    once("project.rename", "Rename project…", projects.rename, (), "Project", "pencil-simple")
+    add("project.move_up", "Move project up", partial(projects.move, -1), "Mod+Alt+PgUp", "Project")
+    add("project.move_down", "Move project down", partial(projects.move, 1), "Mod+Alt+PgDown", "Project")
+    once("project.remove", "Remove project…", projects.remove, (), "Project", "trash")
+    add("project.open", "Open a folder's project", projects.open, listed=False)
+    add("project.next", "Next project", partial(projects.cycle, 1), "Mod+PgDown", "Go")
+    add("project.previous", "Previous project", partial(projects.cycle, -1), "Mod+PgUp", "Go")
+    for number in range(1, 10):
+        add(f"project.{number}", f"Project {number}", partial(projects.go, number - 1), f"Mod+{number}", listed=False)
+
+
+class Projects:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def open(self, folder: str) -> None:
+        """Go to the project whose grant holds the folder, or add one."""
+
+        def found(owners: m.Owners) -> None:
+            self._enter(owners.projects[0]) if owners.projects[0] else self._add(folder)
+
+        self._desk.ask(m.GrantFind(paths=[folder]), found)
+
+    def add(self) -> None:
+        self._pick("Add a project", self._add)
+
+    def add_folder(self) -> None:
+        project = self._desk.need_project()
+        self._pick("Add a folder", lambda folder: self._desk.ask(m.ProjectAdd(folder=folder, project=project.id)))
+
+    def rename(self) -> None:
+        desk, project = self._desk, self._desk.need_project()
+
+        def rename(name: str) -> bool:
+            desk.ask(
+                m.ProjectRename(project=project.id, name=one_line(name)),
+                lambda _: dialog.dismiss(),
+                dialog.complain,
+                owner=dialog,
+            )
+            return False
+
+        dialog = prompt(desk.window, "Rename project", "Rename", rename, project.name)
+
+    def move(self, step: int) -> None:
+        self._desk.ask(m.ProjectMove(project=self._desk.need_project().id, index=max(0, self._index() + step)))
+
+    def remove(self) -> None:
+        desk, project = self._desk, self._desk.need_project()
+        panes = len(m.panes_in(project.layout))
+        ending = f"This closes {counted(panes, 'pane')} and ends whatever runs there. " if panes else ""
+        detail = f"{ending}Your files are not touched. The record and the graph stay, and return if you add it again."
+        removal = m.ProjectRemove(project=project.id, close_panes=bool(panes))
+        confirm(desk.window, f"Remove {project.name}?", detail, "Remove project", lambda: desk.ask(removal))
+
+    def cycle(self, step: int) -> None:
+        self.go((self._index() + step) % len(self._desk.workspace.projects))
+
+    def go(self, index: int) -> None:
+        for project in self._desk.workspace.projects[index : index + 1]:
+            self._desk.show_project(project.id)
+
+    def _index(self) -> int:
+        return self._desk.workspace.projects.index(self._desk.need_project())
+
+    def _add(self, folder: str) -> None:
+        self._desk.ask(m.ProjectAdd(folder=folder), lambda project: self._enter(project.id))
+
+    def _enter(self, project: str) -> None:
+        """Whoever opens a folder wants a shell there."""
+
+        def ensure_pane(workspace: m.Workspace) -> None:
+            if not any(pane.project == project for pane in workspace.panes):
+                self._desk.run("pane.new", project=project)
+
+        self._desk.show_project(project)
+        self._desk.ask(m.WorkspaceGet(), ensure_pane)
+
+    def _pick(self, title: str, on_folder: Callable[[str], object]) -> None:
+        near = self._desk.project.folders if self._desk.project else []
+        picker = QFileDialog(self._desk.window, title, str(Path(near[0]).parent if near else Path.home()))
+        picker.setFileMode(QFileDialog.FileMode.Directory)
+        picker.setOption(QFileDialog.Option.ShowDirsOnly)
+        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        picker.fileSelected.connect(lambda folder: on_folder(folder))
+        picker.open()

@@ -1,0 +1,104 @@
+"""One pane: its header, its terminal, and an offer when its program has ended or its agent was lost."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QRect, QTimer
+from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from talkak.ui.desktop import menus, theme
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit.controls import Button
+from talkak.ui.desktop.kit.labels import Label
+from talkak.ui.desktop.kit.layout import row
+from talkak.ui.desktop.panes import header
+from talkak.ui.desktop.terminal.view import TerminalView
+
+RADIUS = 8
+FOOT = 5  # keeps the terminal's square corners inside the round ones
+OFFER_HEIGHT = 36
+SETTLE_MILLISECONDS = 600
+
+Offer = tuple[str, theme.Tone, tuple[tuple[str, str], ...]]  # what happened, and each button's text and command
+
+
+class PaneFrame(QWidget):
+    def __init__(self, desk: Desk, pane: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._desk, self.pane = desk, pane
+        self._offered: Offer | None = None
+        self._ring: tuple[theme.Tone | theme.Ground, float] = ("border", 1)
+        self.header, self.view = header.PaneHeader(desk, pane), TerminalView(desk, pane)
+        self.offer = row(gap=6, pad=(10, 1, 6, 0))
+        for part in (self.header, self.view, self.offer):
+            part.setParent(self)
+        self.setFocusProxy(self.view)
+        # No event tells of a new folder or program, but the screen changes with either.
+        self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
+        self._settled.timeout.connect(self._look_again)
+        self.view.installEventFilter(self)
+
+    def refresh(self) -> None:
+        desk = self._desk
+        self.header.refresh()
+        current = bool(desk.pane and desk.pane.id == self.pane and desk.project and desk.project.layout != self.pane)
+        ring: tuple[theme.Tone | theme.Ground, float] = ("accent", 0.7) if current else ("border", 1)
+        if desk.state(self.pane) == "blocked":
+            ring = ("warning", 0.9 if current else 0.45)
+        offer = self._offer()
+        if offer and offer != self._offered:
+            buttons = [
+                Button(text, partial(desk.run, command, pane=self.pane), "normal" if index else "primary", small=True)
+                for index, (text, command) in enumerate(offer[2])
+            ]
+            self.offer.replace((Label(offer[0], "small", offer[1]), 1), *buttons)
+        self.offer.setVisible(bool(offer))
+        if (ring, offer) != (self._ring, self._offered):
+            self._ring, self._offered = ring, offer
+            self._place()
+            self.update(self.visibleRegion() - self.view.geometry())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if type(event) is QPaintEvent:
+            self._settled.start()
+        return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._desk.show_pane(self.pane)
+        menus.show_pane_menu(self._desk, event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with paint.smooth(self) as painter:
+            paint.draw_box(painter, self.rect(), theme.color("terminal"), radius=RADIUS)
+            for y in (self.header.geometry().bottom(), *([self.offer.y()] if self._offered else [])):
+                painter.fillRect(QRect(1, y, self.width() - 2, 1), theme.color("border", 0.6))
+            paint.draw_box(painter, self.rect(), None, theme.color(*self._ring), RADIUS)
+
+    def _place(self) -> None:
+        width, top = max(0, self.width() - 2), theme.scaled(header.HEIGHT)
+        bottom = self.height() - (theme.scaled(OFFER_HEIGHT) if self._offered else FOOT)
+        self.header.setGeometry(1, 1, width, top)
+        self.view.setGeometry(1, top + 1, width, max(0, bottom - top - 1))
+        self.offer.setGeometry(1, bottom, width, theme.scaled(OFFER_HEIGHT) - 1)
+
+    def _offer(self) -> Offer | None:
+        desk = self._desk
+        status, terminal = desk.statuses.get(self.pane), desk.terminals.get(self.pane)
+        if status and status.resumable:
+            several = sum(other.resumable for other in desk.statuses.values()) > 1
+            buttons = (("Resume", "pane.resume"), ("Resume all", "pane.resume_all"))
+            return "A conversation was cut off here", "muted", buttons[: 1 + several]
+        if desk.state(self.pane) != "exited":
+            return None
+        code = terminal.exit_code if terminal else None
+        again = [("Run again", "pane.rerun")] if desk.panes[self.pane].command else []
+        said = "The program is gone" if code is None else f"Exited with code {code}"
+        return said, "danger" if code else "muted", (("Reopen", "pane.reopen"), *again, ("Close", "pane.close"))
+
+    def _look_again(self) -> None:
+        if self._desk.state(self.pane) == "shell":
+            self._desk.look_at_terminals()

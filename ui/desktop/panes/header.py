@@ -1,0 +1,96 @@
+"""The line over a pane: its state, its name, what it is at, and its badges."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from talkak.ui.desktop import dragging, theme
+from talkak.ui.desktop.desk import Badge, Desk
+from talkak.ui.desktop.kit.controls import Button
+from talkak.ui.desktop.kit.labels import Chip, Icon, Label
+from talkak.ui.desktop.kit.layout import Box, row
+
+HEIGHT = 30
+ROOMY = 560  # from this width on, the buttons stay when the mouse leaves
+
+
+class PaneHeader(Box):
+    def __init__(self, desk: Desk, pane: str) -> None:
+        super().__init__(across=True, gap=7, pad=(8, 0, 4, 0))
+        self._desk, self._pane, self._pressed_at = desk, pane, QPoint()
+        self._badges: list[Badge] = []
+        self._chips: list[Chip] = []
+        self.icon, self.title = Icon("terminal", size=14), Label(style="strong")
+        self.state, self.note = Label(style="small"), Label(style="small", tone="faint")
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._zoom = self._button("pane.zoom")
+        self._splits = row(self._button("pane.split_right"), self._button("pane.split_down"), gap=0)
+        self._marks, self._buttons = row(gap=4), row(self._splits, self._zoom, self._button("pane.close"), gap=0)
+        self.add(self.icon, self.title, self.state, (self.note, 1), self._marks, self._buttons)
+
+    def refresh(self) -> None:
+        desk, pane = self._desk, self._pane
+        state = desk.state(pane)
+        self.icon.set(theme.STATE_ICONS[state], theme.STATE_TONES[state])
+        self.title.set(desk.pane_title(pane), "text" if self._current() else "muted")
+        self.state.set("" if state == "shell" else theme.STATE_LABELS[state], theme.STATE_TONES[state])
+        self.note.set(desk.pane_note(pane))
+        self._zoom.set(icon="arrows-in-simple" if self._zoomed() else "arrows-out-simple")
+        badges = sorted(desk.badges.get(pane, {}).values(), key=lambda badge: badge.order)
+        if badges != self._badges:
+            self._badges, self._chips = badges, [self._chip(badge) for badge in badges]
+            self._marks.replace(*self._chips)
+        self._fit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Enter, QEvent.Type.Leave):
+            self._fit()
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        self._desk.show_pane(self._pane)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if dragging.far_enough(self._pressed_at, event):
+            dragging.carry(self, "pane", self._pane, self.title.text())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._run("pane.zoom")
+
+    def _fit(self) -> None:
+        """The name comes first, then the badges in their order, then the state in words."""
+        roomy = self.width() >= theme.scaled(ROOMY)
+        self._splits.setVisible(roomy)
+        self._buttons.setVisible(self.underMouse() or self._zoomed() or (roomy and self._current()))
+        buttons = 0 if self._buttons.isHidden() else self._buttons.sizeHint().width()
+        narrow = theme.scaled(22)
+        left = self.width() - min(self.title.sizeHint().width(), 160) - buttons - 56 - len(self._chips) * (narrow + 4)
+        for badge, chip in zip(self._badges, self._chips, strict=True):
+            wanted = min(chip.sizeHint().width(), theme.scaled(170))
+            whole = wanted - narrow <= left
+            left -= wanted - narrow if whole else 0
+            chip.setFixedWidth(wanted if whole else narrow)
+            chip.setVisible(whole or bool(badge.icon))
+        self.state.setVisible(bool(self.state.text()) and left >= self.state.sizeHint().width())
+        self._marks.setVisible(bool(self._chips))
+
+    def _chip(self, badge: Badge) -> Chip:
+        run = partial(self._desk.run, badge.command, pane=self._pane) if badge.command else None
+        return Chip(badge.text, badge.tone, badge.icon, run, badge.tip or badge.text)
+
+    def _button(self, command: str) -> Button:
+        icon, tip = self._desk.commands[command].icon, self._desk.commands.tip(command)
+        return Button("", lambda: self._run(command), "ghost", icon=icon, tip=tip, small=True)
+
+    def _run(self, command: str) -> None:
+        self._desk.show_pane(self._pane)
+        self._desk.run(command)
+
+    def _current(self) -> bool:
+        return bool(self._desk.pane and self._desk.pane.id == self._pane)
+
+    def _zoomed(self) -> bool:
+        return bool(self._desk.project and self._desk.project.zoomed == self._pane)

@@ -1,0 +1,1 @@
+"""The pages, the projects and their panes, each with its state."""

@@ -1,0 +1,133 @@
+"""What the sidebar lists, and how each line is drawn."""
+
+import time
+from collections.abc import Container
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter
+
+from talkak.proto.messages.workspace import panes_in
+from talkak.ui.desktop import theme
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit import paint
+from talkak.ui.text import duration, one_line
+
+LINE = 28
+SLOT = 26  # the width of the fold mark at the left of a line, and of the plus at its right
+
+
+class Line(NamedTuple):
+    kind: Literal["page", "heading", "project", "pane"]
+    name: str = ""
+    tall: bool = False  # an agent, which has a second line
+    folded: bool = False
+
+    @property
+    def height(self) -> int:
+        return theme.scaled(44 if self.tall else 40 if self.kind == "heading" else LINE)
+
+
+def list_lines(desk: Desk, folded: Container[str]) -> list[Line]:
+    pages = sorted((entry.order, name) for name, entry in desk.pages.entries.items() if entry.order is not None)
+    lines = [*(Line("page", name) for _, name in pages), Line("heading")]
+    for project in desk.workspace.projects:
+        lines.append(Line("project", project.id, folded=project.id in folded))
+        for pane in () if project.id in folded else panes_in(project.layout):
+            lines.append(Line("pane", pane, tall=bool(pane in desk.statuses and desk.statuses[pane].agent)))
+    return lines
+
+
+def is_current(desk: Desk, line: Line) -> bool:
+    if desk.pages.current or line.kind == "page":
+        return line.kind == "page" and line.name == desk.pages.current
+    if line.kind == "project":
+        return bool(desk.project and desk.project.id == line.name and (line.folded or not desk.pane))
+    return bool(desk.pane and desk.pane.id == line.name)
+
+
+def describe(desk: Desk, line: Line) -> str:
+    """For tooltips and screen readers."""
+    if line.kind == "page":
+        return desk.commands.tip(f"{line.name}.open")
+    if line.kind == "pane":
+        unseen = ", unseen" if line.name in desk.statuses and desk.statuses[line.name].unseen else ""
+        state = theme.STATE_LABELS[desk.state(line.name)]
+        return f"{desk.pane_title(line.name)}: {state}{unseen}\n{desk.pane_note(line.name)}".strip()
+    return desk.project_name(line.name) if line.kind == "project" else desk.commands.tip("project.add")
+
+
+def draw(painter: QPainter, desk: Desk, line: Line, rect: QRect, hovered: bool) -> None:
+    current = is_current(desk, line)
+    if line.kind != "heading" and (current or hovered):
+        paint.draw_box(painter, rect, theme.color("text", 0.08 if current else 0.04))
+    first = QRect(rect.x() + 6, rect.y(), rect.width() - 14, theme.scaled(LINE - (3 if line.tall else 2)))
+    if line.kind == "page":
+        entry = desk.pages.entries[line.name]
+        _lead(painter, first, entry.icon, "text" if current else "faint")
+        _count(painter, first, desk.counts.get(line.name, 0), "warning")
+        paint.draw_text(painter, first, entry.title, "body", "text" if current else "muted")
+    elif line.kind == "heading":
+        first.moveBottom(rect.bottom())
+        _trail(painter, first, "plus", "text" if hovered else "faint")
+        paint.draw_text(painter, first.adjusted(2, 0, 0, 0), "Projects", "caption", "faint")
+    elif line.kind == "project":
+        _draw_project(painter, desk, line, first, hovered)
+    elif line.name in desk.panes:
+        _draw_pane(painter, desk, line, first.adjusted(theme.scaled(12), 0, 0, 0), current)
+
+
+def _draw_project(painter: QPainter, desk: Desk, line: Line, rect: QRect, hovered: bool) -> None:
+    _lead(painter, rect, "caret-right-fill" if line.folded else "caret-down-fill", "faint", 10)
+    if hovered:
+        _trail(painter, rect, "plus", "muted")
+    statuses = [status for status in desk.statuses.values() if status.project == line.name]
+    _count(painter, rect, sum(status.state == "blocked" for status in statuses), "warning")
+    if line.folded:
+        _count(painter, rect, sum(status.unseen for status in statuses), "success")
+    here = desk.project and desk.project.id == line.name
+    paint.draw_text(painter, rect, desk.project_name(line.name), "strong", "text" if here else "muted")
+
+
+def _draw_pane(painter: QPainter, desk: Desk, line: Line, rect: QRect, current: bool) -> None:
+    pane, state, status = line.name, desk.state(line.name), desk.statuses.get(line.name)
+    unseen, tone = bool(status and status.unseen), theme.STATE_TONES[state]
+    _lead(painter, rect, "check-circle-fill" if unseen and state == "done" else theme.STATE_ICONS[state], tone, 14)
+    second = rect.translated(0, theme.scaled(17))
+    if unseen:
+        _trail(painter, rect, "circle-fill", "accent", 8)
+    if status and line.tall and state != "idle" and (waited := time.time() - status.since) >= 60:
+        rect.setRight(
+            rect.right() - paint.draw_text(painter, rect, duration(waited), "caption", "faint", paint.RIGHT) - 4
+        )
+    for badge in sorted(desk.badges.get(pane, {}).values(), key=lambda badge: -badge.order):
+        if badge.in_sidebar and badge.icon:
+            _trail(painter, rect, badge.icon, badge.tone, 13)
+    stressed = unseen or state == "blocked"
+    style: theme.Style = "strong" if stressed else "body"
+    taken = paint.draw_text(painter, rect, desk.pane_title(pane), style, "text" if current or stressed else "muted")
+    note = one_line(desk.pane_note(pane)[: paint.MAX_LINE])
+    if line.tall:
+        urgent = state in ("blocked", "failed", "limited")
+        paint.draw_text(painter, second, note or theme.STATE_LABELS[state], "small", tone if urgent else "faint")
+    elif rect.width() - taken > 40:
+        paint.draw_text(painter, rect.adjusted(taken + 6, 1, 0, 0), note.rpartition("/")[2], "small", "faint")
+
+
+def _lead(painter: QPainter, rect: QRect, icon: str, tone: theme.Tone, size: int = 16) -> None:
+    paint.draw_icon(painter, QRect(rect.x(), rect.y(), theme.scaled(18), rect.height()), icon, tone, size)
+    rect.setLeft(rect.left() + theme.scaled(24))
+
+
+def _trail(painter: QPainter, rect: QRect, icon: str, tone: theme.Tone, size: int = 14) -> None:
+    width = theme.scaled(size + 2)
+    paint.draw_icon(painter, QRect(rect.right() - width + 2, rect.y(), width, rect.height()), icon, tone, size)
+    rect.setRight(rect.right() - width - 2)
+
+
+def _count(painter: QPainter, rect: QRect, count: int, tone: theme.Tone) -> None:
+    if count:
+        width, height = paint.chip_width(str(count)), theme.scaled(18)
+        spot = QRect(rect.right() - width + 3, rect.center().y() - height // 2 + 1, width, height)
+        paint.draw_chip(painter, spot, str(count), tone)
+        rect.setRight(spot.left() - 6)
