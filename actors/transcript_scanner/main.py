@@ -13,6 +13,7 @@ from talkak.actors.runtime.database import open_reader
 from talkak.actors.transcript_scanner import facts, health, projects, reading
 from talkak.actors.transcript_scanner.erasing import Eraser
 from talkak.actors.transcript_scanner.insights import main as insights
+from talkak.actors.transcript_scanner.resuming import resume
 from talkak.actors.transcript_scanner.scanner import Scanner
 from talkak.actors.transcript_scanner.search import search
 from talkak.actors.transcript_scanner.store import Store
@@ -47,6 +48,7 @@ class Record:
         actor.serve(m.ImportGet, lambda _: m.Import(**dict(self._scanner.progress())))
         actor.serve(CatchUp, self._scanner.catch_up)
         actor.serve(FactIndex, self._index)
+        actor.serve(m.SessionResume, lambda asked: resume(actor, reading.find_session(self._reader, asked.session)[1]))
         actor.serve(m.Forget, self._forget)
         actor.serve(m.ForgottenList, self._eraser.listed)
         actor.on_check(lambda: health.findings(self._reader))

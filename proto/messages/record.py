@@ -174,3 +174,13 @@ class ForgottenList(Request[Erasures], route="record.forgotten_list", actor="tra
     """Every erasure, oldest first, for an actor that may have missed `record.forgotten`."""
 
     after: int = Field(default=0, ge=0, lt=2**63)
+
+
+class Resumed(Model):
+    pane: str
+
+
+class SessionResume(Request[Resumed], route="record.resume", actor="transcript_scanner", patience=120):
+    """Go on with a session in a new pane, in its folder. If it runs in a pane already, that pane is the reply."""
+
+    session: str

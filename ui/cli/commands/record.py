@@ -111,3 +111,15 @@ def forget(session: str | None, project: str | None, as_json: bool) -> None:
         f"the data of {project}, with {counted(len(erasure.sessions), 'session')}" if project else erasure.sessions[0]
     )
     print_json(erasure) if as_json else say(f"Erased {what}.")
+
+
+@click.command()
+@click.argument("session")
+@json_option
+def resume(session: str, as_json: bool) -> None:
+    """Go on with SESSION in a new pane, in the folder that it ran in."""
+    from talkak.proto.messages.record import SessionResume
+
+    with Client() as client:
+        resumed = client.call(SessionResume(session=session))
+    print_json(resumed) if as_json else say(f"The session is in pane {resumed.pane}.")

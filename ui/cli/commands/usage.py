@@ -1,6 +1,5 @@
 """Tokens used, and how much of each agent's allowance is left."""
 
-import os
 import time
 from typing import Any, get_args
 
@@ -14,6 +13,7 @@ from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.gauges import describe
+from talkak.ui.moments import own_zone
 
 LIMITS_SECONDS = 3
 SESSIONS_SHOWN = 10
@@ -33,7 +33,7 @@ def usage(by: tuple[Grouping, ...], as_json: bool, **filters: Any) -> None:
     """
     groupings: list[Grouping] = list(by) or ["project", "model", "day", "session"]
     with Client() as client:
-        used = client.call(UsageGet(by=groupings, zone=_zone(), **filters))
+        used = client.call(UsageGet(by=groupings, zone=own_zone(), **filters))
         limits = _limits(client)
     if as_json:
         return print_json({"totals": used.totals, "by": used.by, "limits": limits})
@@ -53,12 +53,6 @@ def usage(by: tuple[Grouping, ...], as_json: bool, **filters: Any) -> None:
 
 def _cells(tokens: Tokens) -> list[str]:
     return [f"{getattr(tokens, name):,}" for name in Tokens.model_fields]
-
-
-def _zone() -> str | None:
-    """The actor may have been started under another TZ than this command."""
-    name = os.environ.get("TZ", "").removeprefix(":")
-    return name if name == "UTC" or (name[:1].isalpha() and "/" in name and "," not in name) else None
 
 
 def _limits(client: Client) -> list[Limit]:

@@ -1,0 +1,20 @@
+"""Opens a recorded session in a pane again."""
+
+from pathlib import Path
+
+from talkak.actors.agents.launching import launcher
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import Refused
+from talkak.proto.messages.record import Resumed, Session
+from talkak.proto.messages.status import StatusList
+from talkak.proto.messages.workspace import PaneNew
+
+
+async def resume(actor: Actor, session: Session) -> Resumed:
+    if session.session.startswith("-") or not any(Path(session.transcript + end).is_file() for end in ("", ".zst")):
+        raise Refused(f"{session.agent} no longer has this session, so it cannot go on. `talkak show` still prints it.")
+    for status in (await actor.call(StatusList())).statuses:
+        if status.session == session.session and status.state not in ("shell", "exited"):
+            return Resumed(pane=status.pane)
+    command = [session.agent, *launcher(session.agent).resume_arguments(session.session, [])]
+    return Resumed(pane=(await actor.call(PaneNew(project=session.project, cwd=session.cwd, command=command))).id)

@@ -1,0 +1,13 @@
+"""The conversation reader. `reader.open` takes `session` and `entry`, or `pane`; by default the current pane."""
+
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.page import View
+
+
+def install(desk: Desk) -> None:
+    def page() -> View:
+        from talkak.ui.desktop.features.reader.page import ReaderPage
+
+        return ReaderPage(desk)
+
+    desk.add_page("reader", "Conversation", page, icon="chats", keys="Mod+R", toolbar=True)

@@ -1,0 +1,32 @@
+"""The search page, and the import's progress in the status bar."""
+
+from talkak.proto.messages.record import Import, ImportGet, ImportProgress
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.labels import Label, Meter
+from talkak.ui.desktop.kit.layout import row
+from talkak.ui.desktop.kit.page import View
+from talkak.ui.text import megabytes
+
+SMALLEST_SHOWN_IMPORT = 1_000_000  # bytes; less is a live session's latest lines
+
+
+def install(desk: Desk) -> None:
+    def page() -> View:
+        from talkak.ui.desktop.features.search.page import SearchPage
+
+        return SearchPage(desk)
+
+    label, meter = Label(style="small", tone="muted"), Meter(width=72)
+    strip = row(label, meter)
+
+    def show(progress: Import) -> None:
+        importing = progress.done < progress.total > SMALLEST_SHOWN_IMPORT
+        strip.setVisible(importing)
+        if importing:
+            label.set(f"Importing past sessions: {progress.done / 1e6:,.0f} of {megabytes(progress.total)}")
+            meter.set(progress.done / progress.total)
+
+    strip.hide()
+    desk.add_page("search", "Search", page, icon="magnifying-glass", keys="Mod+S", order=30)
+    desk.add_status_item(strip, 30)
+    desk.live(desk, ImportGet, show, on=[ImportProgress], pace=0.3)
