@@ -69,7 +69,7 @@ class Scene(Connection):
         return next((known.name for known in self.workspace.projects if known.id == project), "")
 
     def select(self, *names: str) -> None:
-        """Make these projects and panes the current ones, as soon as the workspace has them."""
+        """Visit these projects and panes in order. One that has not arrived yet becomes current when it does."""
         for name in names:
             for visited in (name, *([self.panes[name].project] if name in self.panes else [])):
                 self._recent.pop(visited, None)

@@ -85,7 +85,8 @@ class PaneArea(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self._landing.hide()
         if move := self._aim(event):
-            self._desk.ask(move, lambda _: self._desk.show_pane(move.pane))
+            here = self._desk.need_project().id
+            self._desk.ask(move, lambda _: self._desk.select(move.pane, here))
 
     def _aim(self, event: QDropEvent) -> PaneMove | None:
         pane, point = self._desk.panes.get(dragging.carried(event, "pane")), event.position().toPoint()

@@ -56,7 +56,7 @@ class Arranging:
             raise Refused("There is no other project. Add one first.")
 
         def send(project: str) -> None:
-            desk.ask(PaneMove(pane=pane.id, project=project), lambda _: desk.select(project, pane.id))
+            desk.ask(PaneMove(pane=pane.id, project=project), lambda _: desk.select(pane.id, project))
 
         rows = [
             Row(project.id, project.name, icon="folder-simple", value=partial(send, project.id)) for project in others
