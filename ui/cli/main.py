@@ -19,7 +19,7 @@ _MODULES = {
     "setup": ["completion", "launcher"],
     "bus": ["bus address", "bus listen", "bus schema"],
     "project": ["project add", "project list", "project rename", "project move", "project remove"],
-    "layout": ["pane new", "pane close", "pane rename", "pane move", "pane zoom", "pane reopen"],
+    "layout": ["pane new", "pane close", "pane rename", "pane move", "pane resize", "pane zoom", "pane reopen"],
     "terminal": ["pane read", "pane keys"],
     "status": ["pane list", "pane send", "pane wait", "pane explain", "pane seen", "pane resume"],
     "inbox": ["inbox", "approve", "deny", "answer"],

@@ -63,4 +63,5 @@ def test_a_store_from_a_newer_talkak_is_refused_untouched(instance):
     file.parent.mkdir(parents=True)
     file.write_text('{"format": 99}')
     assert "Upgrade Talkak" in instance.fails("up")
+    assert "Upgrade Talkak" in instance.fails("project", "list")
     assert file.read_text() == '{"format": 99}'

@@ -5,8 +5,21 @@ from typing import Any, Literal, get_args
 import click
 
 from talkak.proto.client import Client
+from talkak.proto.errors import Refused
 from talkak.proto.messages.tasks import TaskNew
-from talkak.proto.messages.workspace import PaneClose, PaneMove, PaneNew, PaneRename, PaneReopen, PaneZoom, Side
+from talkak.proto.messages.workspace import (
+    LayoutResize,
+    PaneClose,
+    PaneMove,
+    PaneNew,
+    PaneRename,
+    PaneReopen,
+    PaneZoom,
+    Side,
+    Split,
+    WorkspaceGet,
+    panes_in,
+)
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
 
@@ -98,3 +111,24 @@ def reopen(pane: str, command: list[str], as_json: bool) -> None:
     with Client() as client:
         done = client.call(PaneReopen(pane=pane, command=command))
     print_json(done) if as_json else say(f"Reopened {pane}.")
+
+
+@click.command()
+@click.argument("pane")
+@click.argument("percent", type=click.FloatRange(5, 95))
+@json_option
+def resize(pane: str, percent: float, as_json: bool) -> None:
+    """Give PANE PERCENT of the row or column that it is in."""
+    with Client() as client:
+        workspace = client.call(WorkspaceGet())
+        project = workspace.project(workspace.pane(pane).project)
+        split, path = project.layout, []
+        while isinstance(split, Split) and pane not in split.children:
+            path.append(next(index for index, child in enumerate(split.children) if pane in panes_in(child)))
+            split = split.children[path[-1]]
+        if not isinstance(split, Split):
+            raise Refused(f"Pane {pane} is alone in its project. Split it first.")
+        scale = (100 - percent) / (1 - split.weights[split.children.index(pane)])
+        weights = [percent if c == pane else w * scale for c, w in zip(split.children, split.weights, strict=True)]
+        done = client.call(LayoutResize(project=project.id, path=path, weights=weights))
+    print_json(done) if as_json else say("Resized.")

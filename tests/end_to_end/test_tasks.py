@@ -1,0 +1,100 @@
+from pathlib import Path
+
+from talkak.proto.messages.tasks import CollisionList, CollisionsChanged, TaskNew
+from talkak.ui.desktop.features.review.dialogs import NewTaskDialog
+from talkak.ui.desktop.kit.code import DiffView
+from tests.support.agents import FLAGS, Agent, Run, Say, Write, start_agent
+from tests.support.waiting import PATIENCE
+from tests.support.window import open_window
+
+DONE = 'Written. <dk-summary>{"kind": "note", "headline": "Written"}</dk-summary>'
+
+
+def task_agent(talkak, project, name, task):
+    pane = talkak.call(TaskNew(project=project.id, name=task, command=[name, *FLAGS[name]]))
+    agent = Agent(talkak, name, project, pane.id)
+    agent.folder = Path(pane.cwd)
+    return agent.await_prompt()
+
+
+def collisions(talkak):
+    return {found["path"]: (found["panes"], found["conflict"]) for found in talkak.json("collisions")}
+
+
+def test_two_tasks_collide_are_reviewed_and_finish(talkak):
+    project = talkak.project(git=True)
+    root = Path(project.folders[0])
+    (root / "list.txt").write_text("".join(f"{number}\n" for number in range(20)))
+    talkak.git(root, "add", ".")
+    talkak.git(root, "commit", "-m", "List")
+    claude, codex = task_agent(talkak, project, "claude", "one"), task_agent(talkak, project, "codex", "two")
+    both = sorted([claude.pane, codex.pane])
+
+    claude.turn("Write the cart", Write("cart.py", "total = 1\n"), Run("sed -i 1s/0/first/ list.txt"), Say(DONE))
+    assert collisions(talkak) == {}
+    events = talkak.client.events(CollisionsChanged, PATIENCE)
+    next(events)
+    codex.turn("Write another cart", Write("cart.py", "total = 2\n"), Run("echo last >> list.txt"), Say(DONE))
+    assert next(event for event in events if event and len(event.collisions) == 2)
+    events.close()
+    assert collisions(talkak) == {"cart.py": (both, True), "list.txt": (both, False)}
+
+    talkak.run("sync")
+    prompts = {file["path"]: file["prompt"] for file in talkak.json("review", claude.pane)["files"]}
+    assert prompts == {"cart.py": "Write the cart", "list.txt": None}
+    assert {hit["project"] for hit in talkak.json("search", "cart")} == {project.id}
+
+    with open_window(talkak) as window:
+        window.desk.show_pane(claude.pane)
+        window.until(lambda: {"branch", "collision"} <= window.desk.badges.get(codex.pane, {}).keys())
+        assert window.desk.badges[claude.pane]["branch"].text == "one"
+        window.press("Mod+L")
+        window.wait_for_text("Write the cart")
+        assert "total = 1" in window.find(DiffView)[0].toPlainText()
+        window.press("Return", "Down", "Return")
+        window.type("Name it better")
+        window.press("Return")
+        claude.script(Say("Noted."))
+        window.click("Send 1 comment")
+        window.until(lambda: window.desk.pages.current is None)
+        claude.wait("done")
+        assert "cart.py:1\\n> total = 1\\nName it better" in str(claude.model.requests[-1])
+
+        window.press("Mod+L")
+        window.click("Merge")
+        window.click("Merge")
+        window.wait_for_text("Merged one into main")
+    assert (root / "cart.py").read_text() == "total = 1\n"
+
+    codex.script(Say("On it."))
+    assert "is resolving that" in talkak.fails("task", "merge", "two", "--hand-over")
+    codex.wait("done")
+    assert "conflicts with main" in codex.screen()
+
+
+def test_two_agents_in_one_checkout_collide_while_both_live(talkak):
+    first = start_agent(talkak, "claude")
+    second = start_agent(talkak, "codex", first.project)
+    first.turn("One", Write("same.txt", "one\n"), Write("own.txt", "x\n"), Say(DONE))
+    second.turn("Two", Write("same.txt", "two\n"), Say(DONE))
+    assert collisions(talkak) == {"same.txt": (sorted([first.pane, second.pane]), None)}
+    second.quit()
+    assert talkak.call(CollisionList()).collisions == []
+
+
+def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_prompt(talkak):
+    project = talkak.project(git=True)
+    with open_window(talkak) as window:
+        window.until(lambda: window.desk.project)
+        window.press("Mod+N")
+        window.type("a..b")
+        window.press("Return")
+        window.wait_for_text("not a valid branch name")
+        window.press("Backspace", "Backspace", "Backspace")
+        window.press("Tab")
+        dialog = window.find(NewTaskDialog)[0]
+        dialog.prompt.setPlainText("--help me")
+        window.click("Start")
+        window.until(lambda: window.desk.pane)
+        assert (window.desk.pane.worktree, window.desk.pane.command) == ("a", ["claude", "--", "--help me"])
+    assert talkak.git(project.folders[0], "branch", "--list", "a")

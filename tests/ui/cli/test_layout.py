@@ -1,0 +1,24 @@
+def test_panes_are_arranged_from_the_command_line(talkak):
+    project, other = talkak.project(), talkak.project()
+
+    def new(*options):
+        return talkak.json("pane", "new", "--project", project.name, *options, "--", "cat")["id"]
+
+    def stored():
+        return talkak.json("project", "list")[0]
+
+    first = new()
+    assert "alone" in talkak.fails("pane", "resize", first, 30)
+    second, third = new("--beside", first, "--side", "left"), new("--beside", first, "--side", "below")
+    talkak.run("pane", "resize", third, 25)
+    column = {"direction": "column", "children": [first, third], "weights": [0.75, 0.25]}
+    assert stored()["layout"] == {"direction": "row", "children": [second, column], "weights": [0.5, 0.5]}
+
+    talkak.run("pane", "zoom", third)
+    assert stored()["zoomed"] == third
+    talkak.run("pane", "move", third, "--project", other.name)
+    talkak.run("pane", "move", first, "--beside", second, "--side", "swap")
+    assert (stored()["layout"]["children"], stored()["zoomed"]) == ([first, second], None)
+    assert "still running" in talkak.fails("pane", "reopen", first)
+    talkak.run("pane", "close", first)
+    assert stored()["layout"] == second

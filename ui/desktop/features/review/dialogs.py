@@ -1,0 +1,98 @@
+"""Starting, merging and removing a task."""
+
+from collections.abc import Callable
+
+from talkak.proto.errors import TalkakError
+from talkak.proto.messages.tasks import Merge, Removal, TaskMerge, TaskNew, TaskRemove
+from talkak.proto.messages.workspace import Pane, Project
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.code import CodeView
+from talkak.ui.desktop.kit.controls import LineEdit, Segmented, TextArea
+from talkak.ui.desktop.kit.dialogs import Dialog, confirm
+from talkak.ui.desktop.kit.labels import Text
+from talkak.ui.desktop.kit.layout import STRETCH, row
+from talkak.ui.desktop.kit.page import section
+from talkak.ui.desktop.scene import AGENT_NAMES
+from talkak.ui.text import one_line
+
+MAX_NAME = 200
+MAX_CONFLICTS_NAMED = 12
+
+
+class NewTaskDialog(Dialog):
+    def __init__(self, desk: Desk, project: Project) -> None:
+        self._desk, self._project = desk, project
+        self.name, self.prompt = LineEdit("fix/cart-total"), TextArea("Optional. Shift+Enter makes a new line.")
+        self.agent = Segmented({**AGENT_NAMES, "": "Shell"}, lambda agent: self.prompt.setEnabled(bool(agent)))
+        self.name.setMaxLength(MAX_NAME)
+        super().__init__(
+            desk.window,
+            f"New task in {project.name}",
+            Text("It gets a branch and a worktree of its own, so it disturbs no other agent.", tone="muted"),
+            *(section("Branch"), self.name),
+            *(section("Agent"), row(self.agent, STRETCH)),
+            *(section("First prompt"), self.prompt),
+            action="Start",
+            on_accept=self._start,
+            width=480,
+        )
+        self.prompt.submitted.connect(self.accept_button.click)
+
+    def _start(self) -> bool:
+        prompt = self.prompt.toPlainText().strip()
+        command = [self.agent.value, *(["--", prompt] if prompt else [])] if self.agent.value else []
+        self.accept_button.setEnabled(False)
+        request = TaskNew(project=self._project.id, name=one_line(self.name.text()), command=command)
+        self._desk.ask(request, self._started, self._failed, owner=self)
+        return False
+
+    def _started(self, pane: Pane) -> None:
+        self.dismiss()
+        self._desk.show_pane(pane.id)
+
+    def _failed(self, error: TalkakError) -> None:
+        self.accept_button.setEnabled(True)
+        self.complain(error)
+
+
+def merge_task(desk: Desk, project: str, task: str, done: Callable[[], object]) -> None:
+    def ask(*, hand_over: bool) -> None:
+        desk.ask(TaskMerge(project=project, task=task, hand_over=hand_over), answered)
+
+    def answered(result: Merge) -> None:
+        done()
+        if result.commit:
+            remove = ("Remove worktree", lambda: remove_task(desk, project, task))
+            desk.toast(f"Merged {task} into {result.base}.", "success", remove)
+        elif result.handed_to:
+            desk.show_pane(result.handed_to)
+        else:
+            files = "\n".join(result.conflicts[:MAX_CONFLICTS_NAMED])
+            title, detail = (
+                f"{task} conflicts with {result.base}",
+                f"Nothing was changed. The conflicts are in:\n{files}",
+            )
+            confirm(desk.window, title, detail, "Hand to the agent", lambda: ask(hand_over=True), danger=False)
+
+    detail = "What is uncommitted is committed first. A conflict changes nothing."
+    confirm(desk.window, f"Merge {task} into its base?", detail, "Merge", lambda: ask(hand_over=False), danger=False)
+
+
+def remove_task(desk: Desk, project: str, task: str) -> None:
+    def removed(removal: Removal) -> None:
+        desk.show_panes()
+        if removal.saved_as:  # a toast would be gone before the command was copied
+            advice = CodeView(removal.advice, fit=8)
+            Dialog(
+                desk.window, f"Removed the worktree of {task}", advice, action="OK", on_accept=lambda: None, width=560
+            )
+        else:
+            desk.toast(f"Removed {task}. {removal.advice}")
+
+    confirm(
+        desk.window,
+        f"Remove the worktree of {task}?",
+        "Its panes are closed. Work that is not merged is saved under a ref, and then its branch is kept.",
+        "Remove",
+        lambda: desk.ask(TaskRemove(project=project, task=task, close_panes=True), removed),
+    )

@@ -1,0 +1,143 @@
+"""A pane's changes: its files and receipts at the left, and one file's diff, which takes comments."""
+
+from pathlib import PurePath
+from typing import Any
+
+from talkak.proto.messages.receipts import ReceiptList, Receipts, ReceiptsChanged
+from talkak.proto.messages.status import PaneState
+from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.review.dialogs import merge_task, remove_task
+from talkak.ui.desktop.features.review.file import Drafts, FileView
+from talkak.ui.desktop.kit.controls import Button
+from talkak.ui.desktop.kit.labels import Chip, Text
+from talkak.ui.desktop.kit.layout import STRETCH, Card, Columns, Rule, column, row
+from talkak.ui.desktop.kit.page import View, section
+from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.theme import VERDICT_TONES, Tone
+from talkak.ui.reviews import change_size
+from talkak.ui.text import counted
+
+_LOOKS: dict[str, tuple[str, Tone]] = {
+    "added": ("file-plus", "success"),
+    "modified": ("file-text", "info"),
+    "deleted": ("file-minus", "danger"),
+    "renamed": ("arrow-right", "special"),
+}
+MAX_RECEIPTS = 4
+
+
+class ReviewPage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Review")
+        self._desk = desk
+        self._pane: str | None = None
+        self._review: Review | None = None
+        self._drafts: dict[str, Drafts] = {}  # by pane, kept until they are sent
+        self.files, self.file = RowList(), FileView(desk, self._count_drafts)
+        self._receipts = column(gap=6, pad=12)
+        self._send = Button("Send comments", self._send_comments, kind="primary", small=True)
+        self._merge = Button("Merge", self._merge_task, icon="git-merge", small=True)
+        self._remove = Button("Remove worktree", self._remove_task, kind="ghost", small=True)
+        self._live = desk.live(self, self._question, self._show, self.show_error, pace=1)
+        refresh = Button("", self._live.refresh, kind="ghost", icon="arrow-clockwise", tip="Refresh", small=True)
+        self.tools.add(refresh, self._remove, self._merge, self._send)
+        self.set_content((Columns(column((self.files, 1), Rule(), self._receipts, gap=0), self.file, widths=(300,)), 1))
+        self._live_receipts = desk.live(
+            self, lambda: ReceiptList(pane=self._pane or "", current=True), self._show_receipts, on=[ReceiptsChanged]
+        )
+        desk.follow(PaneState, lambda status: self._live.changed() if status.pane == self._pane else None, owner=self)
+        self.files.selected.connect(lambda chosen: self._show_file(chosen.value))
+        self.files.chosen.connect(lambda _: self.file.setFocus())
+        self.setFocusProxy(self.files)
+
+    def open(self, **arguments: Any) -> None:
+        pane = arguments.get("pane") or (self._desk.pane.id if self._desk.pane else None)
+        if pane != self._pane or not pane:
+            self._pane, self._review = pane, None
+            self.subtitle.set("")
+            for button in (self._merge, self._remove, self._send):
+                button.hide()
+            self.show_empty(
+                "git-diff", "Reading the changes…" if pane else "No pane to review", "" if pane else "Open one first."
+            )
+        self._live.refresh()
+        self._live_receipts.refresh()
+
+    def _question(self) -> ReviewGet | None:
+        return ReviewGet(pane=self._pane) if self._pane else None
+
+    def _show(self, review: Review) -> None:
+        first, self._review = self._review is None, review
+        added, removed = (sum(getattr(file, side) for file in review.files) for side in ("added", "removed"))
+        size = f"{counted(len(review.files), 'file')}, +{added:,} -{removed:,}"
+        self.subtitle.set(f"{self._desk.pane_title(review.pane)} · {size} · against {review.base}")
+        self._merge.setVisible(bool(review.task and review.files))
+        self._remove.setVisible(bool(review.task))
+        self._count_drafts()
+        if not review.files:
+            self.show_empty("git-diff", "Nothing has changed", f"The checkout is the same as {review.base}.")
+            return
+        self.show_content()
+        self.files.set_rows([_row(file) for file in review.files], keep=not first)
+        if current := self.files.current:
+            self._show_file(current.value)
+        if first:
+            self.setFocus()
+
+    def _show_file(self, file: ChangedFile) -> None:
+        self.file.show_file(file, self._drafts.setdefault(self._pane or "", {}))
+
+    def _show_receipts(self, found: Receipts) -> None:
+        cards = [
+            Card(
+                row(Chip(receipt.verdict, VERDICT_TONES[receipt.verdict]), STRETCH),
+                Text(receipt.claim[:160], "small", selectable=False),
+                on_click=lambda: self._desk.run("receipts.open", pane=self._pane),
+                gap=4,
+                pad=(10, 8),
+            )
+            for receipt in found.receipts[:MAX_RECEIPTS]
+        ]
+        self._receipts.replace(
+            section("Receipts"), *cards, None if cards else Text("The agent has claimed nothing.", "small", "muted")
+        )
+
+    def _count_drafts(self) -> None:
+        count = len(self._drafts.get(self._pane or "", ()))
+        self._send.set(f"Send {counted(count, 'comment')}")
+        self._send.setVisible(bool(count))
+
+    def _send_comments(self) -> None:
+        pane = self._pane or ""
+        drafts = self._drafts[pane]
+        sending = dict(drafts)
+
+        def sent(_: object) -> None:
+            for key in sending:
+                drafts.pop(key, None)
+            self._send.setEnabled(True)
+            self._desk.show_pane(pane)
+
+        def failed(error: Exception) -> None:
+            self._send.setEnabled(True)
+            self._desk.complain(error)
+
+        self._send.setEnabled(False)
+        self._desk.ask(ReviewComment(pane=pane, comments=list(sending.values())), sent, failed)
+
+    def _merge_task(self) -> None:
+        if self._review and self._review.task:
+            merge_task(self._desk, self._review.project, self._review.task, self._live.refresh)
+
+    def _remove_task(self) -> None:
+        if self._review and self._review.task:
+            remove_task(self._desk, self._review.project, self._review.task)
+
+
+def _row(file: ChangedFile) -> Row:
+    icon, tone = _LOOKS[file.status]
+    chips: list[tuple[str, Tone]] = [("tests", "warning")] if file.warnings else []
+    path = PurePath(file.path)
+    folder = "" if file.path == path.name else f"{path.parent}/"
+    return Row(file.path, path.name, folder, change_size(file), icon, tone, chips, value=file)
