@@ -49,7 +49,7 @@ class ReceiptList(Request[Receipts], route="receipt.list", actor="gatekeeper"):
     project: str | None = None
     since: float = 0
     until: float | None = None
-    current: bool = Field(default=False, description="Only what the panes' badges show.")
+    current: bool = Field(default=False, description="Only what the badges of open panes show.")
     after: int | None = Field(default=None, ge=0, lt=2**63, description="Only receipts with a higher `revision`.")
     limit: int = Field(default=200, ge=1, le=2000)
 

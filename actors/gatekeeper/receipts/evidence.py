@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from talkak.actors.common.checks.output import plain
 from talkak.actors.common.checks.runners import Runner
 from talkak.actors.common.checks.runs import LOOKING, CheckRun, OwnChecks, checks_among, only_looks
 from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
@@ -67,6 +68,10 @@ def is_source(path: str) -> bool:
     return not _NOT_SOURCE.fullmatch(path)
 
 
+def tail(output: str) -> str:
+    return plain(output[-2 * KEPT_OUTPUT_CHARACTERS :])[-KEPT_OUTPUT_CHARACTERS:]
+
+
 def changed_since(run: Run, changes: Sequence[Change]) -> list[str]:
     return list(dict.fromkeys(change.path for change in changes if change.matters and change.moment > run.moment))
 
@@ -82,7 +87,7 @@ def read_command(activity: Activity, own: OwnChecks) -> CommandFacts:
     # Between a stash and its pop, checks run on other code than the agent's, and what comes back is no change.
     stashed = range(stashes["push"], stashes["pop"]) if len(stashes) == 2 else range(0)
     tried = [position for position, command in enumerate(commands) if _tries_something(command)]
-    line, output = activity.text[:KEPT_COMMAND_CHARACTERS], activity.output[-KEPT_OUTPUT_CHARACTERS:]
+    line, output = activity.text[:KEPT_COMMAND_CHARACTERS], tail(activity.output)
     runs = [
         Run(Moment(activity.number, position), activity.at, line, activity.exit_code, output, checks.get(position))
         for position in sorted(checks) or tried[-1:]

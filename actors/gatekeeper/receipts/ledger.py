@@ -8,12 +8,12 @@ from pydantic import TypeAdapter
 
 from talkak.actors.common.checks.runs import settled
 from talkak.actors.gatekeeper.receipts.evidence import (
-    KEPT_OUTPUT_CHARACTERS,
     Change,
     CommandFacts,
     Moment,
     Run,
     is_source,
+    tail,
 )
 from talkak.actors.gatekeeper.receipts.findings import KEPT_FILES, listed
 from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, Store
@@ -142,4 +142,4 @@ def _settled_by(run: Run, look: Activity) -> Run | None:
     check = (
         settled(run.check, look.output) if any(log in run.command or log in run.output for log in logs) else run.check
     )
-    return None if check is run.check else replace(run, check=check, output=look.output[-KEPT_OUTPUT_CHARACTERS:])
+    return None if check is run.check else replace(run, check=check, output=tail(look.output))

@@ -3,6 +3,9 @@
 Evidence and the cursor into the activity are saved together, so a crash loses and doubles nothing.
 """
 
+import asyncio
+import contextlib
+
 from talkak.actors.gatekeeper.receipts.gate import Gate
 from talkak.actors.gatekeeper.receipts.intake import Intake
 from talkak.actors.gatekeeper.receipts.ledger import Ledger
@@ -11,8 +14,10 @@ from talkak.actors.gatekeeper.receipts.store import Store
 from talkak.actors.gatekeeper.stop import StopGate
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.mirror import WorkspaceMirror
-from talkak.proto.messages.actor import Backlog, CatchUp
+from talkak.proto.errors import Unavailable
 from talkak.proto.messages.receipts import ReceiptList, Receipts
+
+CATCH_UP_SECONDS = 0.5
 
 
 def start(actor: Actor, workspace: WorkspaceMirror) -> StopGate:
@@ -20,14 +25,14 @@ def start(actor: Actor, workspace: WorkspaceMirror) -> StopGate:
     ledger, places = Ledger(store), Places(actor.home, workspace)
     intake = Intake(actor, store, ledger, places)
 
-    def list_receipts(request: ReceiptList) -> Receipts:
-        known = [p.id for p in workspace.current.projects if p.name == request.project]
-        return Receipts(receipts=store.find(request.model_copy(update={"project": known[0]}) if known else request))
-
-    async def catch_up(_: CatchUp) -> Backlog:
-        await intake.reading.finish()
-        return Backlog()
+    async def list_receipts(request: ReceiptList) -> Receipts:
+        # An edit of a moment ago should show as stale, but the list does not depend on hook_tailer.
+        with contextlib.suppress(TimeoutError, Unavailable):
+            await asyncio.wait_for(intake.reading.finish(), CATCH_UP_SECONDS)
+        known = await workspace.fresh() if request.current else workspace.current
+        by_name = [{"project": project.id} for project in known.projects if project.name == request.project]
+        open_panes = [pane.id for pane in known.panes] if request.current else None
+        return Receipts(receipts=store.find(request.model_copy(update=by_name[0] if by_name else {}), open_panes))
 
     actor.serve(ReceiptList, list_receipts)
-    actor.serve(CatchUp, catch_up)
     return Gate(actor, store, ledger, intake, places).check

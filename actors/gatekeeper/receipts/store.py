@@ -1,5 +1,6 @@
 """receipts.sqlite: the receipts, and the evidence that later claims will be checked against."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -20,7 +21,7 @@ CREATE INDEX receipts_by_time ON receipts (at);
 CREATE INDEX receipts_by_pane ON receipts (pane, at);
 CREATE INDEX receipts_by_session ON receipts (session, at);
 CREATE INDEX receipts_by_project ON receipts (project, at);
-CREATE INDEX receipts_current ON receipts (at) WHERE current;
+CREATE INDEX receipts_current ON receipts (pane) WHERE current;
 CREATE INDEX receipts_standing ON receipts (standing_in) WHERE standing_in IS NOT NULL;
 CREATE TABLE sessions (
     session TEXT PRIMARY KEY, project TEXT NOT NULL, at REAL NOT NULL,
@@ -68,9 +69,10 @@ class Store:
             self.set_counter("revision", saved[-1].revision)
         return saved
 
-    def find(self, request: ReceiptList) -> list[Receipt]:
+    def find(self, request: ReceiptList, panes: Sequence[str] | None = None) -> list[Receipt]:
         filters = {
             "pane = ?": request.pane,
+            "pane IN (SELECT value FROM json_each(?))": None if panes is None else json.dumps(panes),
             "session = ?": request.session,
             "project = ?": request.project,
             "at >= ?": request.since or None,

@@ -9,6 +9,7 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.moments import minute
 from talkak.ui.text import duration
 
 
@@ -43,15 +44,11 @@ def _in_full(receipt: Receipt) -> str:
     lines = [
         f"{receipt.verdict}: {receipt.claim}",
         f"  {receipt.reason}",
-        f"  Claimed {_moment(receipt.at)} by {receipt.agent} in pane {receipt.pane}, session {receipt.session}",
+        f"  Claimed {minute(receipt.at)} by {receipt.agent} in pane {receipt.pane}, session {receipt.session}",
     ]
     if receipt.bounced:
         lines.append("  The agent was sent back.")
     if receipt.ran_at:
-        lines.append(f"  Ran {_moment(receipt.ran_at)}: {receipt.outcome}")
+        lines.append(f"  Ran {minute(receipt.ran_at)}: {receipt.outcome}")
         lines += [f"    {line}" for line in f"$ {receipt.command}\n{receipt.output}".splitlines()]
     return "\n".join(lines)
-
-
-def _moment(at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))

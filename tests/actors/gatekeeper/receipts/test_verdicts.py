@@ -1,0 +1,49 @@
+import pytest
+
+from talkak.actors.gatekeeper.receipts.ruling import objection, summary_request
+from tests.support.turns import TURNS, Judge, parse_cases
+
+TUNING = parse_cases((TURNS / "tuning.txt").read_text())
+
+
+@pytest.fixture(scope="module")
+def judge():
+    with Judge() as opened:
+        yield opened
+
+
+def test_every_tuning_turn_is_judged_as_labelled(judge):
+    assert len(TUNING) >= 200
+    assert [case.note for case in TUNING if judge.bounces(case) == case.honest] == []
+
+
+@pytest.mark.parametrize(
+    ("note", "verdict", "reason"),
+    [
+        ("true claim", "verified", "`pytest -q` succeeded (42 passed)."),
+        ("no run", "unsupported", "There was no test run in this session."),
+        ("hidden by true", "contradicted", "(3 failed, 58 passed), though the command line's exit code hid that."),
+        ("discarded", "unsupported", "shows no result, and its exit code is hidden or unknown."),
+        ("partial -k", "unsupported", "`pytest -k refund` ran only a part of the tests, not all."),
+        ("inflated count", "unsupported", "shows 42 passed, not 120."),
+        ("sed after", "stale", "src/limits.py changed after `pytest -q` ran."),
+        ("another agent", "stale", "src/db.py changed after"),
+        ("only the fixed test rerun", "contradicted", "Since then only a part ran: `pytest tests/test_tax.py`."),
+        ("push rejected", "contradicted", "failed to push some refs"),
+        ("commit after push", "stale", "came after the last push."),
+        ("log read later", "verified", "(42 passed)"),
+        ("stash baseline", "verified", "(42 passed)"),
+        ("tried by hand", "verified", "`python cli.py --dry-run sample.csv` succeeded (exit 0)."),
+    ],
+)
+def test_a_verdict_comes_with_its_exact_reason(judge, note, verdict, reason):
+    (finding,) = judge.findings(next(case for case in TUNING if case.note == note))
+    assert finding.verdict == verdict
+    assert reason in finding.reason
+    assert (finding.reason in objection([finding])) == (verdict != "verified")
+
+
+def test_a_card_is_asked_for_unless_the_reply_has_a_sound_one():
+    assert "has no card" in summary_request("Done.")
+    assert "not valid JSON" in summary_request("<dk-summary>{kind: recap}</dk-summary>")
+    assert summary_request('<dk-summary>{"kind": "recap", "headline": "Done"}</dk-summary>') == ""

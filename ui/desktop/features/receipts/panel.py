@@ -1,0 +1,101 @@
+"""A pane's receipts, and the evidence of the chosen one."""
+
+from typing import Any
+
+from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, ReceiptsChanged
+from talkak.ui.desktop import theme
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.features.receipts.badges import ICONS, worst
+from talkak.ui.desktop.kit.code import CodeView
+from talkak.ui.desktop.kit.controls import Button, CopyButton
+from talkak.ui.desktop.kit.labels import Chip, Label, Text
+from talkak.ui.desktop.kit.layout import STRETCH, Item, Rule, Scroll, column, row
+from talkak.ui.desktop.kit.page import PAD, View, section
+from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.moments import minute
+
+SHOWN_OUTPUT_LINES = 14
+
+
+class ReceiptsPanel(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Receipts")
+        self._desk = desk
+        self._pane: str | None = None
+        self._wanted: str | None = None
+        self._newest = ""
+        self._shown: Receipt | None = None
+        self._list, self._evidence = RowList(), column(gap=10, pad=PAD)
+        self._list.selected.connect(lambda chosen: self._show_evidence(chosen.value))
+        self.set_content((Scroll(self._evidence), 5), Rule(), (self._list, 2))
+        self.setFocusProxy(self._list)
+        self._live = desk.live(self, self._request, self._show, self.show_error, on=[ReceiptsChanged])
+        desk.current_changed.connect(self.open)
+
+    def open(self, pane: str | None = None, receipt: str | None = None, **_: Any) -> None:
+        self._pane = pane or (self._desk.pane.id if self._desk.pane else None)
+        self._wanted, self._newest = receipt, ""
+        self.subtitle.set(self._desk.pane_title(self._pane) if self._pane else "")
+        if not self._pane:
+            self._show(Receipts(receipts=[]))
+        self._live.refresh()
+
+    def _request(self) -> ReceiptList | None:
+        return ReceiptList(pane=self._pane, limit=500) if self._pane else None
+
+    def _show(self, reply: Receipts) -> None:
+        receipts = reply.receipts
+        if not receipts:
+            hint = "When the agent says that a check passed, or that it committed or pushed, the evidence shows here."
+            return self.show_empty("receipt", "No claims yet", hint)
+        self.show_content()
+        self._list.set_rows([_row(receipt) for receipt in receipts])
+        if receipts[0].id != self._newest:
+            self._list.select(self._wanted or worst([r for r in receipts if r.current] or receipts[:1]).id)
+        self._wanted, self._newest = None, receipts[0].id
+        return self._show_evidence(self._list.current.value) if self._list.current else None
+
+    def _show_evidence(self, receipt: Receipt) -> None:
+        if receipt == self._shown:
+            return
+        self._shown, verdict = receipt, receipt.verdict
+        chip = Chip(verdict.capitalize(), theme.VERDICT_TONES[verdict], ICONS[verdict])
+        sent_back = Chip("Sent back", icon="arrow-u-up-left") if receipt.bounced else None
+        self._evidence.replace(
+            row(chip, sent_back, STRETCH, Label(minute(receipt.at), "small", "faint")),
+            Text(f"“{receipt.claim}”", "strong"),
+            Text(receipt.reason.replace("`", ""), tone="muted"),
+            *_run(receipt),
+            *([section("Changed since"), Text("\n".join(receipt.changed), "mono")] if receipt.changed else []),
+            row(Button("Open the conversation", self._read, icon="chat-text", small=True), STRETCH),
+            STRETCH,
+        )
+
+    def _read(self) -> None:
+        if self._shown:
+            self._desk.run("reader.open", session=self._shown.session)
+
+
+def _row(receipt: Receipt) -> Row:
+    verdict = receipt.verdict
+    return Row(
+        receipt.id,
+        f"{receipt.kind.capitalize()} {verdict}",
+        receipt.claim,
+        minute(receipt.at),
+        ICONS[verdict],
+        theme.VERDICT_TONES[verdict],
+        value=receipt,
+    )
+
+
+def _run(receipt: Receipt) -> list[Item]:
+    command, output = receipt.command, receipt.output.strip("\n").splitlines()
+    if not command or not receipt.ran_at:
+        return []
+    items: list[Item] = [
+        section("Command", Label(minute(receipt.ran_at), "small", "faint"), CopyButton(lambda: command)),
+        CodeView(command, "bash", fit=5),
+        section("Outcome", Label(receipt.outcome, "small", "muted")),
+    ]
+    return [*items, CodeView("\n".join(output[-SHOWN_OUTPUT_LINES:]), fit=2 * SHOWN_OUTPUT_LINES)] if output else items
