@@ -46,8 +46,10 @@ def _in_clause(clause: str, before: str) -> Iterator[Claim]:
     taken: list[range] = []
     for pattern in (STATED, PASSES, TICKED):
         for found in pattern.finditer(clause):
+            if figurative(clause, found):
+                continue
             taken.append(range(*found.span()))
-            if asserted(clause, found) and not figurative(clause, found):
+            if asserted(clause, found):
                 lead = clause[: found.start("checks")]
                 yield from (_claim(kind, lead, clause[found.start("checks") :]) for kind in _kinds(found["checks"]))
     for found in REFERRING.finditer(clause):

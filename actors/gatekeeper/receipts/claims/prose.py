@@ -27,7 +27,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
 
 
 def sentences(reply: str) -> Iterator[str]:
-    text = _FENCE.sub("", without_blocks(reply))
+    text = _FENCE.sub("", without_blocks(reply).replace("\r\n", "\n"))
     if len(text) > MAX_REPLY_CHARACTERS:
         half = MAX_REPLY_CHARACTERS // 2
         text = text[:half].rpartition("\n")[0] + "\n" + text[-half:].partition(" ")[2]
@@ -55,6 +55,7 @@ def sentences(reply: str) -> Iterator[str]:
 
 def simplified(sentence: str) -> str:
     """Without quotations, and with each piece of code as one word: `@tests` for a test command, or else `@code`."""
+    sentence = " ".join(sentence.split())
     return _QUOTATION.sub("@quote", _CODE.sub(_as_word, sentence)).replace("’", "'").replace(" | ", ": ").lower()
 
 
