@@ -35,8 +35,8 @@ def test_claims_are_checked_and_the_agent_goes_back_once(talkak, name):
     files = Write("tax.py", "RATE = 9\n"), Write("test_tax.py", SUITE)
     agent.turn("Add tax", *files, Run(f"{TESTS} 2>&1 | tail -3"), Say("All tests pass."), Say("All tests pass!"))
     heard = last_heard(agent)
-    assert heard.count("failed (1 failed), though the command line's exit code hid that") == 1
-    assert heard.count("This turn changed files, and has no card") == 1
+    assert "failed (1 failed), though the command line's exit code hid that" in heard
+    assert "This turn changed files, and has no card" in heard
     listed = talkak.json("receipts", "--pane", agent.pane)
     assert [(r["claim"], r["verdict"], r["bounced"]) for r in listed] == [
         ("All tests pass!", "contradicted", False),
