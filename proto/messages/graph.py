@@ -1,18 +1,19 @@
 """Each project's facts, with their provenance, and the typed edges between facts and the work behind them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
 from talkak.proto.message import Done, Event, Model, Request
 
 NodeType = Literal["change", "identity", "structure", "issue", "flow", "metric"]
+FACT_TYPES: tuple[NodeType, ...] = ("issue", "identity", "structure", "flow", "metric")
 Provenance = Literal["confirmed", "inferred", "hypothesis"]
 Source = Literal["git", "agent", "record", "user"]
 Status = Literal["current", "resolved", "superseded", "retired", "dropped"]
 EdgeType = (
     Literal["follows", "touches", "supersedes", "resolves", "relates", "cites", "contains", "fixed_by"]
-    | Literal["asked_in", "edited", "committed", "claimed", "filed", "raised", "measured"]
+    | Literal["asked_in", "edited", "made_in", "claimed_in", "arose_in"]
 )
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Body = Annotated[str, StringConstraints(max_length=8000)]
@@ -25,7 +26,8 @@ class Evidence(Model):
     path: str | None = Field(default=None, description="From the project's first folder, if it lies there.")
     command: str | None = None
     outcome: str | None = Field(default=None, description="How the command ended.")
-    folder: str | None = Field(default=None, description="The checkout that holds the commit or the path.")
+    repo: str | None = Field(default=None, description="The checkout that holds the commit.")
+    file: str | None = Field(default=None, description="Where `path` led, which may be in a worktree.")
     digest: str | None = Field(default=None, description="Of the file, when Talkak checked it.")
     author: str | None = None
     session: str | None = None
@@ -51,6 +53,7 @@ class GraphChanged(Event, topic="graph.changed", actor="graph_writer"):
 
     project: str
     nodes: list[str] = Field(default=[], description="The ids of the last 50 nodes that were added or changed.")
+    reset: bool = Field(default=False, description="The index was made anew.")
 
 
 class Nodes(Model):
@@ -67,7 +70,7 @@ class GraphList(Request[Nodes], route="graph.list", actor="graph_writer", patien
     text: str = Field(default="", max_length=2000)
     stale: bool = Field(default=False, description="Only stale nodes.")
     past: bool = Field(default=False, description="Also nodes that are no longer current.")
-    after: str | None = Field(default=None, pattern=r"^-?[0-9]{1,20}(\.[0-9]+)?(e-?[0-9]+)?/[0-9]{1,15}$")
+    after: str | None = Field(default=None, pattern=r"^-?[0-9]{1,20}(\.[0-9]+)?(e[-+]?[0-9]{1,3})?/[0-9]{1,15}$")
     limit: int = Field(default=100, ge=1, le=1000)
 
 
@@ -79,8 +82,8 @@ class Thing(Model):
     label: str
     at: float | None = None
     session: str | None = None
+    entry: int | None = Field(default=None, description="A prompt's id in the record.")
     pane: str | None = None
-    path: str | None = None
     provenance: Provenance | None = None
     faded: bool = Field(default=False, description="A node that is stale or no longer current.")
 
@@ -147,7 +150,7 @@ class GraphFile(Request[Node], route="graph.file", actor="graph_writer", patienc
     """File a fact. An agent's `confirmed` stands only if its evidence resolves; a refusal is listed as rejected."""
 
     project: str
-    claim: Claim
+    claim: dict[str, Any] = Field(description="A `Claim`. It is checked here, so that a malformed one is listed too.")
     source: Literal["agent", "user"] = "agent"
     pane: str | None = None
     session: str | None = Field(default=None, description="By default that of the agent in `pane`.")

@@ -1,0 +1,1 @@
+"""Turns the commits of granted repos into change nodes."""

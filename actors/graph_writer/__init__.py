@@ -1,0 +1,1 @@
+"""The one validator and writer of the graph."""

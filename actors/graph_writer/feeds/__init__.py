@@ -1,0 +1,1 @@
+"""What turns commits, agents' claims and the record into log records."""

@@ -1,0 +1,83 @@
+"""The neighbourhood of a node, for the map. The work is bounded however many edges a file or a session has."""
+
+import itertools
+from collections.abc import Iterator
+from typing import get_args
+
+from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.queries import nodes
+from talkak.actors.graph_writer.store.graph import Graph
+from talkak.actors.graph_writer.store.records import LinkRecord
+from talkak.proto.messages.graph import Edge, EdgeType, GraphAround, Neighbourhood, Thing
+
+_EDGE_TYPES = [name for group in get_args(EdgeType) for name in get_args(group)]
+FARTHER_EACH = 5  # neighbours shown for a thing that is not the centre
+
+
+def knows(graph: Graph, ref: str) -> bool:
+    return bool(graph.value("SELECT 1 FROM edges WHERE target = ?1 UNION ALL SELECT 1 FROM things WHERE ref = ?1", ref))
+
+
+def around(graph: Graph, places: Places, centre: str, request: GraphAround) -> Neighbourhood:
+    first = _thing(graph, places, centre, None) or Thing(ref=centre, kind="session", label=centre)
+    things, edges, ring, more = {centre: first}, set[tuple[str, str, str]](), [centre], False
+    for _ in range(request.depth):
+        inner, ring = ring, []
+        for ref in inner:
+            # The centre leaves a third of the room to the rings further out.
+            share = request.limit if request.depth == 1 else request.limit * 2 // 3
+            room = min(share if ref == centre else FARTHER_EACH, request.limit - len(things))
+            for edge in _edges(graph, ref, room + 1) if room > 0 else ():
+                other = edge[2] if edge[0] == ref else edge[0]
+                if other not in things and (thing := _thing(graph, places, other, request)):
+                    if not room:
+                        more = True
+                        break
+                    things[other], room = thing, room - 1
+                    ring.append(other)
+                if other in things:
+                    edges.add(edge)
+            more |= len(things) >= request.limit
+    return Neighbourhood.model_validate(
+        {
+            "project": graph.project,
+            "node": nodes.get(graph, places, centre),
+            "things": list(things.values()),
+            "edges": [Edge.model_validate({"source": s, "type": t, "target": o}) for s, t, o in sorted(edges)],
+            "more": more,
+        }
+    )
+
+
+def _edges(graph: Graph, ref: str, limit: int) -> Iterator[tuple[str, str, str]]:
+    """The newest of each type and direction in turn, so that a thousand commits do not crowd out one issue."""
+    groups = [
+        rows
+        for kind in _EDGE_TYPES
+        for query in (
+            "SELECT source, type, target FROM edges WHERE source = ? AND type = ? ORDER BY at DESC LIMIT ?",
+            "SELECT source, type, target FROM edges WHERE target = ? AND type = ? ORDER BY at DESC LIMIT ?",
+        )
+        if (rows := graph.rows(query, ref, kind, 2 * limit))
+    ]
+    return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))
+
+
+def _thing(graph: Graph, places: Places, ref: str, filters: GraphAround | None) -> Thing | None:
+    if ref.startswith("file:"):
+        return Thing(ref=ref, kind="file", label=ref.removeprefix("file:"))
+    if ":" in ref:
+        line = graph.value("SELECT line FROM things JOIN records ON seq = record WHERE things.ref = ?", ref)
+        return line and LinkRecord.model_validate_json(line).thing
+    node = nodes.get(graph, places, ref)
+    if not node or (filters and not nodes.passes(node, filters.types, filters.provenances)):
+        return None
+    return Thing(
+        ref=ref,
+        kind=node.node_type,
+        label=node.title,
+        at=node.at,
+        session=node.evidence.session,
+        provenance=node.provenance,
+        faded=node.stale or node.status != "current",
+    )

@@ -1,0 +1,94 @@
+"""The requests about nodes: each finds its graph, and leaves the thinking to `feeds` and `queries`."""
+
+import time
+
+from talkak.actors.graph_writer.feeds import claims
+from talkak.actors.graph_writer.feeds.amendments import amend
+from talkak.actors.graph_writer.feeds.evidence import Teller
+from talkak.actors.graph_writer.graphs import Graphs
+from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.queries import around, exhibits, nodes
+from talkak.actors.graph_writer.store.graph import Graph, remove_index
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import NotFound, Refused
+from talkak.proto.message import Done
+from talkak.proto.messages import graph as m
+from talkak.proto.messages.search import HitKind, Search
+from talkak.proto.messages.status import StatusList
+
+
+class Requests:
+    def __init__(self, actor: Actor, graphs: Graphs) -> None:
+        self._actor, self._graphs = actor, graphs
+
+    async def list_nodes(self, request: m.GraphList) -> m.Nodes:
+        graph, places = await self._graphs.of(request.project)
+        if not request.text.strip():
+            return nodes.newest(graph, places, request)
+        wanted = set(request.types or ("change", "issue"))
+        kinds: list[HitKind] = ["commit" if kind == "change" else "node" for kind in wanted]
+        search = Search(query=request.text, project=graph.project, kinds=kinds, limit=min(2 * request.limit + 50, 300))
+        hits = (await self._actor.call(search)).hits
+        return nodes.among(graph, places, (hit.ref for hit in hits if hit.ref), request)
+
+    async def around(self, request: m.GraphAround) -> m.Neighbourhood:
+        return around.around(*await self._find(request.project, request.ref), request)
+
+    async def evidence(self, request: m.GraphEvidence) -> m.Exhibit:
+        graph, places, ref = await self._find(request.project, request.ref)
+        if ref.startswith("file:"):
+            return await exhibits.of_file(self._actor, graph.project, str(places.locate(ref.removeprefix("file:"))))
+        return await exhibits.of_node(self._actor, places, _node(graph, places, ref))
+
+    async def file(self, request: m.GraphFile) -> m.Node:
+        graph, places = await self._graphs.of(request.project)
+        session = request.session
+        if request.pane and not session and request.source == "agent":
+            statuses = (await self._actor.call(StatusList())).statuses
+            session = next((status.session for status in statuses if status.pane == request.pane), None)
+        teller = Teller(graph.project, request.source, time.time(), session, request.cwd, live=True)
+        statement = await claims.from_request(self._actor, places, teller, request.claim)
+        with graph.writing():
+            outcome = claims.file(graph, statement)
+        if isinstance(outcome, Refused):
+            raise outcome
+        if session in self._graphs.forgotten:
+            raise Refused("This session was forgotten, so nothing of it is kept. Start a new one.")
+        return _node(graph, places, outcome)
+
+    async def amend(self, request: m.GraphAmend) -> m.Node:
+        graph, places, ref = await self._find(request.project, request.node)
+        if statement := graph.statement(ref):
+            amend(graph, places, statement, request)
+        return _node(graph, places, ref)
+
+    async def rejected(self, request: m.GraphRejected) -> m.Rejections:
+        return nodes.rejected((await self._graphs.of(request.project))[0], request.limit)
+
+    async def rebuild(self, request: m.GraphRebuild) -> Done:
+        def drop_index(graph: Graph) -> None:
+            graph.close()
+            remove_index(graph.index_path)
+
+        project = await self._graphs.workspace.project(request.project)
+        await self._graphs.overhaul(project.id, drop_index)
+        await self._graphs.by_id(project.id)
+        return Done()
+
+    async def _find(self, project: str | None, reference: str) -> tuple[Graph, Places, str]:
+        for graph, places in await self._graphs.each(project):
+            if node_id := nodes.find(graph, reference):
+                return graph, places, node_id
+            if ":" in reference and around.knows(graph, reference):
+                return graph, places, reference
+        raise _unknown(reference)
+
+
+def _node(graph: Graph, places: Places, node_id: str) -> m.Node:
+    if node := nodes.get(graph, places, node_id):
+        return node
+    raise _unknown(node_id)
+
+
+def _unknown(reference: str) -> NotFound:
+    return NotFound(f"There is no node {reference[:200]!r}. See `talkak graph list`.")

@@ -1,0 +1,168 @@
+"""One project's graph. A write reaches the log, durably, before the index commits it or anyone is told."""
+
+import contextlib
+import logging
+import re
+import sqlite3
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from talkak.actors.graph_writer.store import index, records, validator
+from talkak.actors.graph_writer.store.log import Extent, Log
+from talkak.actors.graph_writer.store.records import NodeRecord, Record
+from talkak.actors.runtime.database import open_database, transaction
+from talkak.actors.runtime.failures import is_damage
+from talkak.actors.runtime.files import refuse_newer, set_aside
+from talkak.proto.errors import Refused, Unavailable
+
+_VERSION = re.compile(rb'"schema_version": ?(\d{1,9})')
+log = logging.getLogger(__name__)
+
+
+class Graph:
+    """Opening one checks it from end to end and heals it, so do that in a thread."""
+
+    def __init__(self, folder: Path, project: str, forgotten: Collection[str] = ()) -> None:
+        self.project = project
+        self.log, self.index_path = Log(folder / f"{project}.jsonl"), folder / f"{project}.sqlite"
+        self.on_write: Callable[[list[str]], object] = lambda nodes: None
+        self.on_tampering: Callable[[], object] = lambda: None
+        self._forgotten = forgotten
+        self._lines: list[bytes] = []
+        self._touched: list[str] = []
+        self._database: sqlite3.Connection | None = None
+        try:
+            self._open_index()
+            self._reconcile()
+        except BaseException:
+            self.close()
+            raise
+        self.epoch: str = self.state("epoch")
+
+    @property
+    def database(self) -> sqlite3.Connection:
+        if not self._database:
+            raise Unavailable("The graph's index is being made anew. Try again.")
+        return self._database
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        return self.database.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.database.execute(query, values).fetchone()
+        return row and row[0]
+
+    def state(self, name: str) -> Any:
+        return self.value("SELECT value FROM state WHERE name = ?", name)
+
+    def set_state(self, name: str, value: object) -> None:
+        self.rows("INSERT OR REPLACE INTO state VALUES (?, ?)", name, value)
+
+    def holds(self, ref: str, key: str) -> bool:
+        return bool(self.value("SELECT 1 FROM records WHERE ref = ? AND key = ?", ref, key))
+
+    def statement(self, node_id: str) -> NodeRecord | None:
+        """The record that stands for a node."""
+        line = self.value("SELECT line FROM nodes JOIN records ON seq = record WHERE node_id = ?", node_id)
+        return NodeRecord.model_validate_json(line) if line else None
+
+    def status(self, node_id: str) -> str | None:
+        status: str | None = self.value("SELECT status FROM nodes WHERE node_id = ?", node_id)
+        return status
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """All that is added inside, with any cursor set there, is stored together or not at all. Do not await in it."""
+        before = self._extent()
+        if self.log.size() != before.size:
+            self.on_tampering()
+            raise Unavailable("The graph's log was changed from outside, and is being healed. Try again.")
+        self._lines, self._touched = [], []
+        try:
+            with transaction(self.database):
+                yield
+                if data := b"".join(self._lines):
+                    self._set_extent(before.plus(data))
+                    self.log.append(data)
+        except BaseException:
+            self.log.take_back(before.size)
+            raise
+        if self._lines:
+            self._lines = []
+            self.on_write(self._touched)
+
+    def add(self, record: Record) -> bool:
+        """False if it is stored already, or its session was forgotten. Raises `Refused` if it breaks a rule."""
+        if record.session in self._forgotten:
+            return False
+        record = validator.admitted(record)
+        line = records.encode(record)
+        if not index.insert(self.database, record, line):
+            return False
+        self._lines.append(line)
+        if record.op in ("node", "mark"):
+            self._touched.append(record.ref)
+        return True
+
+    def rewrite_log(self) -> None:
+        """From the index, in the transaction that the caller has open."""
+        lines = self.database.execute("SELECT line FROM records ORDER BY seq")
+        self._set_extent(self.log.replace(line for (line,) in lines))
+
+    def _open_index(self) -> None:
+        self._database = open_database(self.index_path, [index.SCHEMA])
+        try:
+            if self.value("PRAGMA quick_check(1)") == "ok":
+                return
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+        self.close()
+        log.error("%s was damaged, and is kept as %s", self.index_path, set_aside(self.index_path))
+        remove_index(self.index_path)
+        self._database = open_database(self.index_path, [index.SCHEMA])
+
+    def _reconcile(self) -> None:
+        """Whatever sound record either the log or the index holds ends up in both."""
+        extent = self._extent()
+        sound = self.log.starts_with(extent)
+        if sound and self.log.size() == extent.size:
+            return None
+        with transaction(self.database):
+            for line in self.log.lines(extent.size if sound else 0):
+                extent = extent.plus(line)
+                sound &= self._absorb(line)
+            if sound:
+                return self._set_extent(extent)
+            log.error("%s was damaged, and is kept as %s", self.log.path, self.log.keep_copy())
+            return self.rewrite_log()
+
+    def _absorb(self, line: bytes) -> bool:
+        if version := _VERSION.search(line, 0, 40):
+            refuse_newer(self.log.path, int(version[1]), records.SCHEMA_VERSION)
+        try:
+            record = records.decode(line)
+            validator.check(record)
+        except (ValueError, Refused):
+            return False
+        index.insert(self.database, record, line.strip() + b"\n")
+        return line.endswith(b"\n")
+
+    def _extent(self) -> Extent:
+        return Extent(self.state("log size") or 0, self.state("log crc") or 0)
+
+    def _set_extent(self, extent: Extent) -> None:
+        self.set_state("log size", extent.size)
+        self.set_state("log crc", extent.crc)
+
+
+def remove_index(path: Path) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
