@@ -1,0 +1,71 @@
+"""Nodes and origins as people and agents read them, the same in the window, the CLI and MCP."""
+
+import time
+
+from talkak.proto.messages.commits import Origin
+from talkak.proto.messages.graph import Neighbourhood, Node, Thing
+
+# An edge's type, as read from its target.
+_BACKWARDS = {
+    "follows": "followed by",
+    "touches": "touched by",
+    "supersedes": "superseded by",
+    "resolves": "resolved by",
+    "relates": "relates",
+    "cites": "cited by",
+    "contains": "part of",
+    "fixed_by": "fixed",
+    "asked_in": "was asked",
+    "edited": "edited for",
+    "made_in": "made",
+    "claimed_in": "claimed",
+    "arose_in": "gave rise to",
+}
+_BASES = {"edit": "its edit added the line", "command": "its command wrote the line", "commit": "it made the commit"}
+
+
+def moment(at: float) -> str:
+    try:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+    except (OverflowError, OSError, ValueError):
+        return "unknown"  # git takes any number for a date
+
+
+def standing(node: Node) -> str:
+    marks = (node.provenance, "stale" if node.stale else "", "" if node.status == "current" else node.status)
+    return ", ".join(filter(None, marks))
+
+
+def cited(node: Node) -> str:
+    e = node.evidence
+    command = e.command and f"`{e.command[:300]}`" + (f" ({e.outcome})" if e.outcome else "")
+    return "; ".join(filter(None, (e.commit and f"commit {e.commit[:10]}", command, e.path)))
+
+
+def relations(found: Neighbourhood) -> list[tuple[str, Thing]]:
+    """Each thing but the centre, with the edge that leads to it from a nearer one."""
+    order = {thing.ref: number for number, thing in enumerate(found.things)}
+    leading: dict[str, tuple[int, str]] = {}
+    for edge in found.edges:
+        outward = order[edge.source] < order[edge.target]
+        near, far = (edge.source, edge.target) if outward else (edge.target, edge.source)
+        way = (order[near], edge.type.replace("_", " ") if outward else _BACKWARDS[edge.type])
+        leading[far] = min(way, leading.get(far, way))
+    ways = sorted((leading[thing.ref], order[thing.ref]) for thing in found.things[1:])
+    return [(name if near == 0 else f"… {name}", found.things[number]) for (near, name), number in ways]
+
+
+def origin_text(origin: Origin) -> str:
+    commit = origin.commit and f"{origin.commit[:10]}  {origin.title}  ({origin.author}, {moment(origin.at or 0)})"
+    session = origin.session and f"{origin.session}  ({_BASES[origin.basis or 'commit']})"
+    rows = [
+        ("Line", origin.text.strip() or "(blank)"),
+        ("Commit", commit),
+        ("Session", session),
+        ("Prompt", origin.prompt),
+    ]
+    for receipt in origin.receipts:
+        ran = f"  [{receipt.command}: {receipt.outcome}]" if receipt.command else ""
+        rows.append(("Receipt", f"{receipt.first_verdict}: {receipt.claim}{ran}"))
+    lines = [f"{name:<8} " + (value or "unknown").replace("\n", "\n" + " " * 9) for name, value in rows]
+    return "\n".join(filter(None, (*lines, origin.note)))
