@@ -32,7 +32,12 @@ class Attachment(asyncio.Protocol):
         self._client: PtyProcess | None = None
         self._frames = bytearray()
         self._unwritten = b""
-        self._pasting = self._lagging = False
+        self._pasting = self._lagging = self._starting = False
+
+    @property
+    def _busy(self) -> bool:
+        """Input must wait: for a paste, for room in the PTY, or for tmux to put the PTY in raw mode."""
+        return self._pasting or self._starting or bool(self._unwritten)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._view = cast("asyncio.Transport", transport)
@@ -60,7 +65,7 @@ class Attachment(asyncio.Protocol):
     def _take_frames(self) -> None:
         """In order: what is typed after a paste waits for it."""
         try:
-            while len(self._frames) >= HEADER.size and not (self._pasting or self._unwritten):
+            while len(self._frames) >= HEADER.size and not self._busy:
                 kind, length = HEADER.unpack_from(self._frames)
                 if length > MAX_PASTE_BYTES:
                     raise ValueError(f"a frame of {length:,} bytes")
@@ -72,7 +77,7 @@ class Attachment(asyncio.Protocol):
         except (ValueError, struct.error) as error:
             log.warning("Dropped a view that sent a malformed frame: %s", error)
             self._view.abort()
-        if self._pasting or self._unwritten:
+        if self._busy:
             self._view.pause_reading()
         else:
             self._view.resume_reading()
@@ -125,6 +130,7 @@ class Attachment(asyncio.Protocol):
         argv = [*self._tmux.argv, "-N", "attach-session", "-t", session.target]
         self._client = PtyProcess.spawn(argv, cwd="/", env=self._tmux.env, echo=False, dimensions=self._size)
         os.set_blocking(self._client.fd, False)
+        self._starting = True
         self._view.write(preamble(self._server).encode())
         if not self._lagging:
             self.resume_writing()
@@ -138,6 +144,9 @@ class Attachment(asyncio.Protocol):
             data = b""
         if data:
             self._view.write(data)
+            if self._starting:
+                self._starting = False
+                self._take_frames()
         else:
             self._detach()
             self._view.write(preamble(self._server).encode())  # wipes tmux's farewell
@@ -146,7 +155,7 @@ class Attachment(asyncio.Protocol):
 
     def _detach(self) -> None:
         if client := self._client:
-            self._client, self._unwritten = None, b""
+            self._client, self._unwritten, self._starting = None, b"", False
             self._loop.remove_reader(client.fd)
             self._loop.remove_writer(client.fd)
             self._actor.run(lambda: asyncio.to_thread(client.close))  # it sleeps until the client has gone

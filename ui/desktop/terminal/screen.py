@@ -84,7 +84,7 @@ class Screen(Canvas):
 
     def screen_text(self) -> str:
         """The rows in view, as they were last drawn."""
-        return "\n".join("".join(row.texts()).rstrip() for row in self.grid).rstrip("\n")
+        return "\n".join("".join(row.texts()).rstrip(" ") for row in self.grid).rstrip("\n")
 
     def select(self, selection: Selection | None) -> None:
         self.selection = selection

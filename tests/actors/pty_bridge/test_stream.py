@@ -1,0 +1,68 @@
+import contextlib
+import socket
+
+import psutil
+import pytest
+
+from talkak.proto.messages.actor import Ping
+from talkak.proto.messages.terminal import TerminalClose, TerminalOpen
+from talkak.proto.terminal_stream import HEADER, SIZE, Frame, frame, stream_socket
+from tests.support.terminals import Recorder, open_terminal, tmux
+from tests.support.waiting import PATIENCE, eventually
+
+
+@contextlib.contextmanager
+def attached(instance, pane):
+    with socket.socket(socket.AF_UNIX) as view:
+        view.settimeout(PATIENCE)
+        view.connect(str(stream_socket(instance.home)))
+        view.sendall(frame(Frame.ATTACH, SIZE.pack(80, 24) + pane.encode()))
+        yield view
+
+
+def read_until(view, wanted):
+    """Returns how many bytes came."""
+    count, tail = 0, b""
+    while wanted not in tail:
+        assert (data := view.recv(2**16))
+        count, tail = count + len(data), tail[-100:] + data
+    return count
+
+
+def test_a_view_that_stops_reading_holds_up_nobody_and_catches_up(bridge):
+    flood = r"yes $'\e[31ma\e[32mb\r' | tr -d '\n' | head -c 5000000; printf '\e[Hthe end'"
+    pane = open_terminal(bridge, "bash", "-c", f"printf ready; read; {flood}; cat")
+    with attached(bridge, pane) as stalled:
+        read_until(stalled, b"ready")
+        stalled.sendall(frame(Frame.INPUT, b"\r"))
+        bridge.wait_for_text(pane, "the end")
+        assert read_until(stalled, b"the end") < 2 * 2**20
+
+
+def test_a_view_waits_for_its_session_and_leaves_nothing_behind(bridge):
+    process = psutil.Process(bridge.call(Ping(), to="pty_bridge").pid)
+    with attached(bridge, "later") as view:
+        for word in ("born", "reborn"):
+            bridge.call(TerminalClose(pane="later"))
+            bridge.call(TerminalOpen(pane="later", cwd="/", argv=["sh", "-c", f"echo {word}; cat"]))
+            read_until(view, word.encode())
+    eventually(lambda: not tmux(bridge, "list-clients") and len(process.children()) == 1, process.children)
+
+
+def test_input_larger_than_the_pty_arrives_whole_also_before_tmux_has_attached(bridge):
+    recorder, text = Recorder(bridge), b"0123456789" * 10_000
+    with attached(bridge, recorder.pane) as view:
+        view.sendall(frame(Frame.INPUT, b"\x03\r" + text) + frame(Frame.INPUT, b"!"))
+        recorder.expect(b"\x03\r" + text + b"!")
+
+
+@pytest.mark.parametrize(
+    "bad", [HEADER.pack(99, 0), HEADER.pack(Frame.INPUT, 2**31), frame(Frame.RESIZE, b"x"), frame(Frame.PASTE, b"\xff")]
+)
+def test_a_malformed_frame_ends_only_its_connection(bridge, bad):
+    pane = open_terminal(bridge, "cat")
+    with attached(bridge, pane) as view, contextlib.suppress(ConnectionResetError):
+        view.sendall(bad)
+        while view.recv(2**16):
+            pass
+    assert bridge.screen(pane) == ""
