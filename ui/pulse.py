@@ -1,6 +1,5 @@
 """What each figure of the pulse means, the same in the window and the CLI."""
 
-import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -64,9 +63,3 @@ MEASURES: dict[Figure, Measure] = {
         lambda t: f"{t.commits:,} commits, {t.prompts:,} prompts",
     ),
 }
-
-
-def own_zone() -> str | None:
-    """The zone that `TZ` names here, which the actors may have been started without."""
-    name = os.environ.get("TZ", "").lstrip(":")
-    return name if name == "UTC" or ("/" in name and "," not in name and not name.startswith("/")) else None

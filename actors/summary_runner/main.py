@@ -36,7 +36,7 @@ def start(actor: Actor) -> None:
 
     async def erase() -> None:
         if erasures := (await actor.call(ForgottenList(after=int(store.mark("erasure"))))).erasures:
-            await turns.reading.finish()  # or a reply that is still on its way would bring a card back
+            await turns.catch_up()  # or a reply that is still on its way would bring a card back
             sessions = [session for erasure in erasures for session in erasure.sessions]
             store.erase(sessions, [(erasure.project, erasure.at) for erasure in erasures if erasure.project])
             store.set_mark("erasure", erasures[-1].number)
@@ -86,7 +86,7 @@ def start(actor: Actor) -> None:
 
     async def catch_up(_: CatchUp) -> Backlog:
         with contextlib.suppress(Unavailable):  # a source that is away says so itself
-            await asyncio.gather(turns.reading.finish(), erasing.finish())
+            await asyncio.gather(turns.catch_up(), erasing.finish())
         return Backlog()
 
     actor.serve(m.CardList, cards)

@@ -8,12 +8,15 @@ from pathlib import Path
 
 from talkak.actors.runtime.database import open_database, transaction
 from talkak.proto.errors import NotFound
-from talkak.proto.messages.cards import Card, CardList, Term, TermList
+from talkak.proto.messages.cards import Card, CardContent, CardList, Term, TermList
+
+TWIN_SECONDS = 60
+_SAID = {"source", *CardContent.model_fields}
 
 SCHEMA = """
 CREATE TABLE cards (
     id TEXT PRIMARY KEY, at REAL NOT NULL, project TEXT NOT NULL, pane TEXT, session TEXT NOT NULL,
-    activity INTEGER,  -- the number of the reply that it came from
+    activity INTEGER,  -- the number of the reply, if a hook told that it ended a turn
     card TEXT NOT NULL
 );
 CREATE INDEX cards_by_time ON cards (at);
@@ -55,6 +58,19 @@ class Store:
         row = (card.id, card.at, card.project, card.pane, card.session, activity, card.model_dump_json())
         self.database.execute("REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
+    def remove_card(self, card: str) -> None:
+        self.database.execute("DELETE FROM cards WHERE id = ?", (card,))
+
+    def twin(self, card: Card, activity: int | None) -> str | None:
+        """The id of the same block, if the record and the hooks have both told it."""
+        query = "SELECT card, activity FROM cards WHERE session = ? AND at BETWEEN ? AND ? ORDER BY abs(at - ?)"
+        around = (card.at - TWIN_SECONDS, card.at + TWIN_SECONDS, card.at)
+        for text, number in self.database.execute(query, (card.session, *around)).fetchall():
+            known = Card.model_validate_json(text)
+            if not (number and activity) and known.model_dump(include=_SAID) == card.model_dump(include=_SAID):
+                return known.id
+        return None
+
     def cards(self, request: CardList) -> list[Card]:
         filters = request.model_dump(exclude={"limit"}, exclude_none=True)
         where = " AND ".join(f"{column} = ?" for column in filters) or "1"
@@ -65,10 +81,10 @@ class Store:
     def latest(self, panes: Iterable[str]) -> list[Card]:
         return [card for pane in panes for card in self.cards(CardList(pane=pane, limit=1))]
 
-    def last_turn(self, session: str, until: float = float("inf")) -> tuple[Card | None, int]:
+    def last_turn(self, session: str) -> tuple[Card | None, int]:
         """The card of the session's last reply, and that reply's number."""
-        query = "SELECT card, activity FROM cards WHERE session = ? AND at <= ? AND activity ORDER BY at DESC LIMIT 1"
-        row = self.database.execute(query, (session, until)).fetchone()
+        query = "SELECT card, activity FROM cards WHERE session = ? AND activity ORDER BY at DESC LIMIT 1"
+        row = self.database.execute(query, (session,)).fetchone()
         return (Card.model_validate_json(row[0]), row[1]) if row else (None, 0)
 
     def add_term(self, term: Term) -> None:

@@ -1,5 +1,10 @@
-"""Gives every reply a card. The cursor and the card are written together, so a crash loses and doubles none."""
+"""Makes cards from two sources. Hooks give the reply that ends a turn, at once. The record gives every other block.
 
+A cursor is written together with its cards, so a crash loses and doubles none.
+"""
+
+import asyncio
+from collections.abc import Sequence
 from typing import Any
 
 from talkak.actors.common.blocks import find_blocks
@@ -11,19 +16,26 @@ from talkak.actors.summary_runner.derive import derive
 from talkak.actors.summary_runner.store import Store
 from talkak.proto.messages.activity import Activity, ActivityKind, ActivityList, ActivitySeen
 from talkak.proto.messages.cards import Card, CardAdded, CardContent
+from talkak.proto.messages.record import Entry, EntryList, RecordGrew
 
-PAGE = 100
+PAGE, MAX_BLOCKS = 100, 5
+PAUSE_SECONDS = 0.1  # between two reads of the record while agents are busy
+Said = tuple[CardContent, dict[str, Any]]  # with the block's raw fields, which a derived card lacks
 
 
 class Turns:
     def __init__(self, actor: Actor, store: Store) -> None:
         self._actor, self._store = actor, store
-        self.reading = Chore(actor, "making cards", self._read)
-        actor.follow(
-            ActivitySeen, lambda seen: self.reading.wake() if seen.kind == "reply" else None, self.reading.wake
-        )
+        self._record = ""
+        self._hooks = Chore(actor, "making cards", self._read_hooks)
+        self._entries = Chore(actor, "finding cards in the record", self._read_record)
+        actor.follow(ActivitySeen, lambda seen: self._hooks.wake() if seen.kind == "reply" else None, self._hooks.wake)
+        actor.follow(RecordGrew, self._entries.wake, self._entries.wake)
 
-    async def _read(self) -> None:
+    async def catch_up(self) -> None:
+        await asyncio.gather(self._hooks.finish(), self._entries.finish())
+
+    async def _read_hooks(self) -> None:
         while True:
             request = ActivityList(after=int(self._store.mark("activity")), kinds=["reply"], limit=PAGE)
             if not (replies := (await self._actor.call(request)).activities):
@@ -32,27 +44,60 @@ class Turns:
                 if reply.headless or reply.subagent:
                     self._store.set_mark("activity", reply.number)
                 else:
-                    await self._add(reply)
+                    await self._end_turn(reply)
 
-    async def _add(self, reply: Activity) -> None:
-        sound, problem = _blocks(reply.text)
+    async def _end_turn(self, reply: Activity) -> None:
+        said, problem = _blocks(reply.text)
         previous, after = self._store.last_turn(reply.session)
-        name = f"c{reply.number}"
-        if not sound:
-            sound = [(derive(reply, await self._work(reply, after, ["prompt", "command", "edit"])), {})]
+        outdated = None
+        if not said:
+            said = [(derive(reply, await self._work(reply, after, ["prompt", "command", "edit"])), {})]
         elif previous and previous.source == "derived" and not await self._work(reply, after, ["prompt"]):
-            name = previous.id  # the agent was sent back for its block: one turn, one card
-        origin = reply.model_dump(include={"at", "project", "pane", "agent", "session"})
-        cards: list[Card] = []
+            outdated = previous.id  # the agent was sent back for its block: one turn, one card
         with transaction(self._store.database):
-            for index, (content, fields) in enumerate(sound):
-                identity = {"id": f"c{reply.number}.{index}" if index else name, "at": reply.at + index / 1e5}
-                source = {"source": "agent"} if fields else {"source": "derived", "problem": problem}
-                cards.append(Card.model_validate(content.model_dump() | origin | identity | source))
-                self._store.add_card(cards[-1], reply.number)
-                for term in terms_of(cards[-1], fields):
-                    self._store.add_term(term)
+            if outdated:
+                self._store.remove_card(outdated)
+            cards = self._add(reply, said, problem)
             self._store.set_mark("activity", reply.number)
+        self._announce(cards)
+
+    async def _read_record(self) -> None:
+        more = True
+        while more:
+            mark = f"record {self._record}"
+            request = EntryList(after=int(self._store.mark(mark)), kinds=["reply"], containing=["<dk-summary>"])
+            page = await self._actor.call(request if self._record else EntryList(limit=1))
+            if page.record != self._record:
+                self._record = page.record
+                continue
+            with transaction(self._store.database):
+                replies = [entry for entry in page.entries if entry.pane and not entry.subagent]
+                cards = [card for reply in replies for card in self._add(reply, *_blocks(reply.text))]
+                self._store.set_mark(mark, page.cursor)
+            self._announce(cards)
+            more = page.more
+        await asyncio.sleep(PAUSE_SECONDS)
+
+    def _add(self, reply: Activity | Entry, said: Sequence[Said], problem: str) -> list[Card]:
+        number = reply.number if isinstance(reply, Activity) else None
+        name = f"c{number}" if isinstance(reply, Activity) else f"e{reply.id}"
+        origin = reply.model_dump(include={"project", "pane", "agent", "session"})
+        added = []
+        for index, (content, fields) in enumerate(said):
+            identity = {"id": f"{name}.{index}", "at": reply.at + index / 1e5}
+            source = {"source": "agent"} if fields else {"source": "derived", "problem": problem}
+            card = Card.model_validate(content.model_dump() | origin | identity | source)
+            if twin := self._store.twin(card, number):
+                if not number:
+                    continue
+                card = card.model_copy(update={"id": twin})  # the record was quicker; now it is known to end a turn
+            self._store.add_card(card, number)
+            for term in terms_of(card, fields):
+                self._store.add_term(term)
+            added.append(card)
+        return added
+
+    def _announce(self, cards: Sequence[Card]) -> None:
         for card in cards:
             self._actor.publish(CardAdded(**dict(card)))
 
@@ -66,14 +111,14 @@ class Turns:
                 return work
 
 
-def _blocks(reply: str) -> tuple[list[tuple[CardContent, dict[str, Any]]], str]:
-    """The sound blocks with their raw fields, and what to say if there is none."""
-    sound, problem = [], "The reply had no <dk-summary> block."
-    for block in find_blocks(reply, "dk-summary")[-5:]:
+def _blocks(reply: str) -> tuple[list[Said], str]:
+    """The sound blocks, and what to say if there is none."""
+    said, problem = [], "The reply had no <dk-summary> block."
+    for block in find_blocks(reply, "dk-summary")[-MAX_BLOCKS:]:
         try:
             if block.problem:
                 raise Malformed(block.problem)
-            sound.append((card_content(block.fields), block.fields))
+            said.append((card_content(block.fields), block.fields))
         except Malformed as fault:
             problem = f"The reply's <dk-summary> block was not used: {fault}."
-    return sound, problem
+    return said, problem

@@ -50,7 +50,7 @@ class Cards(Model):
 
 
 class CardAdded(Event, Card, topic="card.added", actor="summary_runner"):
-    """A turn ended or a summary was made. A card replaces an earlier one with the same `id`."""
+    """An agent wrote a block, a turn ended, or a summary was made. The same `id` may come twice."""
 
 
 class CardsErased(Event, topic="card.erased", actor="summary_runner"):

@@ -63,8 +63,12 @@ def test_an_agents_turns_become_cards_gauges_and_terms_and_can_be_forgotten(subs
 
     talkak.kill("summary_runner")
     broken = Say('I added the cart.\n<dk-summary>{"kind": "recap",}</dk-summary>', extra=limits_told(name))
-    agent.turn("Add a cart", Write("cart.py", "x = 1"), Run("exit 3"), broken)
-    card, _ = cards(agent, 2)
+    aside = block("plan", "Cart first", steps=["Write it"])
+    call = Run("exit 3").claude(agent.folder)["content"]
+    with_plan = {"content": [{"type": "text", "text": aside}, *call]} if name == "claude" else {"text": aside}
+    agent.turn("Add a cart", Write("cart.py", "x = 1"), Run("exit 3", extra=with_plan), broken)
+    card, plan, _ = cards(agent, 3)
+    assert plan["steps"] == [{"text": "Write it", "state": "todo"}]
     assert (card["source"], card["headline"], card["changed"]) == ("derived", "I added the cart.", ["cart.py"])
     assert "not valid JSON" in card["problem"]
     assert "(exit 3)" in card["body"]
@@ -89,7 +93,7 @@ def test_an_agents_turns_become_cards_gauges_and_terms_and_can_be_forgotten(subs
     assert talkak.json("summarize", agent.pane)["headline"] == "A cart, unchecked"
     sent = json.dumps(talkak.claude_model.requests[-1])
     assert all(words in sent for words in ("what is mean?", "edited cart.py", "1 failed", "I added the cart."))
-    assert [card["source"] for card in cards(agent, 3)] == ["summary", "derived", "agent"]
+    assert [card["source"] for card in cards(agent, 4)] == ["summary", "derived", "agent", "agent"]
 
     talkak.run("forget", agent.session)
     talkak.run("sync")

@@ -10,9 +10,11 @@ from talkak.proto.client import Client
 from talkak.proto.messages.picture import MAX_PULSE_DAYS, BriefGet, BriefItem, Figure, Present, PulseDrill, PulseGet
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
+from talkak.ui.cli.moments import since_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.gauges import describe, moment
-from talkak.ui.pulse import MEASURES, own_zone
+from talkak.ui.moments import own_zone
+from talkak.ui.pulse import MEASURES
 from talkak.ui.text import duration, megabytes, one_line
 
 _DAY = "%Y-%m-%d"
@@ -20,17 +22,17 @@ _BARS = "·▁▂▃▄▅▆▇█"
 
 
 @click.command()
-@click.option("--since", type=click.DateTime([_DAY, f"{_DAY} %H:%M", f"{_DAY}T%H:%M"]), help="In your time zone.")
+@since_option
 @project_option
 @click.option("--limit", type=click.IntRange(1, 1000), default=100, show_default=True, help="For each list.")
 @click.option("--mark-read", is_flag=True, help="Start the next brief from now.")
 @json_option
-def brief(since: datetime | None, project: str | None, limit: int, mark_read: bool, as_json: bool) -> None:
+def brief(since: float | None, project: str | None, limit: int, mark_read: bool, as_json: bool) -> None:
     """Say what happened since you left the window, with the command that shows the evidence."""
     from talkak.ui.overview import BRIEF_TITLES
 
     with Client() as client:
-        found = client.call(BriefGet(since=since.timestamp() if since else None, project=project, limit=limit))
+        found = client.call(BriefGet(since=since, project=project, limit=limit))
         names = {known.id: known.name for known in client.call(WorkspaceGet()).projects}
         if mark_read:
             client.call(Present(caught_up=True))

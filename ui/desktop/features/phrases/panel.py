@@ -64,7 +64,7 @@ class PhrasePanel(View):
 
     def _put(self, text: str) -> None:
         if not (pane := self._desk.pane):
-            self._desk.toast("No pane is open. Open one first.", "warning")
+            self._desk.toast("There is no pane here. Open one first.", "warning")
             return
         self._desk.ask(PhrasePut(pane=pane.id, text=text), lambda _: self._desk.show_pane(pane.id))
 

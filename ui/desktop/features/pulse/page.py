@@ -31,7 +31,8 @@ from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, Scroll, Tiles, col
 from talkak.ui.desktop.kit.page import PAD, View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.gauges import moment
-from talkak.ui.pulse import MEASURES, own_zone
+from talkak.ui.moments import own_zone
+from talkak.ui.pulse import MEASURES
 from talkak.ui.text import counted
 
 RANGES = {7: "7 days", 14: "14 days", 30: "30 days", 90: "90 days", 365: "Year"}
