@@ -2,6 +2,11 @@
 
 import sys
 
-from talkak.actors.runtime.runner import run
+from talkak.proto import lean
+
+lean.without_tls()
+lean.without_pydantic_plugins()
+
+from talkak.actors.runtime.runner import run  # noqa: E402
 
 run(sys.argv[1])

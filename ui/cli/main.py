@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from talkak.proto import lean
 from talkak.proto.errors import TalkakError
 from talkak.ui.text import one_line
 
@@ -83,6 +84,7 @@ click.version_option(package_name="talkak")(talkak)
 
 
 def main() -> None:
+    lean.without_pydantic_plugins()
     sys.exit(_run())
 
 

@@ -37,7 +37,6 @@ class Intake:
                 return
             await self._enter(page)
 
-
     async def _enter(self, page: list[Activity]) -> None:
         since = min(activity.started_at or activity.at for activity in page)
         scans: dict[str, dict[str, float]] = {}
