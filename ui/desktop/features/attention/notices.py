@@ -12,6 +12,7 @@ from talkak.proto import config
 from talkak.proto.errors import Invalid
 from talkak.proto.messages.status import PaneAttention
 from talkak.proto.settings.notify import Notify
+from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.text import one_line
 
@@ -59,13 +60,17 @@ class Notices(QObject):
         QApplication.alert(desk.window)
         program, *arguments = notify_command(one_line(event.title), one_line(event.detail)[:300], clickable=clickable)
         if not shutil.which(program):
-            desk.toast(event.title, "warning", ("Go", lambda: desk.show_pane(event.pane)))
+            self._toast(event)
             return
         if older := self._open.pop(event.pane, None):
             older.terminate()
         process = self._open[event.pane] = QProcess(self)
         process.finished.connect(lambda code, _: self._ended(event, process, code))
         process.start(program, arguments)
+
+    def _toast(self, event: PaneAttention) -> None:
+        """For a desktop that shows no notifications."""
+        self._desk.toast(event.title, theme.STATE_TONES[event.state], ("Go", lambda: self._desk.show_pane(event.pane)))
 
     def _ended(self, event: PaneAttention, process: QProcess, code: int) -> None:
         process.deleteLater()
@@ -74,6 +79,8 @@ class Notices(QObject):
         del self._open[event.pane]
         if code and "--action=default=Open" in process.arguments():
             self._tell(event, clickable=False)  # notify-send has actions from 0.7.10 on
+        elif code:
+            self._toast(event)
         elif process.readAllStandardOutput().trimmed() == b"default":
             self._desk.show_pane(event.pane)
             self._desk.window.raise_()

@@ -1,0 +1,120 @@
+"""Makes docs/screenshot.png: `python -m scripts.screenshot`.
+
+Talkak, both agents, the commands that they run and the window are real. What the model says is scripted here.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+
+from benchmarks.harness import scratch_instance
+from talkak.proto.messages.workspace import PaneRename, ProjectAdd
+from tests.support.agents import CLAUDE_RULES, FLAGS, Agent, Run, Say, Stall, Write
+from tests.support.claude_model import rate_limit_headers
+from tests.support.picture import block, log_in_to_claude
+from tests.support.programs import REPO
+from tests.support.window import open_window, spin
+
+REFUND = '''\
+def refund(order):
+    """What the customer gets back."""
+    return order["total"] + order["tax"]
+'''
+TESTS = """\
+import unittest
+from refund import refund
+
+class Refunds(unittest.TestCase):
+    def test_tax_comes_back(self):
+        self.assertEqual(refund({"total": 100, "tax": 10}), 110)
+
+    def test_without_tax(self):
+        self.assertEqual(refund({"total": 100, "tax": 0}), 100)
+"""
+BUSY_DAY = {"headers": rate_limit_headers(0.42, 0.18), "usage": {"input_tokens": 48_000, "output_tokens": 900}}
+
+
+def add_project(instance, name, **files):
+    """Under the scratch home folder, so that every path shows as `~/code/NAME`."""
+    folder = instance.user / "code" / name
+    folder.mkdir(parents=True)
+    instance.trust(folder)
+    for stem, text in files.items():
+        (folder / f"{stem}.py").write_text(text)
+    (folder / ".gitignore").write_text("__pycache__\n")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        instance.git(folder, *arguments)
+    return instance.call(ProjectAdd(folder=str(folder)))
+
+
+def add_agent(window, instance, vendor, project, name, **place):
+    flags = FLAGS["codex"] if vendor == "codex" else ["--permission-mode", "manual"]
+    agent = Agent(instance, vendor, project, instance.pane(project, vendor, *flags, **place)).await_prompt()
+    instance.call(PaneRename(pane=agent.pane, name=name))
+    window.until(lambda: agent.pane in window.desk.panes)
+    return agent
+
+
+@contextlib.contextmanager
+def staged(size=(1280, 800)):
+    """Yield the instance and its window, in the middle of a day's work."""
+    with scratch_instance() as instance:
+        del instance.env["ANTHROPIC_API_KEY"]
+        log_in_to_claude(instance)
+        (instance.claude_dir / "settings.json").write_text(json.dumps(CLAUDE_RULES))
+        instance.up()
+        shop = add_project(instance, "shop", test_refund=TESTS)
+        ledger, site = add_project(instance, "ledger"), add_project(instance, "website")
+        with open_window(instance, size) as window:
+            refunds = add_agent(window, instance, "claude", shop, "refunds")
+            release = add_agent(window, instance, "claude", shop, "release", beside=refunds.pane, side="right")
+            search = add_agent(window, instance, "codex", shop, "search", beside=release.pane, side="below")
+            export = add_agent(window, instance, "claude", ledger, "export")
+            pricing = add_agent(window, instance, "codex", site, "pricing")
+            instance.pane(site)
+            spin(1)
+
+            headline = "Refunds now include tax"
+            fact = {"node_type": "flow", "title": "A refund is the total plus tax", "provenance": "confirmed"}
+            refunds.turn(
+                "Refunds ignore tax. Fix it, run the tests and commit.",
+                Write("refund.py", REFUND),
+                Run("python3 -m unittest"),
+                Run("git add -A && git commit -qm 'Refund the tax too'"),
+                Say(
+                    "Refunds now return the tax that was charged. All tests pass, and the change is committed.\n\n"
+                    f"<dk-node>{json.dumps(fact | {'evidence': {'path': 'refund.py'}})}</dk-node>\n"
+                    + block("recap", headline, changed=["refund.py adds the tax"], next="Refund shipping too"),
+                    extra=BUSY_DAY,
+                ),
+            )
+            export.turn(
+                "Plan the CSV export.",
+                Say("Here is the plan.\n" + block("note", "CSV export needs no migration"), extra=BUSY_DAY),
+            )
+            release.turn("Squash the branch and push it.", Run("git push --force origin main"), until="blocked")
+            stalls = Stall(), Stall()
+            pricing.send("Add yearly plans to the pricing page.", Say("Adding them.", stalls[0], early=True))
+            stalls[0].reached.wait()
+            search.send("Make product search ignore accents.", Run("git log --oneline"), Say("On it.", stalls[1], True))
+            stalls[1].reached.wait()
+            window.desk.show_pane(refunds.pane)
+            window.wait_for_text(headline)
+            spin(2)
+            yield instance, window
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path", nargs="?", default=REPO / "docs" / "screenshot.png")
+    path = parser.parse_args().path
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
+    with staged() as (instance, window):
+        shown = window.text() + "".join(view.screen_text().replace("\n", "") for view in window.desk.views.values())
+        assert instance.root.name not in shown, f"a scratch path is in sight:\n{shown}"
+        window.screenshot(path)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""What the window tells of agents and actors, and how it recovers."""
+
+import json
+import os
+import signal
+import sys
+
+import psutil
+
+from talkak.proto.messages.actor import Ping
+from tests.support.agents import Run, Say, start_agent
+from tests.support.terminals import tmux
+from tests.support.window import open_window
+
+PANE_ACTORS = ("pty_bridge", "claude_wrapper", "hook_tailer")
+
+
+def record_notifications(instance):
+    """A notify-send that keeps its arguments, and reports a click if the file `click` exists."""
+    log = instance.root / "notifications"
+    log.touch()
+    program = instance.bin / "notify-send"
+    program.write_text(
+        f"#!{sys.executable}\nimport json, os, sys\nprint(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'))\n"
+        f"print('default' if os.path.exists({str(instance.root / 'click')!r}) else '')\n"
+    )
+    program.chmod(0o755)
+    return lambda: [json.loads(line) for line in log.read_text().splitlines()]
+
+
+def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
+    instance.up(*PANE_ACTORS)
+    notifications = record_notifications(instance)
+    near, far = start_agent(instance), start_agent(instance, "codex")
+    with open_window(instance) as window:
+        desk, sidebar = window.desk, window.window.sidebar
+        window.wait_for_text("Claude Code: Idle", sidebar)
+        near.turn("Here", Say("Done here."))
+        window.until(lambda: desk.state(near.pane) == "done" and not near.status.unseen)
+
+        far.turn("There", Say("Done there."))
+        window.wait_for_text("Codex: Done, unseen", sidebar)
+        window.wait_for_text("1 finished")
+        assert [far.project.name in words[-2] for words in window.until(notifications)] == [True]
+
+        near.turn("Ask", Run("echo '<b>'", ask=True), Say("Ran."), until="blocked")
+        window.wait_for_text("Needs you", window.window.board)
+        window.press("Mod+J")
+        assert desk.pane.id == near.pane
+        window.press("Mod+J")
+        assert desk.views[far.pane].hasFocus()
+        window.until(lambda: not far.status.unseen)
+
+        (instance.root / "click").touch()
+        near.keys("Enter")
+        window.until(lambda: desk.pane.id == near.pane)
+        assert len(notifications()) == 2
+
+        sessions = {agent.pane: agent.session for agent in (near, far)}
+        instance.run("down")
+        tmux(instance, "kill-server")
+        window.wait_for_text("Talkak is stopped")
+        window.click("Start")
+        window.wait_for_text("Resume 2 conversations")
+        window.click("Resume all")
+        window.until(lambda: {pane: s.session for pane, s in desk.statuses.items() if s.agent} == sessions)
+        window.wait_for_screen(near.pane, "Done here.")
+        window.until(lambda: "Resume" not in window.text())
+
+        bare = instance.pane(near.project)
+        instance.run("pane", "send", bare, instance.bin / "claude")
+        window.wait_for_text("No hooks")
+
+
+def test_a_dead_actor_and_a_killed_supervisor_show_and_pass(instance):
+    instance.up(*PANE_ACTORS)
+    project = instance.project()
+    pane = instance.pane(project)
+    with open_window(instance) as window:
+        window.wait_for_screen(pane, "$")
+        watch, told = window.window.watch, []
+        watch.changed.connect(lambda: told.append(watch.trouble))
+        actor = psutil.Process(instance.call(Ping(), to="workspace").pid)
+        supervisor = actor.parent()
+        actor.kill()
+        window.until(lambda: told[-1:] == [""])
+        assert told == ["workspace stopped, and is being restarted.", ""]
+
+        os.kill(supervisor.pid, signal.SIGKILL)
+        window.until(lambda: "Starting…" in told and not told[-1])
+        window.wait_for_screen(instance.pane(project), "$")
+        window.until(lambda: "back" in instance.screen(pane) or window.type(": back\r"))
