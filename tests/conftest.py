@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from talkak.proto.messages.workspace import ProjectRemove, WorkspaceGet
 from tests.support.display import xvfb
 from tests.support.instance import Instance
+from tests.support.waiting import eventually
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
@@ -47,6 +48,8 @@ def talkak(_shared):
     _shared.home.config_file.unlink(missing_ok=True)
     for project in _shared.call(WorkspaceGet()).projects:
         _shared.call(ProjectRemove(project=project.id, close_panes=True))
+    # As it exits, Claude Code rewrites the file that the next test is about to add a trusted folder to.
+    eventually(lambda: not _shared.processes(f"{_shared.bin}/claude"), lambda: _shared.processes("claude"))
     _shared.claude_model.turns.clear()
     _shared.claude_model.requests.clear()
     _shared.codex_model.load([])

@@ -97,11 +97,7 @@ class Instance:
 
     def up(self, *actors):
         """Start every actor, or only the named ones with the bus and the workspace."""
-        wanted = (
-            {"bus", "workspace", *actors}
-            if actors
-            else {a for a in ACTORS if (REPO / "actors" / a / "main.py").exists()}
-        )
+        wanted = {"bus", "workspace", *(actors or ACTORS)}
         self.env.pop("TALKAK_SUPERVISORD_CONF", None)
         if wanted != set(ACTORS):
             conf = configparser.RawConfigParser()
