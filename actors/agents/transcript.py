@@ -37,6 +37,7 @@ class Step:
     outcome: Outcome | None = None
     final: bool = False
     waits: bool = False  # a question or a plan, put to the user
+    cwd: str = ""  # of a command
     seconds: float = 0  # how long before its row it began
 
 

@@ -47,7 +47,7 @@ class Chunk:
 
     def add(self, item: Item, at: float) -> None:
         if isinstance(item, Step):
-            entry = Stored.of(item, at, self.header.subagent)
+            entry = Stored.of(item, at, self.header)
             self.entries.setdefault(entry.key, entry)
         elif isinstance(item, Response):
             self._count(item, at)

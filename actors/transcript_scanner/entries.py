@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
 
-from talkak.actors.agents.transcript import Result, Step
+from talkak.actors.agents.transcript import Header, Result, Step
 from talkak.actors.common.masking import mask
 
 MAX_OUTPUT, MAX_TEXT, MAX_NAME = 16_000, 200_000, 4096  # characters
@@ -73,6 +73,7 @@ class Stored:
     waits: bool = False
     subagent: str | None = None
     looks: bool = False
+    folder: str | None = None
     output: str = ""
     exit_code: int | None = None
     ended_at: float | None = None
@@ -80,11 +81,13 @@ class Stored:
     id: int = 0
 
     @classmethod
-    def of(cls, step: Step, at: float, subagent: str | None) -> "Stored":
+    def of(cls, step: Step, at: float, header: Header) -> "Stored":
         began = at - step.seconds if 0 < step.seconds < at else at
         texts = clean(step.text), clean_name(step.path), clean_name(step.tool)
         looks = step.kind == "command" and bool(_LOOKING.match(step.text))
-        return cls(key_of(step.key), began, step.kind, *texts, step.outcome, step.final, step.waits, subagent, looks)
+        marks = step.outcome, step.final, step.waits, header.subagent, looks
+        folder = None if step.cwd in ("", header.cwd) else clean_name(step.cwd)
+        return cls(key_of(step.key), began, step.kind, *texts, *marks, folder)
 
     def end(self, ending: Ending) -> None:
         self.outcome, self.exit_code, self.ended_at = ending.outcome, ending.exit_code, ending.at

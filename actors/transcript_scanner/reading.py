@@ -14,8 +14,8 @@ PAGE_CHARACTERS = 2_000_000
 _SCANNED_AT_ONCE = 20_000  # cursors, so that a rare filter does not hold up other requests
 _NO_END = 2**62
 
-_ENTRY = """entries.id, cursor, sessions.name AS session, project, agent, cwd, pane, at, entries.ended_at, kind, text,
-    output, path, tool, outcome, exit_code, subagent, final"""
+_ENTRY = """entries.id, cursor, sessions.name AS session, project, agent, coalesce(folder, cwd) AS cwd, pane, at,
+    entries.ended_at, kind, text, output, path, tool, outcome, exit_code, subagent, final"""
 _JOINED = "entries JOIN sessions ON sessions.id = entries.session"
 _SESSION = """name AS session, project, agent, cwd, pane, transcript, title, parent, headless, started_at, ended_at,
     prompts, entries"""

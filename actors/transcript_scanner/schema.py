@@ -47,6 +47,7 @@ CREATE TABLE entries (
     waits INTEGER NOT NULL,  -- a question, a plan or a decision
     looks INTEGER NOT NULL,  -- a command that only reads
     subagent TEXT,
+    folder TEXT,  -- where a command ran, if not in the session's
     tool TEXT NOT NULL,
     path TEXT NOT NULL,
     text TEXT NOT NULL,

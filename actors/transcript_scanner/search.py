@@ -6,7 +6,8 @@ the newest matches are ranked together with the newest exact phrases and the new
 
 import sqlite3
 import time
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, get_args
 
 import orjson
 
@@ -17,11 +18,10 @@ from talkak.actors.transcript_scanner.schema import IDS_PER_SECOND
 from talkak.actors.transcript_scanner.snippets import snippet
 from talkak.actors.transcript_scanner.store import IN, array, searchable
 from talkak.actors.transcript_scanner.words import Query, fold, tag
-from talkak.proto.messages.search import Hit, Hits, Search
+from talkak.proto.messages.search import Hit, HitKind, Hits, Search
 
 CANDIDATES = 150
 _MOST_SCOPES = 300
-_WITH_PATHS = ("edit", "read", "command", "commit", "node")
 
 
 def search(database: sqlite3.Connection, request: Search) -> Hits:
@@ -48,14 +48,14 @@ class _Finder:
         self._filters = [_any_of(request.kinds)] if request.kinds else []
         if self._given["file"]:
             database.create_function("fold", 1, fold, deterministic=True)
-            self._filters += filter(None, [_any_of(_WITH_PATHS), Query.parse(request.file or "").starts_of_words()])
+            self._filters += filter(None, [Query.parse(request.file or "").starts_of_words()])
 
     def candidates(self, query: Query) -> set[int]:
         if not self._narrow_to_scopes():
             return set()
         if not query.terms:
             # Punctuation alone is not indexed. Without any text, the filters say what to list.
-            return set() if query.text else self._newest(_any_of(self._request.kinds or (*KEY_KINDS, *_WITH_PATHS)))
+            return set() if query.text else self._newest(_any_of(self._request.kinds or get_args(HitKind)))
         found = self._newest(query.whole_words())
         if len(found) < self._enough and query.starts_of_words() != query.whole_words():
             found |= self._newest(query.starts_of_words())
@@ -91,7 +91,7 @@ class _Finder:
         return set(orjson.loads(ids))
 
 
-def _any_of(properties: Any) -> str:
+def _any_of(properties: Iterable[object]) -> str:
     return "({})".format(" OR ".join(f'"{tag(name)}"' for name in set(properties)))
 
 

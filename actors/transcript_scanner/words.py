@@ -11,6 +11,12 @@ from typing import NamedTuple
 
 MAX_TERMS, MAX_QUERY = 32, 2000
 SHORTEST_PREFIX = 2
+# Beside other words these are meant as they stand, and taking them as starts of words would be most of a search's time.
+_SMALL_WORDS = {
+    *("an", "and", "are", "as", "at", "be", "but", "by", "can", "do", "for", "he", "if", "in", "is", "it", "me", "my"),
+    *("no", "not", "of", "on", "or", "re", "so", "that", "the", "this", "to", "up", "us", "was", "we", "with", "you"),
+    *("py", "js", "self"),
+}
 _TAG = "\ue000"  # for private use, which FTS5 takes as a letter and no query holds
 _UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
@@ -58,7 +64,10 @@ class Query(NamedTuple):
         return " AND ".join(_phrase(term, False) for term in self.terms)
 
     def starts_of_words(self) -> str:
-        return " AND ".join(_phrase(term, " " not in term and len(term) >= SHORTEST_PREFIX) for term in self.terms)
+        return " AND ".join(_phrase(term, self._may_go_on(term)) for term in self.terms)
+
+    def _may_go_on(self, term: str) -> bool:
+        return " " not in term and len(term) >= SHORTEST_PREFIX and (len(self.terms) == 1 or term not in _SMALL_WORDS)
 
     def adjacent_words(self) -> str:
         return _phrase(" ".join(_WORD.findall(_UNSPACED_RUN.sub(r" \g<0> ", self.text))[:MAX_TERMS]), False)

@@ -18,7 +18,7 @@ class Entry(Model):
     session: str
     project: str
     agent: str
-    cwd: str = Field(description="The folder that the session started in.")
+    cwd: str = Field(description="The folder that a command ran in, or else that the session started in.")
     pane: str | None = None
     at: float
     ended_at: float | None = Field(default=None, description="When a tool call returned.")

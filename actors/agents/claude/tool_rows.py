@@ -14,11 +14,11 @@ _REJECTED = "The user doesn't want to proceed with this tool use"
 _SAVED_TAIL_BYTES = 2**16
 
 
-def tool_call(block: Row) -> Step:
+def tool_call(row: Row, block: Row) -> Step:
     tool, given = block["name"], block.get("input") or {}
     step = Step(block["id"], "tool", "", tool=tool, outcome="running")
     if tool == "Bash" and "command" in given:
-        step.kind, step.text = "command", given["command"]
+        step.kind, step.text, step.cwd = "command", given["command"], row.get("cwd") or ""
     elif tool == "Read" and "file_path" in given:
         step.kind, step.path = "read", given["file_path"]
     elif tool in ("Edit", "MultiEdit") and "file_path" in given:

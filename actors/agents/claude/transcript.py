@@ -75,7 +75,7 @@ def _assistant(row: Row) -> Iterator[Item]:
     blocks = message["content"]
     for number, block in enumerate([{"type": "text", "text": blocks}] if isinstance(blocks, str) else blocks):
         if block["type"] == "tool_use":
-            yield tool_call(block)
+            yield tool_call(row, block)
         elif block["type"] == "text" and block["text"].strip():
             key = f"{row['uuid']}/{number}"
             if row.get("isApiErrorMessage"):

@@ -88,7 +88,8 @@ def _item(payload: Row) -> Iterator[Item]:
     elif kind == "Plan":
         yield Step(key, "reply", item["text"], waits=True)
     elif kind == "CommandExecution":
-        yield Step(key, "command", command_line(item["command"]), _file_read(item), "Bash", "running", seconds=seconds)
+        line, cwd = command_line(item["command"]), unquote(item.get("cwd", "").removeprefix("file://"))
+        yield Step(key, "command", line, _file_read(item, cwd), "Bash", "running", cwd=cwd, seconds=seconds)
         yield Result(key, outcome_of(item), item.get("aggregated_output") or "", item.get("exit_code"))
     elif kind == "FileChange":
         yield from edits(key, item["changes"], outcome_of(item))
@@ -108,7 +109,7 @@ def _item(payload: Row) -> Iterator[Item]:
         yield Unknown(kind)
 
 
-def _file_read(item: Row) -> str:
+def _file_read(item: Row, cwd: str) -> str:
     """Codex reads files with shell commands, and says which."""
     paths = [part["path"] for part in item.get("parsed_cmd", ()) if part.get("type") == "read" and part.get("path")]
-    return str(Path(unquote(item.get("cwd", "").removeprefix("file://")), paths[0])) if paths else ""
+    return str(Path(cwd, paths[0])) if paths else ""
