@@ -13,6 +13,7 @@ class Look(NamedTuple):
     prompt: bool = False  # the input box is there to type in
     draft: bool = False
     dialog: str = ""
+    drawing: bool = False  # it still shows a turn, and refuses slash commands until that is drawn
 
 
 class Line(NamedTuple):

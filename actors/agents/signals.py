@@ -75,6 +75,7 @@ class Signal:
     output: str = ""
     exit_code: int | None = None
     subagents: tuple[str, ...] | None = None  # all that are still running, if the signal tells
+    queued: bool = False  # an idleness that a queued prompt may end at once
     resumed: bool = False  # a session that has a past
     by_user: bool = True  # a prompt that the user wrote, or an end that the user chose
     start: Start | None = None
@@ -101,7 +102,7 @@ class Reader(Protocol):
 
     def read_hook(self, event: Json, at: float) -> list[Signal]: ...
 
-    def read_screen(self, styled: str) -> Look: ...
+    def read_screen(self, styled: str, title: str) -> Look: ...
 
     def title_asks(self, title: str) -> bool: ...
 

@@ -36,6 +36,7 @@ class Run:
     outcome_at: float = 0
     outcome_source: str = ""
     settling: bool = False  # it says that it is idle, and the hook that tells why may be on its way
+    queued: bool = False  # or a queued prompt may be about to start
     owed: bool = False  # the end of this turn is still to be announced
 
 

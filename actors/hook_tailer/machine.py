@@ -177,7 +177,8 @@ def _apply_to_turn(run: Run, signal: Signal) -> None:
             run.subagents = run.subagents if signal.subagents is None else signal.subagents
             if run.working and not run.outcome and not run.hooked:
                 run.outcome, run.outcome_source = ("done", ""), signal.source
-            run.settling = run.working and not run.outcome
+            run.settling = run.working and (signal.queued or not run.outcome)
+            run.queued = signal.queued
             if not run.settling:
                 _rest(run)
         case "settled" if run.settling:
@@ -185,6 +186,8 @@ def _apply_to_turn(run: Run, signal: Signal) -> None:
 
 
 def _work(run: Run, signal: Signal) -> None:
+    if run.outcome:
+        _end_tools(run, None)
     run.turns += signal.kind == "prompt" or not run.working
     run.working = run.ready = run.owed = True
     run.settling, run.outcome, run.worked_at = False, None, signal.at
@@ -201,15 +204,19 @@ def _end_turn(run: Run, signal: Signal) -> None:
     elif signal.kind in ("limited", "failed"):
         run.outcome, run.owed = (signal.kind, _brief(signal.text)), True
     else:
-        run.outcome, run.dialog, run.question = ("idle", ""), "", ""
+        run.outcome, run.question = ("idle", ""), ""
     run.outcome_at, run.outcome_source = signal.at, signal.source
     run.subagents = run.subagents if signal.subagents is None else signal.subagents
-    _end_tools(run, None)
-    if run.settling or not run.reports or signal.kind == "interrupted":
+    # After an interrupt the state stands until the agent is idle, and does not pass through `thinking`.
+    if signal.kind != "interrupted":
+        _end_tools(run, None)
+    if (run.settling and not run.queued) or not run.reports:
         _rest(run)
 
 
 def _rest(run: Run) -> None:
+    if run.working and run.outcome == ("idle", ""):
+        run.dialog = ""
     run.working = run.settling = run.compacting = False
     run.tools = {key: tool for key, tool in run.tools.items() if tool[1] in run.subagents}
     run.asked = run.asked if run.tools else ""

@@ -18,6 +18,7 @@ from talkak.proto.messages.workspace import Pane
 
 START_SECONDS, DRAW_SECONDS, TAKE_SECONDS = 30, 10, 15
 STALE_SECONDS = 0.5  # the screen may be this much behind a key or a state
+CLOSING_SECONDS = 3  # and a dialog that is known to be answered, this much
 ENTER_SECONDS = 1
 LOOK_SECONDS = 0.02
 
@@ -55,8 +56,12 @@ class Sender:
         if not text.strip():
             raise Invalid("The prompt is empty. To press Enter alone, use `talkak pane keys`.")
         look = await self._see(pane, run, lambda look: look.prompt or bool(look.dialog), DRAW_SECONDS)
+        command = text.lstrip().startswith(("/", "!"))
+        if command and look.drawing and not run.working:
+            look = await self._see(pane, run, lambda look: not look.drawing, DRAW_SECONDS)
         if look.draft or look.dialog:
-            look = await self._see(pane, run, lambda look: look.prompt and not look.draft, STALE_SECONDS)
+            seconds = STALE_SECONDS if look.draft or run.dialog else CLOSING_SECONDS
+            look = await self._see(pane, run, lambda look: look.prompt and not look.draft, seconds)
         self._require_prompt(pane, look, "Nothing was typed.")
         if look.draft:
             raise Refused(f"Pane {pane} has a draft in its input box. Send it, or clear it with Ctrl+C, and try again.")
@@ -81,7 +86,7 @@ class Sender:
             look = await self._see(pane, run, lambda look: not look.draft or began(), ENTER_SECONDS)
         # A script's next step is to wait for the turn's end, and must not see the last turn's.
         # A queued prompt and a slash command may start no turn, and an agent that tells nothing shows none.
-        certain = not before.working and not text.lstrip().startswith(("/", "!")) and not before.unhooked
+        certain = not before.working and not command and not before.unhooked
         seconds = TAKE_SECONDS if certain else 0 if before.working else STALE_SECONDS
         if not await self._board.until(began, seconds) and certain:
             raise TimedOut(f"The agent in pane {pane} started no turn. See `talkak pane read {pane}`.")

@@ -20,11 +20,12 @@ from talkak.proto.errors import TalkakError
 from talkak.proto.messages.terminal import Terminal, TerminalList, TerminalRead
 from talkak.proto.port import Callback
 
-EAGER = (0.04, 0.08, 0.15, 0.25, 0.5, 1.0, 2.0)  # pauses between looks, when a dialog is about to come or go
+EAGER = (0.04, 0.08, 0.12, 0.12, *[0.25] * 5, 0.5, 1.0)  # pauses between looks, when a dialog is about to come or go
 LAZY = (0.3, 0.5, 1.5)
 STARTING_PAUSE, STARTING_SECONDS = 0.15, 60
 SESSION_SECONDS = 10  # after this long, an input box means ready even if no conversation can be seen
 DRAWING_SECONDS = 1  # a dialog that an agent's files announce is on the screen by then
+REFUSAL_SECONDS = 0.3
 OPENING_SECONDS = 30
 TICK_SECONDS = 0.5
 BYPASSED = "It was started past Talkak's shim. Type plain `{}` in the pane's own shell."
@@ -38,6 +39,7 @@ class Sight:
         self._timers: dict[str, Callback] = {}
         self._causes: dict[str, object] = {}
         self._typed_at: dict[str, float] = {}
+        self._closed_at: dict[str, float] = {}
         self._searched: dict[str, tuple[int, str]] = {}
         self._ticking = False
         tailer.on_signal.append(self._passed)
@@ -48,7 +50,8 @@ class Sight:
         self._plan(pane, EAGER if facts and facts.state == "blocked" else LAZY)
 
     async def read(self, pane: str, agent: str) -> Look:
-        return reader(agent).read_screen((await self._actor.call(TerminalRead(pane=pane, styled=True))).text)
+        screen = await self._actor.call(TerminalRead(pane=pane, styled=True))
+        return reader(agent).read_screen(screen.text, screen.title)
 
     def _passed(self) -> None:
         for pane in self._tailer.touched:
@@ -102,6 +105,8 @@ class Sight:
             return
         if look.dialog and _needs_screen(run) and run.worked_at <= at and run.outcome_at <= at:
             self._tailer.tell(pane, Signal("dialog", at, "a dialog on the screen", text=look.dialog))
+        if not (look.prompt and run.dialog):
+            self._closed_at.pop(pane, None)
         if not look.prompt or not _needs_screen(run):
             return
         found = None
@@ -113,7 +118,10 @@ class Sight:
         # The input box is drawn before the start-up dialogs are.
         if not run.ready and not found and at - run.started_at < SESSION_SECONDS and not run.dialog:
             return
-        if not run.dialog or self._typed_at.get(pane, 0) > facts.since or at - facts.since > DRAWING_SECONDS:
+        drawn = not run.dialog or self._typed_at.get(pane, 0) > facts.since or at - facts.since > DRAWING_SECONDS
+        # A refusal closes the dialog before its hook fires, and must not look like a tool that was allowed.
+        answered = not (run.dialog and run.working) or at - self._closed_at.setdefault(pane, at) > REFUSAL_SECONDS
+        if drawn and answered:
             self._tailer.tell(pane, Signal("ready", at, "the input box on the screen"))
         if not run.hooked and not run.unhooked and (cause := followed.witness.why_unhooked()):
             self._tailer.tell(pane, Signal("unhooked", at, "the agent's settings", text=cause))
@@ -133,7 +141,7 @@ class Sight:
             if terminal and not ended:
                 self._inspect(terminal, facts.run)
         for gone in self._causes.keys() - self._board.panes.keys():
-            for table in (self._timers, self._causes, self._typed_at, self._searched):
+            for table in (self._timers, self._causes, self._typed_at, self._closed_at, self._searched):
                 table.pop(gone, None)
 
     def _inspect(self, terminal: Terminal, run: Run | None) -> None:

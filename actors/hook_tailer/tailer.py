@@ -176,7 +176,7 @@ class Tailer:
         """Some things are known only from a hook's failing to come."""
         silent = not run.hooked and not run.unhooked and not run.start.headless and bool(run.session and run.reports)
         waits = {
-            "settled": (run.settling, SETTLE_SECONDS, "it went idle with no Stop hook", ""),
+            "settled": (run.settling, SETTLE_SECONDS, "it stayed idle", ""),
             "unhooked": (silent, HOOK_SILENCE_SECONDS, "no hook came", reader(run.start.agent).NO_HOOKS),
         }
         for kind in ("settled", "unhooked"):

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from talkak.proto.messages.status import PaneExplain, PaneSend
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
+from talkak.proto.messages.workspace import PaneClose
 from tests.support.claude_model import Turn
 from tests.support.waiting import PATIENCE, eventually
 
@@ -128,6 +129,20 @@ class Delegate(Step):
 
 
 @dataclass
+class Call(Step):
+    """Any tool, by the agent's own name for it."""
+
+    name: str
+    arguments: dict = field(default_factory=dict)
+
+    def claude(self, _):
+        return {"content": [{"type": "tool_use", "name": self.name, "input": self.arguments}]}
+
+    def codex(self, _):
+        return self.code(self.name, self.arguments)
+
+
+@dataclass
 class Fail(Step):
     limit: bool = False  # a usage limit, and not an API error
 
@@ -183,10 +198,15 @@ class Agent:
 
     def await_prompt(self):
         """Trusts Talkak's hooks in Codex's own review, as a user does the first time."""
-        if self.wait("idle", "blocked", "thinking", "tool", "done").detail.startswith("review"):
-            eventually(lambda: "› 2. Trust all" in self.screen() or self.keys("Down"), self.screen)
-            self.keys("Enter")
-            self.wait("idle", "thinking", "tool", "done")
+        up = ("idle", "thinking", "tool", "done")
+        if self.wait("blocked", *up).detail.startswith("review"):
+
+            def passed():
+                if "Hooks need review" in (screen := self.screen()):
+                    self.keys("Enter" if "› 2. Trust all" in screen else "2")
+                return self.status.state in up
+
+            eventually(passed, self.screen)
         return self
 
     def quit(self):
@@ -199,6 +219,16 @@ def start_agent(instance, name="claude", project=None, *, flags=None, typed=True
     project, flags = project or instance.project(git=True), FLAGS[name] if flags is None else flags
     (instance.codex_dir / "rules").mkdir(exist_ok=True)
     (instance.codex_dir / "rules/tests.rules").write_text(CODEX_RULES)
-    if typed:
-        return Agent(instance, name, project, instance.pane(project)).launch(*flags)
-    return Agent(instance, name, project, instance.pane(project, name, *flags)).await_prompt()
+    while True:
+        pane = instance.pane(project) if typed else instance.pane(project, name, *flags)
+        agent = Agent(instance, name, project, pane)
+        agent.launch(*flags) if typed else agent.await_prompt()
+        settings = instance.claude_dir / ".claude.json"
+        if name != "claude" or not agent.status.detail.startswith("trust"):
+            return agent
+        # A Claude Code that was ending has written its settings over the trust that the folder was given.
+        instance.call(PaneClose(pane=pane))
+        state = json.loads(settings.read_text())
+        state["projects"][str(agent.folder)] = {"hasTrustDialogAccepted": True}
+        (instance.claude_dir / "draft").write_text(json.dumps(state))
+        (instance.claude_dir / "draft").replace(settings)

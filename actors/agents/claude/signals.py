@@ -1,10 +1,9 @@
-"""Claude Code's hooks, screen and session file as signals."""
+"""Claude Code's hooks and screen as signals."""
 
-import json
 import re
-from collections.abc import Collection
 from pathlib import Path
 
+from talkak.actors.agents.claude.witness import SessionFile
 from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
 from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
 
@@ -92,7 +91,7 @@ def _end_of(name: str) -> str:
         return ""
 
 
-def read_screen(styled: str) -> Look:
+def read_screen(styled: str, title: str) -> Look:
     """The input box is the last thing between two rules, and starts with its mark."""
     lines = read_lines(styled)
     rules = [number for number, line in enumerate(lines) if is_rule(line)]
@@ -106,44 +105,6 @@ def read_screen(styled: str) -> Look:
 
 def title_asks(title: str) -> bool:
     return False
-
-
-class SessionFile:
-    """`sessions/PID.json`, which says `busy` until subagents, queued prompts and Stop hooks are through."""
-
-    def __init__(self, start: Start) -> None:
-        self._file = Path(start.home or Path.home() / ".claude", "sessions", f"{start.pid}.json")
-        self._last: object = None
-        self._session = ""
-        self.file: Path | None = self._file
-
-    def read(self, transcript: str | None, subagents: Collection[str]) -> list[Signal]:
-        try:
-            said = json.loads(self._file.read_bytes())
-            status, at, session = said["status"], said["statusUpdatedAt"] / 1000, said["sessionId"]
-        except (OSError, ValueError, KeyError, TypeError):
-            return []  # not there yet, or half written
-        source, signals = f"session file says {status}", []
-        if session != self._session:
-            self._session, cwd = session, text_of(said, "cwd")
-            path = self._file.parents[1] / "projects" / re.sub(r"[^A-Za-z0-9]", "-", cwd) / f"{session}.jsonl"
-            named = Signal("session", at, source, session=session, transcript=str(path), cwd=cwd, resumed=path.exists())
-            signals.append(named)
-        if (status, at) != self._last:
-            self._last = status, at
-            if status == "waiting":
-                signals.append(Signal("dialog", at, source, text=text_of(said, "waitingFor") or "a dialog is open"))
-            elif status == "busy":
-                signals += [Signal("busy", at, source), Signal("ready", at, source)]
-            elif status in ("idle", "shell"):  # `shell` is idle, with a command left in the background
-                signals += [Signal("idle", at, source, subagents=()), Signal("ready", at, source)]
-        return signals
-
-    def find_session(self, newer_than: float) -> Signal | None:
-        return None
-
-    def why_unhooked(self) -> str:
-        return ""
 
 
 def witness(start: Start, since: float) -> SessionFile:

@@ -21,7 +21,9 @@ _PLAIN_EVENTS: dict[str, Kind] = {
     "SessionEnd": "session_ended",
 }
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
-_DIALOG_FOOTER = re.compile(r"\benter (to )?(confirm|select|submit|continue)", re.IGNORECASE)
+_DIALOG_FOOTER = re.compile(
+    r"\b(enter (to )?(confirm|select|submit|continue)|esc (to )?(close|back|cancel|dismiss))", re.IGNORECASE
+)
 _DIALOGS = {
     "Hooks need review": "review Talkak's hooks, once",
     "Implement this plan?": "a plan",
@@ -66,7 +68,7 @@ def _with_result(ended: Signal, event: Json, patched: list[str]) -> Signal:
     return replace(ended, effect="command", output=text_of(event, "tool_response"))
 
 
-def read_screen(styled: str) -> Look:
+def read_screen(styled: str, title: str) -> Look:
     """The input box starts at the last bright mark. In a dialog, that mark is the chosen option."""
     lines = read_lines(styled)
     if any(_DIALOG_FOOTER.search(line.text) for line in lines[-2:]):
@@ -75,7 +77,8 @@ def read_screen(styled: str) -> Look:
     if not marked:
         return Look()
     box = [lines[marked[-1]], *takewhile(lambda line: line.text.strip() and not is_rule(line), lines[marked[-1] + 1 :])]
-    return Look(prompt=True, draft=holds_draft(box, "Ask Codex to do anything"))
+    spinning = "\u2800" <= title[:1] <= "\u28ff"
+    return Look(prompt=True, draft=holds_draft(box, "Ask Codex to do anything"), drawing=spinning)
 
 
 def title_asks(title: str) -> bool:
