@@ -19,7 +19,9 @@ from talkak.proto.messages.status import PaneStatus, Statuses, StatusList
 AWAY_SECONDS = 600
 FIRST_BRIEF_SECONDS = 86400
 MAX_RECEIPTS = 2000
+SAME_REPLY_SECONDS = 10
 Found = Iterator[tuple[BriefSection, BriefItem]]
+CardNear = Callable[[str, float], Card | None]
 
 # Worst first: a session is listed once, under the worst of its standing claims.
 _SECTIONS: dict[Verdict, BriefSection] = {
@@ -61,7 +63,7 @@ async def gather_brief(actor: Actor, store: Store, request: BriefGet, project: s
     if len(receipts.receipts) == MAX_RECEIPTS:
         missing.append(f"Only the newest {MAX_RECEIPTS:,} receipts were read. Choose a later start.")
     panes = [status for status in statuses.statuses if project in (None, status.project)]
-    lists = compose(since, panes, receipts.receipts, commits.commits, lambda session: store.last_turn(session)[0])
+    lists = compose(since, panes, receipts.receipts, commits.commits, store.turn_near)
     more = [name for name, items in lists.items() if len(items) > request.limit]
     cut = {name: items[: request.limit] for name, items in lists.items()}
     return Brief.model_validate({"since": since, "more": more, "missing": missing, **cut})
@@ -72,12 +74,12 @@ def compose(
     panes: Sequence[PaneStatus],
     receipts: Sequence[Receipt],
     commits: Sequence[Change],
-    last_card: Callable[[str], Card | None],
+    card_near: CardNear,
 ) -> dict[BriefSection, list[BriefItem]]:
     """`receipts` are newest first."""
     lists: dict[BriefSection, list[BriefItem]] = {name: [] for name in get_args(BriefSection)}
     claimed = {receipt.session for receipt in receipts}
-    for name, item in (*_of_panes(since, panes, claimed, last_card), *_of_claims(receipts, last_card)):
+    for name, item in (*_of_panes(since, panes, claimed, card_near), *_of_claims(receipts, card_near)):
         lists[name].append(item)
     lists["commits"] = [
         BriefItem(at=c.at, project=c.project, text=c.title, node=c.node_id, commit=c.commit, session=c.session)
@@ -88,9 +90,7 @@ def compose(
     return lists
 
 
-def _of_panes(
-    since: float, panes: Sequence[PaneStatus], claimed: set[str], last_card: Callable[[str], Card | None]
-) -> Found:
+def _of_panes(since: float, panes: Sequence[PaneStatus], claimed: set[str], card_near: CardNear) -> Found:
     for pane in panes:
         where: dict[str, Any] = {"at": pane.since} | pane.model_dump(include={"project", "pane", "session"})
         if pane.state == "blocked":
@@ -100,14 +100,14 @@ def _of_panes(
             yield "failed", BriefItem(text=cause, detail=pane.detail, **where)
         elif pane.resumable:
             yield "failed", BriefItem(text="The agent was lost", detail="It can be resumed.", **where)
-        elif pane.state == "done" and pane.session and (card := last_card(pane.session)):
+        elif pane.state == "done" and pane.session and (card := card_near(pane.session, time.time())):
             if card.kind == "question":
                 yield "waiting", BriefItem(text=card.headline, **where)
             elif pane.since >= since and pane.session not in claimed:
                 yield "finished", BriefItem(text=card.headline, **where)
 
 
-def _of_claims(receipts: Sequence[Receipt], last_card: Callable[[str], Card | None]) -> Found:
+def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
     by_session: defaultdict[str, list[Receipt]] = defaultdict(list)
     newest: dict[tuple[str, str], float] = {}
     for receipt in receipts:
@@ -121,7 +121,7 @@ def _of_claims(receipts: Sequence[Receipt], last_card: Callable[[str], Card | No
         if not standing:
             continue
         worst = min(standing, key=lambda receipt: order.index(receipt.first_verdict))
-        card = last_card(session) if worst.first_verdict == "verified" else None
+        card = card_near(session, worst.at) if worst.first_verdict == "verified" else None
         where = worst.model_dump(include={"at", "project", "pane", "session"})
-        text = card.headline if card and abs(card.at - worst.at) < 60 else f"Claimed “{worst.claim}”"
+        text = card.headline if card and abs(card.at - worst.at) < SAME_REPLY_SECONDS else f"Claimed “{worst.claim}”"
         yield _SECTIONS[worst.first_verdict], BriefItem(text=text, detail=worst.reason, receipt=worst.id, **where)

@@ -87,6 +87,12 @@ class Store:
         row = self.database.execute(query, (session,)).fetchone()
         return (Card.model_validate_json(row[0]), row[1]) if row else (None, 0)
 
+    def turn_near(self, session: str, at: float) -> Card | None:
+        """The card of the reply that ended closest to that time."""
+        query = "SELECT card FROM cards WHERE session = ? AND activity ORDER BY abs(at - ?) LIMIT 1"
+        row = self.database.execute(query, (session, at)).fetchone()
+        return Card.model_validate_json(row[0]) if row else None
+
     def add_term(self, term: Term) -> None:
         folded = fold("\n".join((term.text, term.original, term.note)))
         row = (term.id, term.at, term.project, term.session, folded, term.model_dump_json())

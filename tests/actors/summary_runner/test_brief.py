@@ -15,7 +15,7 @@ def receipt(name, at, verdict, kind="tests", **fields):
     return Receipt(id=f"{name}{at}{kind}", at=at, kind=kind, **where, **said, **fields)
 
 
-def last_card(name):
+def card_near(name, at):
     kind = "question" if name == "asks" else "recap"
     where = {"project": "j", "pane": name, "agent": "claude", "session": name}
     return Card(id=name, kind=kind, headline=f"{name} card", at=150, source="agent", **where)
@@ -39,7 +39,7 @@ def test_each_agent_is_listed_under_what_became_of_its_work():
         receipt("broken", 135, "contradicted"),
         receipt("withdrawn", 130, "unsupported", current=False, bounced=True),
     ]
-    lists = compose(100, panes, receipts, [], last_card)
+    lists = compose(100, panes, receipts, [], card_near)
     assert {name: [item.text for item in items] for name, items in lists.items()} == {
         "waiting": ["asks card", "git push -f"],
         "failed": ["Claimed “broken tests”", "Stopped at a usage limit"],

@@ -75,7 +75,7 @@ class BriefCard(Card):
     def __init__(self, desk: Desk) -> None:
         super().__init__(gap=0, pad=(0, 10, 0, 2))
         self._desk = desk
-        self._brief: Brief | None = None
+        self.shown: Brief | None = None
         self._only: BriefSection | None = None
         self._title, self._since = Label("Since you left", "heading"), Label(style="small", tone="faint")
         self._span = Segmented(_SPANS, lambda _: self._live.refresh())
@@ -104,15 +104,15 @@ class BriefCard(Card):
         self._only = None if section == self._only else section
         for name, count in self._counts.items():
             count.setChecked(name == self._only)
-        if self._brief:
-            self._show(self._brief)
+        if self.shown:
+            self._show(self.shown)
 
     def _failed(self, error: TalkakError) -> None:
         self._note.set(str(error), "warning")
         self._note.show()
 
     def _show(self, brief: Brief) -> None:
-        self._brief, now = brief, time.time()
+        self.shown, now = brief, time.time()
         self._title.set(f"The last {_SPANS[self._span.value]}" if self._span.value else "Since you left")
         self._since.set(f"{moment(brief.since, now)}, {ago(brief.since, now)}")
         rows = []

@@ -48,7 +48,8 @@ class OverviewPage(View):
         allowance = Card(
             row(Label("Allowance used", "heading"), STRETCH, system), LimitTable(desk), STRETCH, pad=(16, 10, 16, 14)
         )
-        self._top = row((BriefCard(desk), 202), (allowance, 100), gap=12)
+        self.brief = BriefCard(desk)
+        self._top = row((self.brief, 202), (allowance, 100), gap=12)
         self.set_content(Scroll(column(self._top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD)))
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._draw)

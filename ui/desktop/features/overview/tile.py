@@ -6,11 +6,11 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
 
 from talkak.proto.errors import TalkakError
-from talkak.proto.messages.receipts import Verdict
 from talkak.proto.messages.status import PaneResume, PaneSend
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.gauges.limits import tone_of
+from talkak.ui.desktop.features.receipts.badges import ICONS
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.kit.controls import Button, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, tooltip
@@ -20,12 +20,6 @@ from talkak.ui.overview import Tile
 from talkak.ui.text import duration, one_line
 
 HEIGHT, MARGIN = 150, 14
-_VERDICTS: dict[Verdict, tuple[Tone, str]] = {
-    "verified": ("success", "shield-check"),
-    "contradicted": ("danger", "shield-slash"),
-    "stale": ("warning", "clock-counter-clockwise"),
-    "unsupported": ("warning", "shield-warning"),
-}
 
 
 class TileView(Card):
@@ -53,7 +47,8 @@ class TileView(Card):
         self.reply.setVisible(not action or bool(self.reply.text()))
         self._receipt.setVisible(bool(tile.receipt))
         if tile.receipt:
-            self._receipt.set(tile.receipt.verdict.title(), *_VERDICTS[tile.receipt.verdict])
+            verdict = tile.receipt.verdict
+            self._receipt.set(f"{tile.receipt.kind.title()} {verdict}", theme.VERDICT_TONES[verdict], ICONS[verdict])
             self._receipt.setToolTip(tooltip(f"{tile.receipt.claim}\n{tile.receipt.reason}"))
         self.setAccessibleName(self.text())
         self.set_tone(self._state()[1] if tile.needs_user else None)

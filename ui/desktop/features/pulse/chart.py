@@ -71,6 +71,9 @@ class Chart(QWidget):
         self._point_at(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if target := self._target_at(event.position().toPoint()):
             self._chosen(target)
         else:
