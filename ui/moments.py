@@ -6,6 +6,7 @@ import time
 from datetime import date, datetime, timedelta
 
 from talkak.proto.errors import Invalid
+from talkak.ui.text import duration
 
 FORMS = "2026-03-31, 2026-03-31T09:00, today, yesterday, or an age such as 12h, 7d or 2w"
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
@@ -14,6 +15,17 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 def minute(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+def moment(at: float, now: float) -> str:
+    when, days = datetime.fromtimestamp(at), abs(at - now) / 86400
+    today = when.date() == datetime.fromtimestamp(now).date()
+    return when.strftime("%H:%M" if today else "%a %H:%M" if days < 6 else "%d %b %H:%M")
+
+
+def ago(at: float, now: float) -> str:
+    """To the minute, as a view is not redrawn each second."""
+    return "just now" if now - at < 60 else f"{duration(now - at)} ago"
 
 
 def own_zone() -> str | None:

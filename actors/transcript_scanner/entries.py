@@ -82,12 +82,20 @@ class Stored:
 
     @classmethod
     def of(cls, step: Step, at: float, header: Header) -> "Stored":
-        began = at - step.seconds if 0 < step.seconds < at else at
-        texts = clean(step.text), clean_name(step.path), clean_name(step.tool)
-        looks = step.kind == "command" and bool(_LOOKING.match(step.text))
-        marks = step.outcome, step.final, step.waits, header.subagent, looks
-        folder = None if step.cwd in ("", header.cwd) else clean_name(step.cwd)
-        return cls(key_of(step.key), began, step.kind, *texts, *marks, folder)
+        return cls(
+            key=key_of(step.key),
+            at=at - step.seconds if 0 < step.seconds < at else at,
+            kind=step.kind,
+            text=clean(step.text),
+            path=clean_name(step.path),
+            tool=clean_name(step.tool),
+            outcome=step.outcome,
+            final=step.final,
+            waits=step.waits,
+            subagent=header.subagent,
+            looks=step.kind == "command" and bool(_LOOKING.match(step.text)),
+            folder=None if step.cwd in ("", header.cwd) else clean_name(step.cwd),
+        )
 
     def end(self, ending: Ending) -> None:
         self.outcome, self.exit_code, self.ended_at = ending.outcome, ending.exit_code, ending.at

@@ -18,7 +18,7 @@ from talkak.ui.desktop.kit.code import CodeView, DiffView
 from talkak.ui.desktop.kit.controls import ENTER_KEYS, Button, CopyButton
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, column, row
-from talkak.ui.gauges import moment
+from talkak.ui.moments import moment
 from talkak.ui.text import inert
 
 CODE_LINES = 24  # a longer block scrolls

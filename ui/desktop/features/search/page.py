@@ -15,7 +15,7 @@ from talkak.ui.desktop.kit.layout import Rule, column
 from talkak.ui.desktop.kit.page import PAD, EmptyState, View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.scene import AGENT_NAMES
-from talkak.ui.gauges import moment
+from talkak.ui.moments import moment
 from talkak.ui.text import counted
 
 PAGE, MOST = 50, 1000
