@@ -3,14 +3,7 @@
 from datetime import datetime
 
 from talkak.proto.messages.gauges import Limit
-from talkak.ui.text import duration
-
-
-def compact(number: float) -> str:
-    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if number >= size * 0.9995:
-            return f"{number / size:.3g}{unit}"
-    return f"{number:.0f}"
+from talkak.ui.text import compact, duration
 
 
 def moment(at: float, now: float) -> str:
@@ -24,10 +17,13 @@ def ago(at: float, now: float) -> str:
     return "just now" if now - at < 60 else f"{duration(now - at)} ago"
 
 
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means none is left."""
+    return "<1%" if 0 < share < 1 else f"{int(share)}%"
+
+
 def used(limit: Limit) -> str:
-    if limit.used_percent is None:
-        return "unknown"
-    return "<1%" if 0 < limit.used_percent < 1 else f"{int(limit.used_percent)}%"
+    return "unknown" if limit.used_percent is None else percent(limit.used_percent)
 
 
 def outlook(limit: Limit, now: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from talkak.proto.messages.picture import Figure, Tally
-from talkak.ui.gauges import compact
+from talkak.ui.text import compact
 
 
 class Measure(NamedTuple):

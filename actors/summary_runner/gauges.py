@@ -78,7 +78,7 @@ class GaugeKeeper:
         repeated = bool(reading.mark) and before and before[0] == reading.mark
         context = None
         if pane and reading.context_percent is not None:
-            used = {"used_percent": round(reading.context_percent, 1), "window_tokens": reading.context_tokens}
+            used = {"used_percent": round(reading.context_percent, 2), "window_tokens": reading.context_tokens}
             context = Context.model_validate({"pane": pane, "session": reading.session, "seen_at": at} | used)
         with transaction(self._database):
             for allowance in () if repeated else reading.allowances:

@@ -12,7 +12,7 @@ from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.moments import since_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.gauges import describe, moment
+from talkak.ui.gauges import describe, moment, percent
 from talkak.ui.moments import own_zone
 from talkak.ui.pulse import MEASURES
 from talkak.ui.text import duration, megabytes, one_line
@@ -160,4 +160,4 @@ def gauges(system: bool, as_json: bool) -> None:
 
 
 def _percent(value: float | None) -> str | None:
-    return None if value is None else f"{value:.0f}%"
+    return None if value is None else percent(value)

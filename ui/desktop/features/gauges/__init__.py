@@ -4,6 +4,7 @@ from talkak.proto.messages.gauges import Context, Gauges, GaugesChanged, LimitLi
 from talkak.ui.desktop.desk import Badge, Desk
 from talkak.ui.desktop.features.gauges.limits import LimitStrip, tone_of
 from talkak.ui.desktop.kit.page import View
+from talkak.ui.gauges import percent
 
 
 def install(desk: Desk) -> None:
@@ -18,7 +19,7 @@ def install(desk: Desk) -> None:
         context, status = contexts.get(pane), desk.statuses.get(pane)
         if not context or not status or status.session != context.session or status.state in ("shell", "exited"):
             return desk.set_badge(pane, "context", None)
-        share = f"{context.used_percent:.0f}%"
+        share = percent(context.used_percent)
         tip = f"{share} of the agent's context is in use"
         badge = Badge(share, tone_of(context.used_percent, "faint"), "chart-pie-slice", tip, order=80)
         return desk.set_badge(pane, "context", badge)

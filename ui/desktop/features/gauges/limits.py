@@ -16,6 +16,7 @@ from talkak.ui.desktop.kit.labels import Label, Meter, tooltip
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, column, row
 from talkak.ui.desktop.scene import AGENT_NAMES
 from talkak.ui.desktop.theme import Tone
+from talkak.ui.text import compact
 
 
 def tone_of(percent: float | None, calm: Tone = "accent") -> Tone:
@@ -76,7 +77,7 @@ class LimitTable(Box):
 
 
 def _small_gauge(limit: Limit) -> Box:
-    tokens = f" ({words.compact(limit.local_tokens)} tokens)" if limit.local_tokens else ""
+    tokens = f" ({compact(limit.local_tokens)} tokens)" if limit.local_tokens else ""
     label = Label(f"{limit.window} {words.used(limit)}{tokens}", "caption", "faint")
     return row(label, None if limit.used_percent is None else _meter(limit, 28), gap=5, pad=(0, 0, 4, 0))
 

@@ -16,6 +16,7 @@ from talkak.ui.desktop.kit.controls import Button, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, tooltip
 from talkak.ui.desktop.kit.layout import STRETCH, Card, row
 from talkak.ui.desktop.theme import Tone
+from talkak.ui.gauges import percent
 from talkak.ui.overview import Tile
 from talkak.ui.text import duration, one_line
 
@@ -75,7 +76,7 @@ class TileView(Card):
         paint.draw_chip(painter, chip, label, tone, icon, lit=self.tile.unseen)
         line.setRight(chip.left() - 8)
         if (context := self.tile.context_percent) is not None:
-            width = paint.draw_text(painter, line, f"{context:.0f}%", "caption", tone_of(context, "faint"), paint.RIGHT)
+            width = paint.draw_text(painter, line, percent(context), "caption", tone_of(context, "faint"), paint.RIGHT)
             spot = QRect(line.right() - width - theme.scaled(15), line.y(), theme.scaled(14), line.height())
             paint.draw_icon(painter, spot, "chart-pie-slice", tone_of(context, "faint"), 12)
             line.setRight(spot.left() - 6)

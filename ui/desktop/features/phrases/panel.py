@@ -66,7 +66,8 @@ class PhrasePanel(View):
         if not (pane := self._desk.pane):
             self._desk.toast("There is no pane here. Open one first.", "warning")
             return
-        self._desk.ask(PhrasePut(pane=pane.id, text=text), lambda _: self._desk.show_pane(pane.id))
+        self._desk.ask(PhrasePut(pane=pane.id, text=text))
+        self._desk.show_pane(pane.id)
 
 
 def _change(change: Change) -> Box:
