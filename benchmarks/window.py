@@ -7,7 +7,6 @@ Switching is timed from starting xdotool, which presses the shortcut, until the 
 
 import argparse
 import mmap
-import subprocess
 import time
 
 import psutil
@@ -15,7 +14,7 @@ import psutil
 from benchmarks.harness import percentile, report, scratch_instance
 from tests.support.display import xvfb
 from tests.support.waiting import PATIENCE
-from tests.support.window import window_process
+from tests.support.window import focus, window_process, xdotool
 
 
 def marked_panes(instance, count, green):
@@ -62,6 +61,7 @@ def measure(panes, runs, quiet):
             return
         with window_process(instance, display) as process:
             wait_for_marks(screen, marks)
+            focus(display, process, "project1")
             window = psutil.Process(process.pid)
             time.sleep(5)
             before = sum(window.cpu_times()[:2])
@@ -71,9 +71,7 @@ def measure(panes, runs, quiet):
             switches = []
             for turn in range(1, 2 * runs + 1):
                 started = time.perf_counter()
-                subprocess.run(
-                    ["xdotool", "key", "--delay", "0", "ctrl+shift+Next"], env={"DISPLAY": display}, check=True
-                )
+                xdotool(display, "key", "--delay", 0, "ctrl+shift+Next")
                 wait_for_marks(screen, others if turn % 2 else marks)
                 switches.append(time.perf_counter() - started)
                 time.sleep(0.3)

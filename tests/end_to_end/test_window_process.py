@@ -1,27 +1,13 @@
 """`talkak [FOLDER]` as a process on a real X server, with real keys and a real mouse."""
 
-import os
 import signal
-import subprocess
 
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import WorkspaceGet, panes_in
 from tests.support.waiting import eventually
-from tests.support.window import window_process
+from tests.support.window import focus, window_process, xdotool
 
 PANE_ACTORS = ("pty_bridge", "claude_wrapper", "hook_tailer")
-
-
-def xdotool(display, *arguments):
-    command = ["xdotool", *map(str, arguments)]
-    return subprocess.run(command, env=os.environ | {"DISPLAY": display}, capture_output=True, text=True).stdout
-
-
-def focus(display, process, project):
-    """Wait for that process's window on that project. There is no window manager to focus it."""
-    search = ("search", "--all", "--onlyvisible", "--pid", process.pid, "--name", f"^{project} ")
-    window = eventually(lambda: xdotool(display, *search)).split()[0]
-    xdotool(display, "windowmove", window, 0, 0, "windowraise", window, "windowfocus", "--sync", window)
 
 
 def drag(display, start, end, until):

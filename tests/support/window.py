@@ -16,7 +16,7 @@ from talkak.ui.desktop import stylesheet, theme
 from talkak.ui.desktop.commands import parse_keys
 from talkak.ui.desktop.kit.rows import RowList
 from talkak.ui.desktop.window import Window
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, eventually
 
 
 def application():
@@ -144,3 +144,15 @@ def window_process(instance, display, *arguments):
             yield process
         finally:
             process.terminate()
+
+
+def xdotool(display, *arguments):
+    command = ["xdotool", *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | {"DISPLAY": display}, capture_output=True, text=True).stdout
+
+
+def focus(display, process, project):
+    """Wait for that process's window on that project. There is no window manager to focus it."""
+    search = ("search", "--all", "--onlyvisible", "--pid", process.pid, "--name", f"^{project} ")
+    window = eventually(lambda: xdotool(display, *search)).split()[0]
+    xdotool(display, "windowmove", window, 0, 0, "windowraise", window, "windowfocus", "--sync", window)
