@@ -1,7 +1,9 @@
 """Nodes and origins as people and agents read them, the same in the window, the CLI and MCP."""
 
+import re
 import time
 
+from talkak.proto.errors import Invalid
 from talkak.proto.messages.commits import Origin
 from talkak.proto.messages.graph import Neighbourhood, Node, Thing
 
@@ -42,8 +44,8 @@ def cited(node: Node) -> str:
     return "; ".join(filter(None, (e.commit and f"commit {e.commit[:10]}", command, e.path)))
 
 
-def relations(found: Neighbourhood) -> list[tuple[str, Thing]]:
-    """Each thing but the centre, with the edge that leads to it from a nearer one."""
+def relations(found: Neighbourhood) -> list[tuple[Thing, str, Thing]]:
+    """Each thing but the centre, after the nearer one and the edge that lead to it."""
     order = {thing.ref: number for number, thing in enumerate(found.things)}
     leading: dict[str, tuple[int, str]] = {}
     for edge in found.edges:
@@ -52,7 +54,14 @@ def relations(found: Neighbourhood) -> list[tuple[str, Thing]]:
         way = (order[near], edge.type.replace("_", " ") if outward else _BACKWARDS[edge.type])
         leading[far] = min(way, leading.get(far, way))
     ways = sorted((leading[thing.ref], order[thing.ref]) for thing in found.things[1:])
-    return [(name if near == 0 else f"… {name}", found.things[number]) for (near, name), number in ways]
+    return [(found.things[near], name, found.things[number]) for (near, name), number in ways]
+
+
+def split_place(place: str) -> tuple[str, int]:
+    # Compilers and linters add a column, and grep a colon.
+    if not (found := re.fullmatch(r"(.+?):([1-9][0-9]{0,8})(?::[0-9]+)?:?", place, re.DOTALL)):
+        raise Invalid(f"{place[:200]!r} is not FILE:LINE. Give a file and a line from 1, such as src/app.py:42.")
+    return found[1], int(found[2])
 
 
 def origin_text(origin: Origin) -> str:

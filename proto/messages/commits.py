@@ -109,6 +109,7 @@ class Origin(Model):
     node: str | None = Field(default=None, description="The commit's node.")
     session: str | None = None
     prompt: str | None = None
+    entry: int | None = Field(default=None, description="The record's id for the edit or the command.")
     basis: Literal["edit", "command", "commit"] | None = Field(
         default=None, description="The session's edit added the line, its command wrote it, or it only committed it."
     )

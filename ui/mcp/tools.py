@@ -70,7 +70,7 @@ class RecallTool(Tool):
     def run(self, client: Client, project: str, caller: Caller) -> object:
         if self.around:
             found = client.call(graph.GraphAround(project=project, ref=self.around, limit=self.limit + 1))
-            edges = [{"edge": edge, "ref": thing.ref, "label": thing.label} for edge, thing in relations(found)]
+            edges = [{"edge": edge, "ref": thing.ref, "label": thing.label} for _, edge, thing in relations(found)]
             return (_brief(found.node) if found.node else {}) | {"edges": edges}
         types = [self.node_type] if self.node_type else list(graph.FACT_TYPES)
         listed = client.call(graph.GraphList(project=project, types=types, text=self.query, limit=self.limit))

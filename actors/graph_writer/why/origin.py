@@ -71,7 +71,7 @@ class _Inquiry:
         turns = [made] if made else []
         if found := await self._writer(paths, lines, index, period):
             entry, prompt = found[0].entry, found[0].prompt
-            known |= {"session": entry.session, "prompt": prompt and prompt.text, "basis": found[1]}
+            known |= {"session": entry.session, "prompt": prompt and prompt.text, "basis": found[1], "entry": entry.id}
             turns.insert(0, (entry.session, entry.at))
         elif made:
             known |= {"session": made[0], "basis": "commit"}

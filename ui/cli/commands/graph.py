@@ -75,9 +75,10 @@ def show(node: str, project: str | None, evidence: bool, as_json: bool, **option
     if as_json:
         return print_json(found)
     say(_described(found.node) if found.node else found.things[0].label)
-    if rows := [(relation, thing.ref, thing.label) for relation, thing in relations(found)]:
+    if rows := [(near.ref, edge, thing.ref, thing.label) for near, edge, thing in relations(found)]:
         say("")
-        print_table(("edge", "to", "label"), rows, "")
+        shown = slice(0 if options["depth"] > 1 else 1, None)
+        print_table(("from", "edge", "to", "label")[shown], [row[shown] for row in rows], "")
     return None
 
 

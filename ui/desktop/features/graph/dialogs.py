@@ -1,0 +1,126 @@
+"""Adding, correcting and retiring a fact; what was rejected; and why a line is there."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from talkak.proto.errors import Refused, TalkakError
+from talkak.proto.message import ReplyT, Request
+from talkak.proto.messages import graph as m
+from talkak.proto.messages.commits import Origin, Why
+from talkak.proto.messages.workspace import Project
+from talkak.proto.wire import describe
+from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.code import CodeView
+from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
+from talkak.ui.desktop.kit.dialogs import Dialog, Sheet
+from talkak.ui.desktop.kit.labels import Text
+from talkak.ui.desktop.kit.layout import STRETCH, Item, column, row
+from talkak.ui.graph_text import moment, origin_text, split_place
+
+WIDTH = 640
+
+
+def add_fact(desk: Desk, project: str | None = None) -> None:
+    owner = _project(desk, project).id
+    title, body, path = LineEdit("The fact in one line"), TextArea("More, if needed"), LineEdit("A file as evidence")
+    kind = Segmented({kind: kind.capitalize() for kind in m.FACT_TYPES}, lambda _: None)
+
+    def request() -> m.GraphFile:
+        claim = {"node_type": kind.value, "title": title.text(), "body": body.toPlainText(), "provenance": "confirmed"}
+        return m.GraphFile(project=owner, source="user", claim=claim | {"evidence": {"path": path.text().strip()}})
+
+    def added(node: m.Node) -> None:
+        desk.run("graph.open", project=owner, node=node.node_id)
+
+    _form(desk, "Add a fact", [title, kind, body, path], "Add", request, added)
+
+
+def correct(desk: Desk, node: m.Node) -> None:
+    title, body = LineEdit("The fact in one line", node.title), TextArea("More, if needed", 6)
+    body.setPlainText(node.body)
+
+    def request() -> m.GraphAmend:
+        words: dict[str, Any] = {"title": title.text(), "body": body.toPlainText()}
+        return m.GraphAmend(project=node.project, node=node.node_id, action="correct", **words)
+
+    _form(desk, "Correct this fact", [title, body], "Save", request, lambda _: None)
+
+
+def retire(desk: Desk, node: m.Node) -> None:
+    def amend(action: Any) -> m.GraphAmend:
+        return m.GraphAmend(project=node.project, node=node.node_id, action=action)
+
+    undo = ("Keep and confirm", lambda: desk.ask(amend("confirm")))
+    desk.ask(amend("retire"), lambda _: desk.toast("Retired. Agents are no longer told of it.", action=undo))
+
+
+def show_rejected(desk: Desk, rejections: Sequence[m.Rejection]) -> None:
+    text = "\n\n".join(f"{moment(one.at)}  {one.reason}\n{one.text}" for one in rejections)
+    _report(desk, "What agents filed and Talkak rejected", text)
+
+
+def ask_why(desk: Desk, project: str | None = None) -> None:
+    chosen = _project(desk, project)
+    folder = desk.pane.cwd if desk.pane and desk.pane.project == chosen.id else chosen.folders[0]
+    field = LineEdit("FILE:LINE, such as src/app.py:42")
+
+    def request() -> Why:
+        file, line = split_place(field.text().strip())
+        return Why(path=str(Path(folder, Path(file).expanduser())), line=line)
+
+    def show(origin: Origin) -> None:
+        links: dict[str, Callable[[], object]] = {}
+        if origin.node:
+            links["Show the commit"] = lambda: desk.run("graph.open", project=origin.project, node=origin.node)
+        if origin.session:
+            links["Open the conversation"] = lambda: desk.run("reader.open", session=origin.session, entry=origin.entry)
+        _report(desk, "Where this line came from", origin_text(origin), links)
+
+    _form(desk, "Why is this line here?", [field, Text(f"From {folder}", "small", "faint")], "Look up", request, show)
+
+
+def _project(desk: Desk, reference: str | None) -> Project:
+    project = desk.workspace.project(reference) if reference else desk.project
+    if not project or not project.folders:
+        raise Refused("No project is chosen. Choose or add one first.")
+    return project
+
+
+def _form(
+    desk: Desk,
+    title: str,
+    items: Sequence[Item],
+    action: str,
+    request: Callable[[], Request[ReplyT]],
+    done: Callable[[ReplyT], object],
+) -> None:
+    """It stays open until the request has succeeded, so that a refusal loses nothing that was typed."""
+
+    def succeeded(reply: ReplyT) -> None:
+        dialog.dismiss()
+        done(reply)
+
+    def send() -> bool:
+        try:
+            desk.ask(request(), succeeded, dialog.complain, owner=dialog)
+        except (TalkakError, ValidationError) as error:
+            dialog.complain(describe(error) if isinstance(error, ValidationError) else error)
+        return False
+
+    dialog = Dialog(desk.window, title, *items, action=action, on_accept=send, width=520)
+
+
+def _report(desk: Desk, title: str, text: str, links: dict[str, Callable[[], object]] | None = None) -> None:
+    def button(label: str, action: Callable[[], object]) -> Button:
+        def clicked() -> None:
+            sheet.dismiss()
+            action()
+
+        return Button(label, clicked)
+
+    buttons = [button(label, action) for label, action in ((links or {}) | {"Close": lambda: None}).items()]
+    content = column(Text(title, "heading"), CodeView(text, fit=20), row(STRETCH, *buttons), gap=12, pad=18)
+    sheet = Sheet(desk.window, content, WIDTH)
