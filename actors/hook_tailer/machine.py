@@ -115,7 +115,7 @@ def _apply_to_run(run: Run, signal: Signal) -> None:
         case "suspended" | "continued":
             run.suspended = signal.kind == "suspended"
         case "dialog":
-            run.dialog, run.shows_dialogs, run.settling = _brief(signal.text), True, False
+            run.dialog, run.shows_dialogs, run.settling = _brief(signal.text) or "a dialog", True, False
         case "ready":
             run.asked = "" if run.dialog else run.asked
             run.dialog, run.shows_dialogs, run.ready = "", True, True

@@ -80,7 +80,7 @@ def arguments(call: Call) -> list[str]:
     if not call.interactive:
         return [*ours, *call.arguments]
     ours.append(f"--plugin-dir={folder / 'talkak-interactive'}")
-    if MCP_READY and "--strict-mcp-config" not in call.arguments:
+    if "--strict-mcp-config" not in call.arguments:
         ours += [f"--mcp-config={folder / 'mcp.json'}", f"--allowedTools=mcp__{MCP_SERVER}"]
     theirs = _with_directive(call, call.directive) if call.directive else call.arguments
     return [*ours, *with_recorder(theirs, str(call.home.runtime / "status_lines"), call.pane)]
@@ -107,6 +107,3 @@ def _with_directive(call: Call, directive: Path) -> list[str]:
 
 def _words(arguments: list[str]) -> list[Word]:
     return list(split_words(arguments, _SWITCHES.split(), _LISTS.split(), _OPTIONAL.split()))
-
-
-MCP_READY = False

@@ -55,6 +55,10 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
 
 def files(home: Home, gates: Hooks) -> dict[str, object]:
     recording: Hooks = {event: [recording_hook(event)] for event in _EVENTS.split()}
+    # Codex shows a waiting hook's message only if every hook of the event has the same one.
+    for event, groups in gates.items():
+        if message := groups[0]["hooks"][0].get("statusMessage"):
+            recording[event] = [recording_hook(event, statusMessage=message)]
     return {"codex/headless.json": recording, "codex/interactive.json": joined(recording, gates)}
 
 
@@ -68,7 +72,7 @@ def arguments(call: Call) -> list[str]:
             "env_vars": _SERVER_VARIABLES,
             "default_tools_approval_mode": "approve",
         }
-        ours += ["-c", f"mcp_servers.{MCP_SERVER}={_toml(server)}"] if MCP_READY else []
+        ours += ["-c", f"mcp_servers.{MCP_SERVER}={_toml(server)}"]
         # The shared daemon would run every pane's hooks with the environment of the first pane.
         ours += [] if any(word.flag == "--no-daemon" for word in words) else ["--no-daemon"]
     return [*ours, *(typed for word in words if not _hook_event(word) for typed in word.typed)]
@@ -103,6 +107,3 @@ def _toml(value: object) -> str:
 
 def _words(arguments: list[str]) -> list[Word]:
     return list(split_words(arguments, _SWITCHES.split(), ("-i", "--image")))
-
-
-MCP_READY = False

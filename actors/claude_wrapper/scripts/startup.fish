@@ -6,3 +6,10 @@ function _talkak_first --on-event fish_preexec
     set -gx PATH $TALKAK_SHIMS $PATH
 end
 _talkak_first
+
+# An alias to a full path, as Claude Code's local installer writes, would pass the shim by.
+for name in @AGENTS@
+    if set -l found (functions $name | string match --regex -- "^\s+(\S+/$name""[\"']?)( .*\\\$argv.*)")
+        eval "function $name; TALKAK_REAL=$found[2] command $name $found[3]; end"
+    end
+end
