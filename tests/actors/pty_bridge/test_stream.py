@@ -24,7 +24,8 @@ def read_until(view, wanted):
     """Returns how many bytes came."""
     count, tail = 0, b""
     while wanted not in tail:
-        assert (data := view.recv(2**16))
+        data = view.recv(2**16)
+        assert data
         count, tail = count + len(data), tail[-100:] + data
     return count
 

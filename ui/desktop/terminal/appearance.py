@@ -8,7 +8,8 @@ from talkak.proto.settings.terminal import TerminalSettings
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.terminal.glyphs import shared_typeface
-from talkak.ui.desktop.terminal.painter import Palette, RowPainter, shared_painter
+from talkak.ui.desktop.terminal.painter import RowPainter, shared_painter
+from talkak.ui.desktop.terminal.palette import Palette
 
 ZOOM = "terminal_zoom"  # pixels added to the font by the size commands, in the window's memory
 SMALLEST_FONT, LARGEST_FONT = 6, 72
@@ -30,7 +31,8 @@ def painter_for(widget: QWidget, desk: Desk, settings: TerminalSettings) -> RowP
     look = theme.current()
     colours = [int(name[1:], 16) for name in (look.text, look.terminal, look.accent, look.selection, look.warning)]
     foreground, background, accent, selection, found = colours
-    palette = Palette(foreground, background, accent, selection, found, tuple(int(name[1:], 16) for name in look.ansi))
+    ansi = tuple(int(name[1:], 16) for name in look.ansi)
+    palette = Palette(foreground, background, accent, selection, found, ansi, light=not look.dark)
     families = tuple(filter(None, (settings.font, theme.font("mono").family())))
     pixels = round(font_pixels(desk, settings) * widget.devicePixelRatioF())
     return shared_painter(shared_typeface(families, pixels), palette)

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from talkak.ui.desktop.terminal.cells import BLANK, DIRECT, PLAIN, TAIL, WIDE, Glyph, Row, Style, Underline
 from talkak.ui.desktop.terminal.engine.text import text_width
-from talkak.ui.desktop.terminal.painter import RowPainter, blend
+from talkak.ui.desktop.terminal.painter import RowPainter
+from talkak.ui.desktop.terminal.palette import blend
 
 
 class Mark(Enum):

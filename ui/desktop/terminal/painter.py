@@ -13,33 +13,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from talkak.ui.desktop.terminal.cells import DIRECT, PLAIN, Colour, Glyph, Row, Style, Underline
+from talkak.ui.desktop.terminal.cells import PLAIN, Glyph, Row, Style, Underline
 from talkak.ui.desktop.terminal.glyphs import Face, Typeface
+from talkak.ui.desktop.terminal.palette import Palette
+from talkak.ui.desktop.terminal.shapes import MOSAIC
 
 MAX_LOOKS = 8192
 _ANTICLOCKWISE = QTransform().rotate(-90)
 _ARGB, _RGB, _ALPHA = QImage.Format.Format_ARGB32, QImage.Format.Format_RGB32, QImage.Format.Format_Alpha8
-_CUBE = (0, 95, 135, 175, 215, 255)
-_EXTENDED = [
-    *(red << 16 | green << 8 | blue for red, green, blue in itertools.product(_CUBE, repeat=3)),
-    *(0x010101 * (8 + 10 * step) for step in range(24)),
-]
-
-
-class Palette(NamedTuple):
-    """Colours as 0xRRGGBB."""
-
-    foreground: int
-    background: int
-    accent: int
-    selection: int
-    found: int
-    ansi: tuple[int, ...]
-
-    def rgb(self, colour: Colour, default: int) -> int:
-        if colour is None:
-            return default
-        return colour - DIRECT if colour >= DIRECT else self.ansi[colour] if colour < 16 else _EXTENDED[colour - 16]
 
 
 class _Look(NamedTuple):
@@ -54,35 +35,18 @@ class _Looks(dict[Style, _Look]):
         super().__init__()
         self._typeface, self._palette = typeface, palette
 
-    def colours(self, style: Style) -> tuple[int, int]:
-        palette = self._palette
-        ink, paper = (
-            palette.rgb(style.foreground, palette.foreground),
-            palette.rgb(style.background, palette.background),
-        )
-        if style.inverse:
-            ink, paper = paper, ink
-        if style.faint:
-            ink = blend(ink, paper, 0.4)
-        return paper if style.invisible else ink, paper
-
     def __missing__(self, style: Style) -> _Look:
         if len(self) > MAX_LOOKS:
             self.clear()
-        ink, paper = self.colours(style)
+        ink, paper = self._palette.colours(style)
         width = self._typeface.width
         self[style] = look = _Look(
-            (0xFF000000 | ink).to_bytes(4, "little") * width,
+            (0xFF000000 | self._palette.legible(ink, paper)).to_bytes(4, "little") * width,
             (0xFF000000 | paper).to_bytes(4, "little") * width,
             self._typeface.face(style.bold, style.italic),
             style if style.underline or style.strikethrough or style.overline else None,
         )
         return look
-
-
-def blend(one: int, other: int, share: float) -> int:
-    pairs = zip(one.to_bytes(3, "big"), other.to_bytes(3, "big"), strict=True)
-    return int.from_bytes(bytes(round(a + (b - a) * share) for a, b in pairs), "big")
 
 
 class RowPainter:
@@ -106,6 +70,8 @@ class RowPainter:
             )
         else:
             inks, papers, faces, lined = zip(*map(self._looks.__getitem__, styles), strict=True)
+        if self.palette.light and not MOSAIC.isdisjoint(glyphs):  # pictures keep their colours, however pale
+            inks = tuple(self._exact_ink(styles[x]) if glyphs[x] in MOSAIC else ink for x, ink in enumerate(inks))
         width, height = self.typeface.width * len(glyphs), self.typeface.height
         if papers.count(self._looks[PLAIN].paper) != len(papers):
             paper = b"".join(papers) * height
@@ -126,6 +92,9 @@ class RowPainter:
         for face in self.typeface.faces.values():
             face.trim()
 
+    def _exact_ink(self, style: Style) -> bytes:
+        return self.palette.colours(style)[0].to_bytes(4, "little") * self.typeface.width
+
     def _draw_sprites(
         self, painter: QPainter, left: int, top: int, mask: QImage, faces: Sequence[Face], glyphs: list[Glyph]
     ) -> None:
@@ -143,7 +112,7 @@ class RowPainter:
         for style, cells in itertools.groupby(lined):
             width = face.width * len(list(cells))
             if style:
-                ink = self._looks.colours(style)[0]
+                ink = self.palette.colours(style)[0]
                 for wanted, y in ((style.overline, 0), (style.strikethrough, face.height // 2)):
                     if wanted:
                         painter.fillRect(left, top + y, width, stroke, QColor(ink))

@@ -17,6 +17,7 @@ _NUMBERS = {"ONE": 1, "DOUBLE": 2, "TRIPLE": 3, "THREE": 3, "QUADRUPLE": 4, "FIV
 _EIGHTHS = {"EIGHTH": 1, "QUARTER": 2, "HALF": 4}
 _SHADES = {"LIGHT SHADE": 64, "MEDIUM SHADE": 128, "DARK SHADE": 192, "FULL BLOCK": 255}
 _POWERLINE = "\ue0b0\ue0b1\ue0b2\ue0b3"
+MOSAIC = frozenset([*range(0x2580, 0x25A0), *map(ord, _POWERLINE)])
 
 
 def draw_shape(painter: QPainter, character: str, width: int, height: int) -> bool:

@@ -11,14 +11,15 @@ from talkak.ui.desktop.terminal.engine.emulator import Emulator
 from talkak.ui.desktop.terminal.engine.rows import CELL_BITS
 from talkak.ui.desktop.terminal.engine.text import Matches, text_in
 from talkak.ui.desktop.terminal.glyphs import Typeface
-from talkak.ui.desktop.terminal.painter import Palette, RowPainter
+from talkak.ui.desktop.terminal.painter import RowPainter
+from talkak.ui.desktop.terminal.palette import Palette
 from tests.support.window import application
 
 WHITE, BLACK = 0xFFFFFFFF, 0xFF000000
 PALETTE = Palette(0xFFFFFF, 0, 0x0000FF, 0x333333, 0xFFFF00, tuple(range(16)))
 
 
-def drawn(text, columns, rows=1, pixels=13):
+def drawn(text, columns, rows=1, pixels=13, palette=PALETTE):
     application()
     face, emulator = Typeface(("DejaVu Sans Mono",), pixels), Emulator(columns, rows)
     emulator.feed(b"\x1b[?2027h" + text.encode())
@@ -26,7 +27,7 @@ def drawn(text, columns, rows=1, pixels=13):
     image.fill(0)
     with QPainter(image) as painter:
         for index, row in emulator.changes():
-            RowPainter(face, PALETTE).draw(painter, 0, index * face.height, row)
+            RowPainter(face, palette).draw(painter, 0, index * face.height, row)
     return [[image.pixel(x, y) for x in range(image.width())] for y in range(image.height())]
 
 
@@ -75,6 +76,13 @@ def test_scripts_outside_the_font_and_stacked_accents_stay_in_their_cells():
 def test_an_erased_cell_keeps_its_background():
     assert colours(drawn("\x1b[48;2;1;2;3m\x1b[K", 4)) == {0xFF010203}
     assert colours(drawn("\x1b[48;5;196m\x1b[K", 4)) == {0xFFFF0000}
+
+
+def test_the_light_theme_darkens_pale_text_but_no_picture():
+    pale, light = "\x1b[47;38;2;255;255;200m", PALETTE._replace(ansi=(0xFFFFFF,) * 16, light=True)
+    assert min(pixel >> 8 & 0xFF for pixel in colours(drawn(pale + "M", 1, pixels=40, palette=light))) < 160
+    assert colours(drawn(pale + "█", 1, palette=light)) == {0xFFFFFFC8}
+    assert colours(drawn(pale + "\x1b[8mM", 1, palette=light)) == {WHITE}
 
 
 @given(st.lists(st.text("ab 한", max_size=30), max_size=12), st.sampled_from(["a", "b한", "한a", "a b"]))
