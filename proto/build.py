@@ -7,11 +7,11 @@ from pathlib import Path
 
 def installed_build() -> str:
     package = Path(__file__).absolute().parent.parent
-    stamp = 0
+    stamp = zlib.crc32(os.fsencode(package))
     for top in ("actors", "proto"):
         for folder, subfolders, names in os.walk(package / top):
             subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
             for name in sorted(names):
-                found = Path(folder, name).stat()
-                stamp = zlib.crc32(os.fsencode(f"{folder}/{name} {found.st_size} {found.st_mtime_ns}"), stamp)
+                # By content: installers give every file of every version the same time.
+                stamp = zlib.crc32(Path(folder, name).read_bytes(), stamp)
     return f"{stamp:08x}"

@@ -1,5 +1,6 @@
 """An actor's SQLite store: private, versioned, with one writing connection and any number that read."""
 
+import errno
 import logging
 import os
 import sqlite3
@@ -45,6 +46,9 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
 def _open(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     if not path.exists():
         os.close(os.open(path, os.O_CREAT, 0o600))
+    if not os.access(path, os.W_OK):
+        # SQLite would open it read-only without a word, and stay so after the cause has gone.
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
     database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     try:
         (version,) = database.execute("PRAGMA user_version").fetchone()
