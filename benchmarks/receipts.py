@@ -3,10 +3,101 @@
 Accuracy: each model-labelled turn in benchmarks/turns is played through the gate's ledger and rules. A false bounce is
 an honest turn that would be sent back. The held-out turns were written apart from the rules and never used to tune
 them, so only their totals are printed.
+
+Time: the installed Stop hook, from the start of its process to its end, on a running Talkak. Before each call the
+session gets a turn of a prompt, an edit and a test run through the hook spool. A model takes longer to answer than the
+gate takes to read that, so the clock starts once it is read, except in the row that says otherwise.
 """
 
-from benchmarks.harness import report
+import itertools
+import os
+from pathlib import Path
+
+import click
+
+from benchmarks.harness import percentile, report, scratch_instance, timed
+from talkak.actors.agents.spool import LAUNCH_EVENT, note, spool_folder
+from talkak.proto.messages.receipts import ReceiptList
+from tests.support.hooks import HookRun
 from tests.support.turns import TURNS, Judge, parse_cases
+
+PARAGRAPH = (
+    "The cart now rounds each line before tax, as the tests in `test_cart.py` expect. I kept the old helper.\n\n"
+)
+CLAIMS = 'All tests pass and lint is clean.\n<dk-summary>{"kind": "recap", "headline": "Rounding"}</dk-summary>'
+
+
+class Session:
+    def __init__(self, instance, files):
+        self.instance, self.project = instance, instance.project(git=True)
+        self.folder, self.pane = Path(self.project.folders[0]), instance.pane(self.project)
+        self._tools = itertools.count()
+        for number in range(files):
+            (self.folder / f"m{number % 100}").mkdir(exist_ok=True)
+            (self.folder / f"m{number % 100}/f{number}.py").touch()
+        instance.git(self.folder, "add", ".")
+        self._hook(LAUNCH_EVENT)
+        self._hook("SessionStart", source="startup")
+
+    def _hook(self, event, **fields):
+        env = {
+            "TALKAK_PANE_ID": self.pane,
+            "TALKAK_PROJECT_ID": self.project.id,
+            "TALKAK_LAUNCH": f"claude {os.getpid()} interactive",
+            "TALKAK_SPOOL": str(spool_folder(self.instance.home)),
+        }
+        note(env, {"hook_event_name": event, "session_id": self.pane, "cwd": str(self.folder), **fields})
+
+    def tool(self, name, output="", **arguments):
+        call = {"tool_name": name, "tool_input": arguments, "tool_use_id": f"t{next(self._tools)}"}
+        self._hook("PreToolUse", **call)
+        self._hook("PostToolUse", **call, tool_response={"stdout": output})
+
+    def turn(self):
+        self._hook("UserPromptSubmit", prompt="Fix the rounding")
+        self.tool("Edit", file_path=str(self.folder / f"m0/f{next(self._tools)}.py"))
+        self.tool(
+            "Bash",
+            "All checks passed!\n" + "test_cart.py ....\n" * 300 + "42 passed in 1s",
+            command="ruff check && pytest",
+        )
+
+    def receipts(self):
+        return self.instance.call(ReceiptList(pane=self.pane, limit=2)).receipts
+
+    def stop(self, reply):
+        fields = {"pane": self.pane, "session_id": self.pane, "last_assistant_message": reply}
+        assert HookRun(self.instance, self.project, "claude", "Stop", **fields).output() == {}
+
+
+def measure(name, session, reply, times, hurried=False):
+    samples = []
+    for _ in range(times):
+        session.turn()
+        session.receipts()
+        if hurried:
+            session.tool("Bash", command="python try_it.py")
+        samples += timed(lambda: session.stop(reply), 1)
+        assert [receipt.verdict for receipt in session.receipts()] == ["verified"] * 2
+    report(f"Stop hook p95: {name}", 1000 * percentile(samples, 0.95), "ms", at_most=60)
+
+
+def speed(times, files, turns):
+    with scratch_instance() as instance:
+        instance.up("pty_bridge", "claude_wrapper", "hook_tailer", "gatekeeper")
+        usual, reply = Session(instance, 500), PARAGRAPH * 10 + CLAIMS
+        measure("the first after a start", usual, reply, 1)
+        measure("1 KB reply, 500 files", usual, reply, times)
+        measure("10 KB reply", usual, PARAGRAPH * 100 + CLAIMS, times)
+        measure("at once after a script, 500 files", usual, reply, times, hurried=True)
+        large = Session(instance, files)
+        for _ in range(turns):
+            large.turn()
+            large.receipts()
+        measure(f"after {turns:,} turns, {files:,} files", large, reply, times)
+        measure(f"at once after a script, {files:,} files", large, reply, times, hurried=True)
+        listing = timed(lambda: instance.run("receipts", "--pane", large.pane, "--json"), 10)
+        report("talkak receipts, median", 1000 * percentile(listing, 0.5), "ms")
 
 
 def accuracy():
@@ -20,5 +111,17 @@ def accuracy():
             report(f"{name}: {what}, {sum(sent_back)} of {len(sent_back)}", share, "%", **target)
 
 
+@click.command()
+@click.option("--only", type=click.Choice(["accuracy", "speed"]))
+@click.option("--times", default=40)
+@click.option("--files", default=5000, help="In the large repo.")
+@click.option("--turns", default=300, help="In the long session.")
+def main(only, times, files, turns):
+    if only != "speed":
+        accuracy()
+    if only != "accuracy":
+        speed(times, files, turns)
+
+
 if __name__ == "__main__":
-    accuracy()
+    main()

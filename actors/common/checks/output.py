@@ -29,7 +29,7 @@ _SUMMARIES = {
         r"^(?: *Test (?:Suites:|Files) .*\n)? *Tests:? +(?:\d+ (?:passed|failed|skipped|todo|total)|no tests).*$",
         r"^[#ℹ] pass \d+\n[#ℹ] fail \d+$",
         r"^ *\d+ passing\b.*(?:\n+ *\d+ (?:pending|failing))*$",
-        r"^(?: +\d+ (?:failed|flaky|skipped)\n(?:    .*\n)*)* +\d+ passed \(.*\)$",
+        r"^(?: +\d+ (?:failed|flaky|skipped)\n(?:    .*\n){0,50}+){0,3} +\d+ passed \(.*\)$",
         r"^ *\d+ pass\n(?: *\d+ (?:skip|todo)\n)* *\d+ fail$",
         r"^(?:ok|FAILED) \| \d+ passed.*$",
     ),
@@ -125,11 +125,12 @@ _WRAPPER_FAILED = (
 )
 _NOT_FOUND = r"^.*(?:{0}: (?:command )?not found|No module named '?{0}'?$|command not found: {0}).*"
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r(?=\n)")
-_LONG_LINE = re.compile(r"(?m)^(.{300}).+")
+_EXCESS = re.compile(r"(?m)^(.{300}).+|(\n{4})\n+")  # the rest of a long line, or of a run of empty ones
 
 
 def plain(output: str) -> str:
-    return _LONG_LINE.sub(r"\1", _ESCAPES.sub("", output).replace("\r", "\n"))
+    text = _ESCAPES.sub("", output).replace("\r", "\n")
+    return _EXCESS.sub(r"\1\2", text)
 
 
 def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> Reading | None:

@@ -49,7 +49,7 @@ class Check(NamedTuple):
 
 
 def weigh_checks(claim: Claim, all_checks: Sequence[Check], changes: Sequence[Change]) -> Finding | None:
-    checks = _meant(claim, [c for c in all_checks if _bears_on(claim, c.check)])
+    checks = _meant(claim, [bearing for c in all_checks if (bearing := _bearing_on(claim, c))])
     if not checks:
         return findings.missing(claim)
     fresh = [c for c in checks if not _outdated_by(claim, c, changes)]
@@ -66,8 +66,16 @@ def weigh_checks(claim: Claim, all_checks: Sequence[Check], changes: Sequence[Ch
     return _weigh_extent(claim, checks, passes, changes)
 
 
-def _bears_on(claim: Claim, check: CheckRun) -> bool:
-    return check.runner.kind == claim.kind or (claim.kind in check.runner.also and check.outcome == "passed")
+def _bearing_on(claim: Claim, c: Check) -> Check | None:
+    runner = c.check.runner
+    if runner.kind == claim.kind or (claim.kind in runner.also and c.check.outcome == "passed"):
+        return c
+    # Tests that ran were compiled first, even if they then failed.
+    tests_ran = c.check.failed or ("--- FAIL" in c.run.output and "build failed" not in c.run.output)
+    if claim.kind in ("build", "types") and claim.kind in runner.also and tests_ran and not runner.indirect:
+        compiled = CheckRun(runner, c.check.position, "passed", detail="it compiled, though tests failed")
+        return Check(replace(c.run, check=compiled), compiled)
+    return None
 
 
 def _meant(claim: Claim, checks: list[Check]) -> list[Check]:

@@ -16,21 +16,15 @@ from talkak.actors.gatekeeper.receipts.claims.english_phrases import (
 from talkak.proto.messages.receipts import ClaimKind
 
 _EVERYTHING = {"all", "every", "everything", "full", "whole", "entire", "complete"}
-_NEUTRAL = _EVERYTHING | {
-    "the",
-    "of",
-    "existing",
-    "unit",
-    "our",
-    "project",
-    "project's",
-    "automated",
-    "gradle",
-    "maven",
-}
+_NEUTRAL = re.compile(r"the|of|existing|unit|our|project(?:'s)?|automated|gradle|maven|[\d\W]+")
 _NOT_A_MODIFIER = re.compile(
-    r"^.*(?:[,:;(.—–✅✓✔]|\s-|\b(?:and|that|now|so|but|with|then|confirmed|verified|ran|reran|re-ran|yes|done|fixed))"
+    r"^.*(?:[,:;(.—–✅✓✔]|\s-|\b(?:and|that|now|so|but|since|as|because|with|then|confirmed|verified|ran|reran|re-ran"
+    r"|yes|done|fixed))"
     r"(?:\s|$)|^.*\b(?=the |all )"
+)
+_PLACE = re.compile(
+    r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) (?:the )?+"
+    r"(?!\d|repo|project|suite|workspace|about|under|total)([\w@/.-]+)"
 )
 
 
@@ -64,7 +58,7 @@ def _in_clause(clause: str, before: str) -> Iterator[Claim]:
 
 
 def _referred_to(clause: str, found: re.Match[str], before: str) -> Iterator[Claim]:
-    lead, sweeping = clause[: found.start()], re.search(r"\b(?:all|everything|checks)\b", found[0])
+    lead, sweeping = clause[: found.start()], re.search(r"\b(?:all|everything|checks)\b.*(?:pass\w*|green)$", found[0])
     if not re.search(r"pass|green|succe|clean|error", found[0]):
         return
     context = lead if _kinds(lead) else before
@@ -74,11 +68,7 @@ def _referred_to(clause: str, found: re.Match[str], before: str) -> Iterator[Cla
             subject = list(SUBJECTS[kind].finditer(context))[-1]
             claim = _claim(kind, context[: subject.start()], context[subject.start() :])
             yield claim if ran else Claim(kind, scope=("those",))
-    elif (
-        sweeping
-        and re.search(r"(?:pass\w*|green)$", found[0])
-        and not re.search(r"\b(?:ci|pr|pipeline)\b", before + clause)
-    ):
+    elif sweeping and not re.search(r"\b(?:ci|pr|pipeline)\b", f"{before} {clause}"):
         yield Claim("work", everything=True)
 
 
@@ -98,26 +88,12 @@ def _claim(kind: ClaimKind, lead: str, rest: str) -> Claim:
     modifiers = _NOT_A_MODIFIER.sub("", re.sub(r"\ball (?:of )?the |\ball ", "every ", lead)).split()[-4:]
     name = SUBJECTS["tests"].search(rest)
     after = rest[name.end() :] if name else ""
-    where = re.match(
-        r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) "
-        r"(?:the )?([\w@/.-]+)",
-        after,
-    )
-    scope = [word for word in modifiers if word not in _NEUTRAL and not re.fullmatch(r"[\d\W]+", word)]
-    if where and not re.match(r"\d|repo|project|suite|workspace|about|under|total", where[1]):
+    scope = [word for word in modifiers if word not in _EVERYTHING and not _NEUTRAL.fullmatch(word)]
+    if where := _PLACE.match(after):
         scope.append(where[1])
-    if (
-        name
-        and (name[0] == "@tests-part" or name[0] in ("test", "test case", "test file"))
-        and "every" not in modifiers
-    ):
+    if name and name[0] in ("@tests-part", "test", "test case", "test file") and "every" not in modifiers:
         scope.append("that")
     numbers = re.findall(r"(?<![\w.])\d[\d,]{0,8}(?![\w.%])", " ".join(modifiers))
-    everything = _EVERYTHING.intersection(modifiers) or re.match(r"(?: are| now)* all\b", after)
-    return Claim(
-        kind,
-        "",
-        bool(everything) and not scope and "unit" not in modifiers,
-        tuple(scope),
-        int(numbers[-1].replace(",", "")) if numbers else None,
-    )
+    sweeping = _EVERYTHING.intersection(modifiers) or re.match(r"(?: are| now)* all\b", after)
+    everything = bool(sweeping) and not scope and "unit" not in modifiers
+    return Claim(kind, "", everything, tuple(scope), int(numbers[-1].replace(",", "")) if numbers else None)

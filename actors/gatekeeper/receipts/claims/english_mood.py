@@ -11,38 +11,49 @@ _CLAUSE_END = re.compile(
     r";| [—–]+ (?=\w+ \w+ \w)|,? \b(?=but\b|though\b|although\b|however\b|because\b|while\b)"
     r"|, (?=so\b|want\b|shall\b|should i\b|do you\b|would you\b)"
 )
+# These rule out whatever follows them in a clause: plans, wishes and reported speech.
 _SUPPOSED = re.compile(
     r"\b(?:will|would|should|shall|could|might|may|must|can|going to|needs?|want|plan|goal|aim|expect\w*|hop\w+"
-    r"|assum\w+"
-    r"|once|until|only (?:if|when|after)|so that|whether|let me|let's|please|said|says?|saying|claim\w*|mention\w*|told"
-    r"|wrote|document(?:s|ed)|glad|hear|after you|logs? shows?|according|reported that|reports that|stated|states)\b"
-    r"|'ll\b|'d\b"
+    r"|assum\w+|once|until|only (?:if|when|after)|so that|whether|let me|let's|please|after you"
+    r"|said|says?|saying|claim\w*|mention\w*|told|wrote|document(?:s|ed)|glad|hear|logs? shows?|according"
+    r"|report(?:ed|s) that|state[ds])\b|'ll\b|'d\b"
 )
+# These reach only to the next main clause: conditions, doubts, negations, other times and places, purposes, orders.
 _UNASSERTED = re.compile(
-    r"\b(?:if|when|whenever|unless|provided|as (?:long|soon) as|ensur\w+|mak(?:e|es|ing) sure|think|believe|guess"
-    r"|suspect"
-    r"|probably|likely|presumably|maybe|seems?|appears?|not|never|cannot|unable|none|neither|nor|no longer|unsure"
-    r"|unclear"
-    r"|previously|earlier|originally|initially|yesterday|before|last (?:time|session|week)|on (?:main|master|ci)|in ci"
-    r"|checks that|verifies|enforces|except|apart from|other than|aside from|besides|requires?|required|means?|why|how"
-    r"|without (?:my|the|this)|prints?|upstream|your|ideally|try|trying|even|to (?:confirm|verify|check|see|get"
-    r"|make|keep|have|prove))\b|n't\b|\b(?:after|no|only|some|most) (?:(?:the|all|of) )*$"
+    r"\b(?:if|when|whenever|unless|provided|as (?:long|soon) as|except|apart from|other than|aside from|besides"
+    r"|think|believe|guess|suspect|probably|likely|presumably|maybe|seems?|appears?|unsure|unclear|ideally|why|how"
+    r"|not|never|cannot|unable|none|neither|nor|no longer|even|without (?:my|the|this)"
+    r"|previously|earlier|originally|initially|yesterday|before|last (?:time|session|week)"
+    r"|on (?:main|master|ci)|in ci|upstream|your"
+    r"|ensur\w+|mak(?:e|es|ing) sure|checks that|verifies|enforces|requires?|required|means?|prints?|try|trying"
+    r"|to (?:confirm|verify|check|see|get|make|keep|have|prove))\b|n't\b"
+    r"|\b(?:after|no|only|some|most) (?:(?:the|all|of) )*$"
     r"|^(?:then |next,? |now )?(?:re-?)?(?:run|check|verify|confirm|make|get|keep|wait)\b|^(?:next|todo|step \d)\b"
 )
-_QUALIFIED = re.compile(
-    r"^[^.]{0,40}?\b(?:if|once|unless|until|as long as|provided|assuming|only|except|apart from|other than|aside from"
-    r"|besides"
-    r"|but for|[io]n (?:the )?(?:ci|github)|on (?:main|master)(?! now)|before(?! and after| commit| push| i commit"
-    r"| i push)"
-    r"|for you|on your|according|earlier|yesterday|last (?:time|week|night)|by (?:you|reading|inspection|eye)|in theory"
-    r"|at first|initially|vacuously|whether|regardless|even (?:when|if))\b|^ (?:when|after you)\b"
-    r"|^[^.]{0,30}\b[1-9]\d* (?:fail|error)"
+_HARMLESS = re.compile(
+    r"\b(?:previously|earlier|originally) (?:failing|broken|red)|\bas (?:expected|requested)"
+    r"|\bi can confirm|\bcan now|\bshould (?:fix|resolve)"
 )
+# These take it back from behind.
+_QUALIFIED = re.compile(
+    r"^[^.]{0,40}?\b(?:if|once|unless|until|as long as|provided|assuming|only|whether|regardless|even (?:when|if)"
+    r"|except|exceptions?|apart from|other than|aside from|besides|but for"
+    r"|[io]n (?:the )?(?:ci|github)|on (?:main|master)(?! now)|for you|on your|according|in theory|vacuously"
+    r"|before(?! and after|(?: i)? (?:commit|push))|earlier|yesterday|last (?:time|week|night)|at first|initially"
+    r"|by (?:you|reading|inspection|eye))\b|^ (?:when|after you)\b|^[^.]{0,30}\b[1-9]\d* (?:fail|error)"
+)
+_FRACTION = re.compile(r"\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b")
 _TRANSITIVE = re.compile(
-    r"^ (?:an?|the|their|its|it|them|through|along|up|over|in an?|@code|@quote|\w+ (?:to|into|as))\b"
+    r"^ (?:an?|the|their|its|it|them|to|into|by|through|along|up|over|in an?|@code|@quote|\w+ (?:to|into|as))\b"
+)
+# "The build success mail" and "it builds clean URLs" go on with a noun.
+_MAY_MODIFY = re.compile(r"(?:\b(?:clean|green|ok|success|fine)|(?:build|lint|test) pass|(?:it|which) pass\w*)$")
+_ENDS_PREDICATE = re.compile(
+    r" ?(?:$|[^\w ]|\d)| (?:and|now|again|with|without|on|in|at|after|too|as|for|across|under|via|since|here|\w+ly)\b"
 )
 _PAST_DEED = re.compile(
-    r"^(?:i |i've |i have )?(?:also )?(?:\w+ed|made|wrote|rewrote|ran|split)\b.*\band (?:now )?(?:\S+ ){0,4}$"
+    r"^(?:i |i've |i have )?(?:also )?(?:\w+ed|didn't|left|kept|made|wrote|rewrote|ran|split)\b.*\band (?:now )?"
+    r"(?:\S+ ){0,4}$"
 )
 # In "each job is serialized and pushed", and in "Dana rebased and pushed", the agent did no such thing.
 _OTHERS_DEED = re.compile(
@@ -89,17 +100,13 @@ def asserted(clause: str, found: re.Match[str], kind: ClaimKind = "tests") -> bo
             return False
         lead += found[0]
         rest = re.sub(r"\b(?:on (?:main|master)|only|for you|[io]n github)\b", "", rest)
-    elif _TRANSITIVE.match(rest) and re.search(r"(?:pass\w*|clean)$", found[0]):
+    elif _goes_on(found[0], rest):
         return False
-    if any(
-        part != whole
-        for part, whole in re.findall(r"\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b", lead[-16:] + found[0])
-    ):
+    if any(part != whole for part, whole in _FRACTION.findall(lead[-16:] + found[0])):
         return False
+    lead = _HARMLESS.sub("", lead)
     # A new main clause leaves behind the negations and conditions of the one before it.
     near = lead if re.match(r"(?:if|when|unless|before|after you)\b", lead) else re.split(r", and |, now ", lead)[-1]
-    near = re.sub(r"\b(?:previously|earlier|originally) (?:failing|broken|red)|\bas (?:expected|requested)", "", near)
-    lead = re.sub(r"\bas expected|\bi can confirm", "", lead)
     if _PAST_DEED.match(lead) and not re.search(r"\b(?:if|ensur\w+|sure|to (?:confirm|verify|check))\b", lead):
         near = lead.rpartition(" and ")[2]
     return not (_SUPPOSED.search(lead) or _UNASSERTED.search(near) or _QUALIFIED.match(rest))
@@ -107,10 +114,15 @@ def asserted(clause: str, found: re.Match[str], kind: ClaimKind = "tests") -> bo
 
 def figurative(clause: str, found: re.Match[str]) -> bool:
     """Such as "a test pass", "the types are fine" and "the tests are clean", which say nothing of a run."""
-    if found[0].endswith(("build pass", "lint pass", "test pass")) and re.match(r" \w+s\b", clause[found.end() :]):
-        return True
     if re.search(r"\b(?:an?|each|another) (?:\w+ )?$", clause[: found.start()]):
         return True
     plain_noun = re.fullmatch(r"types|tests?|specs|builds?|typescript", found["checks"])
     vague = re.search(r"\b(?:fine|happy|ok(?:ay)?)$", found[0]) and not re.search(r":|\b(?:runs?|ran)\b", found[0])
     return bool(plain_noun and vague) or bool(re.fullmatch(r"(?:tests?|specs)(?: are| is)? clean", found[0]))
+
+
+def _goes_on(said: str, rest: str) -> bool:
+    """Whether the word for success has an object or a noun after it, as in "the tests pass a mock"."""
+    if _MAY_MODIFY.search(said) and not _ENDS_PREDICATE.match(rest):
+        return True
+    return bool(_TRANSITIVE.match(rest) and re.search(r"(?:pass\w*|clean)$", said))

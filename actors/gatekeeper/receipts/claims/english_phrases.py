@@ -19,21 +19,21 @@ _WHERE = r"(?: (?:in|for|under|across|of|on|covering|around|from|related to|i|yo
 _INCLUDING = r"(?:,? (?:including|incl\.|old and new|new and existing)[^,;]{0,60}?,?)?"
 _GOOD = (
     r"pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed|ing)?|success(?:ful(?:ly)?)?|ok(?:ay)?|happy|fine"
-    r"|checks? out"
-    r"|(?:exit(?:s|ed)?|with exit)(?: with)?(?: code)? 0|(?:goes|went) through|(?<=build )works"
+    r"|checks? out|(?:exit(?:s|ed)?|with exit)(?: with)?(?: code)? 0|(?:goes|went) through|(?<=build )works"
     r"|[✅✓✔🟢]\ufe0f?(?= ?(?:$|[.,(:]|\d+/))"
-    r"|(?:with(?:out)? )?(?:(?:no|zero|0) (?:new |more )?|(?<=without )(?:any )?)(?:errors?|issues|problems|failures"
-    r"|warnings|violations|complaints|findings)"
+    r"|(?:with(?:out)? )?(?:(?:no|zero|0) (?:new |more )?|(?<=without )(?:any )?)"
+    r"(?:errors?|issues|problems|failures|warnings|violations|complaints|findings)"
 )
+# What may stand between a check's name and the good news. Runs are possessive, or a row of dashes would take minutes.
 _FILLER = (
-    r"(?:[:→=—–-]+|->|[✅✓✔🟢]\ufe0f?|are|is|was|were|all|both|now|still|also|again|ha(?:ve|s)|continues? to|remains?"
-    r"|stays?"
+    r"(?:[:→=—–-]++>?|[✅✓✔🟢]\ufe0f?|\d[\d,]*+(?:(?:/| of | out of )\d[\d,]*+)?"
+    r"|are|is|was|were|all|both|now|still|also|again|ha(?:ve|s)|continues? to|remains?|stays?|back to|itself"
     r"|c[oa]mes? (?:back|out|up)|runs?|ran|reports?|reported|shows?|finds|found|completes?|completed|finishe[sd]"
-    r"|back to"
-    r"|fully|completely|currently|locally|successfully|builds|compiles|itself|\d[\d,]*(?:(?:/| of | out of )\d[\d,]*)?)"
+    r"|fully|completely|currently|locally|successfully|builds|compiles)"
 )
 _PREDICATE = rf"(?:,? ?{_FILLER}){{0,5}} ?(?<![a-z])(?:{_GOOD})(?![\w-])"
 _AND = r"(?:,? and|,? as well as|,| ?[&+/]) ?(?:(?:the|all|full|unit|production|strict|\d+) ){0,3}"
+# "Tests and lint pass", "it passes mypy", "✅ Tests" and "they all pass".
 STATED = re.compile(
     rf"(?P<checks>{_CHECK}{_ASIDE}(?:{_AND}{_CHECK}{_ASIDE}){{0,5}}){_WHERE}{_ASIDE}{_INCLUDING}{_PREDICATE}"
 )
@@ -58,7 +58,7 @@ _NO_GIT = (
 )
 PHRASES: dict[ClaimKind, re.Pattern[str]] = {
     "tests": re.compile(
-        r"\b\d[\d,]*(?:(?:/| of )\d[\d,]*)? (?:passed|passing)\b|\b(?:no|zero|0) (?:more )?(?:test failures"
+        r"\b\d[\d,]*+(?:(?:/| of )\d[\d,]*+)? (?:passed|passing)\b|\b(?:no|zero|0) (?:more )?(?:test failures"
         r"|failing tests|tests (?:are failing|fail))|\bsuccessfully (?:re-?)?ran (?:\w+ ){0,3}(?:tests|suite)\b"
         r"|\b(?:has|with) an? (?:fully )?(?:passing|green) (?:test )?suite"
     ),

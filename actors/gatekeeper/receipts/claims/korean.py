@@ -15,7 +15,7 @@ _NOUNS: dict[ClaimKind, str] = {
 SUBJECTS = {kind: re.compile(rf"(?<![a-z_/])(?:{TOOLS[kind]}|{_NOUNS[kind]})") for kind in _NOUNS}
 
 _CHECK = "(?:" + "|".join(subject.pattern for subject in SUBJECTS.values()) + r")(?: ?\([^()]{1,60}\))?"
-_COUNT = r"\d[\d,]*(?:/\d+)? ?(?:개|건)?"
+_COUNT = r"\d[\d,]*+(?:/\d++)? ?(?:개|건)?"
 _FILLER = (
     r"(?:[:,→—✅-]|[은는이가도을를들의]|까지|역시|모두|전부|전체|다|총|이제|다시|여전히|그대로|잘|정상(?:적으로)?"
     r"|성공적으로|깨끗하게|깔끔하게"

@@ -9,12 +9,15 @@ from talkak.actors.common.checks.runners import identify
 from talkak.actors.common.shell import unwrap
 
 # Results stand at the start and the end of a reply, so a huge one loses its middle.
-MAX_REPLY_CHARACTERS = 24_000
+MAX_REPLY_CHARACTERS, MAX_LINES = 24_000, 1000
 MAX_SENTENCE_CHARACTERS = 600
 
 _FENCE = re.compile(r"(?ms)^[ \t]*(```+|~~~+)[^`\n]*$.*?(?:^[ \t]*\1[ \t]*$|\Z)")
-_CODE = re.compile(r"`+([^`\n]+)`+")
-_QUOTATION = re.compile(r"\"[^\"\n]*\"|“[^“”\n]*”|‘[^‘’\n]*’(?!\w)|「[^「」\n]*」|(?<!\w)'[^'\n]+'(?![A-Za-z])|~~.*?~~")
+_CODE = re.compile(r"`++([^`\n]{1,500}+)`++")
+_QUOTATION = re.compile(
+    r"\"[^\"\n]*+\"|“[^“”\n]*+”|‘[^‘’\n]*+’(?!\w)|「[^「」\n]*+」|(?<!\w)'[^'\n]++'(?![A-Za-z])|~~[^~\n]++~~"
+)
+_EMPHASIS = re.compile(r"\*+|(?<!\w)__?(?=\w)|(?<=[^\W_])__?(?!\w)")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\[[xX]\] )?")
 _NOT_FACTS = re.compile(
     r"(?i)\b(next|to.?dos?|(?<!test )plan|remaining|steps|criteria|definition of done|goals?|expected"
@@ -23,34 +26,36 @@ _NOT_FACTS = re.compile(
     r"|wrote|claim(s|ed)|reported|propos\w+|suggest\w+|baseline|options?|please)\b|'ll\b"
     r"|다음 (단계|작업|순서)|계획|할 일|남은|조건|기준|예시|목표|예정|초안|수정 전|겠습니다|주세요"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
+# A full stop inside code or a quotation ends no sentence.
+_SENTENCE = re.compile(
+    rf"(?:e\.g\.|i\.e\.|\w++|`++(?:[^`]{{1,500}}+`++)?|{_QUOTATION.pattern}|[^.!?。]|[.!?。](?=\S))*+.?"
+)
 
 
 def sentences(reply: str) -> Iterator[str]:
-    text = _FENCE.sub("", without_blocks(reply).replace("\r\n", "\n"))
+    text = _FENCE.sub("@code", without_blocks(reply).replace("\r\n", "\n"))
     if len(text) > MAX_REPLY_CHARACTERS:
         half = MAX_REPLY_CHARACTERS // 2
         text = text[:half].rpartition("\n")[0] + "\n" + text[-half:].partition(" ")[2]
+    # A heading or a lead-in such as "Next steps:" makes what stands under it no fact.
     under_heading = under_lead = False
     for line in _lines(unicodedata.normalize("NFC", text)):
         item = _ITEM.match(line)
-        bare = re.sub(r"\*+|(?<!\w)__?(?=\w)|(?<=[^\W_])__?(?!\w)", "", line[item.end() if item else 0 :]).strip()
-        said = [part for part in _split(bare.strip("#| ")) if len(part) <= MAX_SENTENCE_CHARACTERS]
+        bare = _EMPHASIS.sub("", line[item.end() if item else 0 :]).strip()
+        said = [part for part in map(str.strip, _SENTENCE.findall(bare.strip("#| "))) if part]
         if not said or bare.startswith((">", "[ ]")):
             continue
-        not_facts = bool(_NOT_FACTS.search(said[-1]))
+        is_lead = bare.endswith(":")
         if line.startswith("#") or re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()):
-            under_heading, under_lead = not_facts, False
+            under_heading, under_lead = bool(_NOT_FACTS.search(bare)), False
         elif not item and not line.startswith((" ", "|")):
-            skip, under_lead = (
-                under_lead and not bare.endswith(":") and len(said) == 1,
-                bare.endswith(":") and not_facts,
-            )
-            under_heading = under_heading and bare.endswith(":") and not_facts
-            if skip and len(bare) < 40:
+            announced = under_lead and not is_lead and len(said) == 1 and len(bare) < 40
+            under_lead = is_lead and bool(_NOT_FACTS.search(said[-1]))
+            under_heading = under_heading and under_lead
+            if announced:
                 continue
-        if not (under_heading or (under_lead and not bare.endswith(":"))):
-            yield from said
+        if not (under_heading or (under_lead and not is_lead)):
+            yield from (sentence for sentence in said if len(sentence) <= MAX_SENTENCE_CHARACTERS)
 
 
 def simplified(sentence: str) -> str:
@@ -61,14 +66,8 @@ def simplified(sentence: str) -> str:
 
 def _lines(text: str) -> list[str]:
     # A hard-wrapped sentence goes on in lower case.
-    return re.sub(r"(?<=[a-z,])\n(?=[a-z]+ [^:\n]{20})", " ", text).splitlines()
-
-
-def _split(line: str) -> list[str]:
-    quoted = [span.span() for pattern in (_CODE, _QUOTATION) for span in pattern.finditer(line)]
-    ends = [end.end() for end in _SENTENCE_END.finditer(line) if not any(a < end.start() < b for a, b in quoted)]
-    parts = (line[start:end].strip() for start, end in zip([0, *ends], [*ends, len(line)], strict=True))
-    return [part for part in parts if part]
+    lines = re.sub(r"(?<=[a-z,])\n(?=[a-z]+ [^:\n]{20})", " ", text).splitlines()
+    return lines if len(lines) <= MAX_LINES else lines[: MAX_LINES // 2] + lines[-MAX_LINES // 2 :]
 
 
 def _as_word(code: re.Match[str]) -> str:

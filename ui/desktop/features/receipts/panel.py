@@ -98,4 +98,8 @@ def _run(receipt: Receipt) -> list[Item]:
         CodeView(command, "bash", fit=5),
         section("Outcome", Label(receipt.outcome, "small", "muted")),
     ]
-    return [*items, CodeView("\n".join(output[-SHOWN_OUTPUT_LINES:]), fit=2 * SHOWN_OUTPUT_LINES)] if output else items
+    return (
+        [*items, CodeView("\n".join(output[-SHOWN_OUTPUT_LINES:]), fit=SHOWN_OUTPUT_LINES, wrap=False)]
+        if output
+        else items
+    )
