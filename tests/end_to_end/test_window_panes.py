@@ -2,9 +2,11 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from talkak.proto.messages.record import ForgottenList
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import WorkspaceGet, panes_in
 from talkak.ui.desktop.kit.dialogs import Sheet
@@ -81,6 +83,10 @@ def test_no_shortcut_reaches_the_program_even_with_nothing_to_do(talkak, window,
     window.wait_for_screen(pane, "ready")
     window.press("Mod+3", "Mod+Left", "Mod+Alt+Up", "Mod+]", "Mod+J", "Ctrl+Tab", "Mod+P", "Escape", "Mod+B", "Mod+B")
     window.press("Mod+Alt+R", "Mod+T", "Escape", "Mod+/", "Escape", "Mod+,", "Escape")
+    QGuiApplication.clipboard().setText("meant for the palette")
+    window.press("Mod+P", "Mod+V")
+    assert window.window.focusWidget().text() == "meant for the palette"
+    window.press("Escape", "Mod+,", "Mod+V", "Escape")
     window.press("Escape", "Tab", "Ctrl+W", "Alt+F", "Z")
     window.until(lambda: typed.exists() and typed.read_bytes().lower().endswith(b"z"))
     assert typed.read_bytes().lower() == b"\x1b\t\x17\x1bfz"
@@ -155,8 +161,10 @@ def test_projects_are_added_renamed_ordered_and_removed(talkak, window):
 
     window.run("remove project")
     window.wait_for_text("This closes 1 pane")
+    window.click("Erase them for good")
     window.press("Return")
     window.until(lambda: [project.name for project in desk.workspace.projects] == ["second"])
+    window.until(lambda: first.id in [erasure.project for erasure in talkak.call(ForgottenList()).erasures])
 
 
 def test_settings_are_saved_and_a_saved_file_takes_effect(talkak, window):

@@ -3,8 +3,10 @@
 import gc
 import signal
 import socket
+from importlib.resources import files
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from talkak.proto.line import supervisor_running
@@ -20,6 +22,7 @@ def run(home: Home, folder: str | None) -> int:
     app = QApplication(["talkak"])
     app.setStyle("Fusion")
     app.setDesktopFileName("talkak")
+    app.setWindowIcon(QIcon(str(files("talkak.ui") / "icon.svg")))
     window = Window(home)
 
     def arrive() -> None:
@@ -33,9 +36,13 @@ def run(home: Home, folder: str | None) -> int:
         if len({status.project for status in reply.statuses if status.agent}) > 1:
             window.desk.run("overview.open")
 
+    def check() -> None:
+        if supervisor_running(home):
+            window.watch.start_talkak()
+
     if supervisor_running(home):
         arrive()
-        QTimer.singleShot(CHECK_AFTER_MILLISECONDS, window, window.watch.start_talkak)
+        QTimer.singleShot(CHECK_AFTER_MILLISECONDS, window, check)
     else:
         window.watch.started.connect(arrive, Qt.ConnectionType.SingleShotConnection)
         window.watch.start_talkak()

@@ -25,11 +25,12 @@ def ignore(_: object) -> None:
 
 class Connection(QObject):
     failed = Signal(str)  # an error that its caller did not take
+    closing = Signal()
     _from_thread = Signal(object)
 
     def __init__(self, home: Home, parent: QObject) -> None:
         super().__init__(parent)
-        self.home = home
+        self.home, self._closed = home, False
         self.loop = QtLoop(self)
         self.link = Link(self.loop, home)
         self._from_thread.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -102,8 +103,11 @@ class Connection(QObject):
         self.failed.emit(str(error))
 
     def close(self) -> None:
+        self._closed = True
+        self.closing.emit()
         self.link.close()
         self.loop.close()
 
     def _deliver(self, callback: Callback) -> None:
-        callback()
+        if not self._closed:
+            callback()

@@ -10,6 +10,7 @@ from talkak.proto.errors import TalkakError
 from talkak.proto.messages.workspace import PaneNew, PaneZoom, panes_in
 from talkak.proto.paths import Home
 from talkak.ui.desktop.commands import Command, Commands, Keys, Menu
+from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.kit.toasts import Action, Toasts
@@ -44,13 +45,16 @@ class Desk(Scene):
         super().__init__(home, window)
         self.window = window
         self.commands = Commands(window, self._pressed)
-        self.pages, self.panels, self.toasts = Shelf(), Shelf(), Toasts(window)
+        self.pages, self.panels = Shelf(self._lead_back), Shelf(self._offer_close)
+        self.toasts = Toasts(window)
         self.status_items: list[tuple[int, QWidget]] = []
         self.counts: dict[str, int] = {}
         self.badges: dict[str, dict[str, Badge]] = {}
         self.headlines: dict[str, str] = {}
         self.views: dict[str, TerminalView] = {}
         self._trail: list[str | None] = []
+        self._listed: set[str] = set()
+        self.workspace_changed.connect(self._forget_closed)
         self.failed.connect(lambda message: self.toast(message, "danger"))
 
     def add_command(
@@ -127,7 +131,8 @@ class Desk(Scene):
 
     def terminal(self) -> "TerminalView | None":
         """The current pane's, while it is in sight."""
-        return self.views.get(self.pane.id) if self.pane and not self.pages.current else None
+        covered = self.pages.current or Sheet.over(self.window)
+        return self.views.get(self.pane.id) if self.pane and not covered else None
 
     def pane_note(self, pane: str) -> str:
         """What the pane is at: the wait or the running tool, else its last headline, else its folder."""
@@ -171,6 +176,20 @@ class Desk(Scene):
         self.panels.turn_to(None)
         self.pages.turn_to(self.pages.current)
 
+    def _lead_back(self, entry: Entry, view: View) -> None:
+        if entry.order is None:
+            view.header.box.insertWidget(0, Button("", self.back, "ghost", icon="arrow-left", tip="Back   Esc"))
+            view.header.box.setContentsMargins(8, 0, 10, 0)
+
+    def _offer_close(self, _: Entry, view: View) -> None:
+        view.header.add(Button("", self.close_panel, "ghost", icon="x", tip="Close   Esc", small=True))
+
+    def _forget_closed(self) -> None:
+        for marks in (self.badges, self.headlines):
+            for pane in self._listed - self.panes.keys():
+                marks.pop(pane, None)
+        self._listed = set(self.panes)
+
     def _open(self, page: str, arguments: dict[str, Any]) -> None:
         if page != self.pages.current:
             self._trail = [*self._trail[-MOST_STEPS_BACK:], self.pages.current]
@@ -178,7 +197,7 @@ class Desk(Scene):
         self.pages.view(page).open(**arguments)
 
     def _pressed(self, name: str) -> None:
-        if sheet := Sheet.over(self.window):
+        if (sheet := Sheet.over(self.window)) and self.commands[name].menu != "Edit":
             if not sheet.gives_way:
                 return
             sheet.dismiss()

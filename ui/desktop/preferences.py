@@ -5,11 +5,19 @@ from PySide6.QtWidgets import QApplication
 
 from talkak.proto import config
 from talkak.proto.errors import Invalid
+from talkak.proto.paths import Home
 from talkak.proto.settings.window import WindowSettings
 from talkak.ui.desktop import stylesheet, theme
 from talkak.ui.desktop.desk import Desk
 
 SETTLE_MILLISECONDS = 80  # an editor saves in several steps
+
+
+def load_settings(home: Home) -> WindowSettings:
+    try:
+        return config.load(home, WindowSettings)
+    except Invalid:  # `talkak up` says so in a moment, and a pane is where the user will mend it
+        return WindowSettings()
 
 
 def apply_look(settings: WindowSettings) -> None:

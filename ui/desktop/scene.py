@@ -1,5 +1,6 @@
 """The window's copy of the projects, panes and their states, and where in them the user is."""
 
+import re
 from pathlib import Path, PurePath
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -16,6 +17,12 @@ AGENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}
 
 def short_path(path: str) -> str:
     return f"~{path.removeprefix(str(Path.home()))}" if Path(path).is_relative_to(Path.home()) else path
+
+
+def _topic(terminal: Terminal | None) -> str:
+    """An agent titles its terminal with a status symbol and then its topic, or just its folder."""
+    found = terminal and re.fullmatch(r"[^\w\s] (.+)", terminal.title)
+    return found[1] if terminal and found and found[1] not in PurePath(terminal.cwd).parts else ""
 
 
 class Scene(Connection):
@@ -36,8 +43,8 @@ class Scene(Connection):
         self.pane: Pane | None = None
         remembered = str(self.memory.value("recent", "")).split()
         self._recent = dict.fromkeys(remembered)  # ids of projects and panes, the last visited last
-        self.follow(WorkspaceChanged, lambda event: self.set_workspace(event.workspace), self._ask_workspace)
-        self.follow(PaneState, self._set_status, lambda: self.ask(StatusList(), self._set_statuses, ignore))
+        self.follow(WorkspaceChanged, lambda event: self._set_workspace(event.workspace), self._ask_workspace)
+        self.follow(PaneState, self._set_status, self._ask_statuses)
         self._terminals = self.live(self, TerminalList, self._set_terminals, on=[TerminalsChanged], pace=0.3)
 
     def state(self, pane: str) -> State:
@@ -50,7 +57,7 @@ class Scene(Connection):
         known, status, terminal = self.panes.get(pane), self.statuses.get(pane), self.terminals.get(pane)
         if not known:
             return pane
-        agent = status and status.agent and AGENT_NAMES.get(status.agent, status.agent)
+        agent = status and status.agent and (_topic(terminal) or AGENT_NAMES.get(status.agent, status.agent))
         program = (terminal and terminal.program) or PurePath(*known.command[:1]).name
         return known.name or known.worktree or agent or program or "Shell"
 
@@ -77,14 +84,8 @@ class Scene(Connection):
         self._settle()
 
     def look_at_terminals(self) -> None:
-        """No event tells of a new folder or program in a pane."""
+        """No event tells of a new folder, program or title in a pane."""
         self._terminals.changed()
-
-    def set_workspace(self, workspace: Workspace) -> None:
-        if self.loaded and workspace == self.workspace:
-            return
-        self.loaded, self.workspace, self.panes = True, workspace, {pane.id: pane for pane in workspace.panes}
-        self._settle(announce=True)
 
     def close(self) -> None:
         if self.loaded:
@@ -92,6 +93,15 @@ class Scene(Connection):
             self.memory.setValue("recent", " ".join(name for name in self._recent if name in known))
         self.memory.sync()
         super().close()
+
+    def _set_workspace(self, workspace: Workspace) -> None:
+        changed, self.workspace = not self.loaded or workspace != self.workspace, workspace
+        if changed:
+            before, self.panes, self.loaded = self.panes, {pane.id: pane for pane in workspace.panes}, True
+            for closed in before.keys() - self.panes.keys():
+                self.statuses.pop(closed, None)
+                self._recent.pop(closed, None)
+            self._settle(announce=True)
 
     def _settle(self, *, announce: bool = False) -> None:
         before = (self.project and self.project.id, self.pane and self.pane.id)
@@ -109,16 +119,26 @@ class Scene(Connection):
             self.current_changed.emit()
 
     def _ask_workspace(self) -> None:
-        self.ask(WorkspaceGet(), self.set_workspace, ignore)
+        """Replies and events come by different sockets, so an event that overtakes the reply wins, here and below."""
+        had = self.workspace
+        self.ask(WorkspaceGet(), lambda reply: self._set_workspace(reply) if self.workspace is had else None, ignore)
+
+    def _ask_statuses(self) -> None:
+        had = dict(self.statuses)
+
+        def take(reply: Statuses) -> None:
+            newer = {pane: status for pane, status in self.statuses.items() if status is not had.get(pane)}
+            self.statuses = {status.pane: status for status in reply.statuses} | newer
+            for pane in had.keys() | self.statuses.keys():
+                self.status_changed.emit(pane)
+
+        self.ask(StatusList(), take, ignore)
 
     def _set_status(self, status: PaneStatus) -> None:
         self.statuses[status.pane] = status
         self.status_changed.emit(status.pane)
-
-    def _set_statuses(self, reply: Statuses) -> None:
-        before, self.statuses = self.statuses, {status.pane: status for status in reply.statuses}
-        for pane in before.keys() | self.statuses.keys():
-            self.status_changed.emit(pane)
+        if status.state == "done":
+            self.look_at_terminals()
 
     def _set_terminals(self, reply: Terminals) -> None:
         before, self.terminals = self.terminals, {terminal.pane: terminal for terminal in reply.terminals}

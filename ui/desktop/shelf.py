@@ -23,8 +23,9 @@ class Entry(NamedTuple):
 class Shelf(Box):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, furnish: Callable[[Entry, View], object]) -> None:
         super().__init__(pad=1)
+        self._furnish = furnish
         self.entries: dict[str, Entry] = {}
         self.views: dict[str, View] = {}
         self.current: str | None = None
@@ -33,6 +34,7 @@ class Shelf(Box):
     def view(self, name: str) -> View:
         if name not in self.views:
             self.views[name] = self.entries[name].build()
+            self._furnish(self.entries[name], self.views[name])
             self.views[name].hide()
             self.add(self.views[name])
         return self.views[name]

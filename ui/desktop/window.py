@@ -6,24 +6,23 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenuBar, QSplitter
 
-from talkak.proto import config
 from talkak.proto.paths import Home
-from talkak.proto.settings.window import WindowSettings
 from talkak.ui.desktop import features, menus, theme
+from talkak.ui.desktop.banner import Banner
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.layout import STRETCH, Box, column, row
 from talkak.ui.desktop.panes.area import GAP
 from talkak.ui.desktop.panes.board import Board
-from talkak.ui.desktop.preferences import Preferences, apply_look
+from talkak.ui.desktop.preferences import Preferences, apply_look, load_settings
 from talkak.ui.desktop.sidebar.frame import Sidebar
-from talkak.ui.desktop.vitals import Banner, Watch
+from talkak.ui.desktop.vitals import Watch
 
 SIDEBAR_WIDTH, PANEL_WIDTH = 232, 380
 
 
 class Window(Box):
     def __init__(self, home: Home) -> None:
-        settings = config.load(home, WindowSettings)
+        settings = load_settings(home)
         apply_look(settings)
         super().__init__(gap=0)
         self.desk = desk = Desk(home, self)
@@ -70,7 +69,6 @@ class Window(Box):
         self.desk.memory.setValue("geometry", self.saveGeometry())
         self.desk.memory.setValue("sidebar", 0 if self.sidebar.isHidden() else self.sidebar.width())
         self.board.area.shutdown()
-        self.watch.close()
         self.desk.close()
 
     def _restore(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit.labels import tooltip
 from talkak.ui.desktop.theme import Style, Tone
 from talkak.ui.text import inert
 
@@ -29,6 +30,7 @@ class Row(NamedTuple):
     mono: bool = False  # the title is code
     heading: bool = False  # names the rows below it, and cannot be chosen
     value: Any = None
+    tip: str = ""
 
 
 class _Model(QAbstractListModel):
@@ -38,6 +40,8 @@ class _Model(QAbstractListModel):
         return len(self.rows)
 
     def data(self, index: Index, role: int = 0) -> str | None:
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self.rows[index.row()].tip)
         return self.rows[index.row()].title if role == Qt.ItemDataRole.AccessibleTextRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:

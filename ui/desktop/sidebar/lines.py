@@ -11,6 +11,7 @@ from talkak.proto.messages.workspace import panes_in
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.scene import AGENT_NAMES
 from talkak.ui.text import duration, one_line
 
 LINE = 28
@@ -81,7 +82,7 @@ def _draw_project(painter: QPainter, desk: Desk, line: Line, rect: QRect, hovere
     _lead(painter, rect, "caret-right-fill" if line.folded else "caret-down-fill", "faint", 10)
     if hovered:
         _trail(painter, rect, "plus", "muted")
-    statuses = [status for status in desk.statuses.values() if status.project == line.name]
+    statuses = [s for s in desk.statuses.values() if s.pane in desk.panes and desk.panes[s.pane].project == line.name]
     _count(painter, rect, sum(status.state == "blocked" for status in statuses), "warning")
     if line.folded:
         _count(painter, rect, sum(status.unseen for status in statuses), "success")
@@ -109,7 +110,9 @@ def _draw_pane(painter: QPainter, desk: Desk, line: Line, rect: QRect, current: 
     note = one_line(desk.pane_note(pane)[: paint.MAX_LINE])
     if line.tall:
         urgent = state in ("blocked", "failed", "limited")
-        paint.draw_text(painter, second, note or theme.STATE_LABELS[state], "small", tone if urgent else "faint")
+        agent = AGENT_NAMES.get(status.agent or "") if status else None
+        plain = theme.STATE_LABELS[state] + (f" · {agent}" if agent not in (None, desk.pane_title(pane)) else "")
+        paint.draw_text(painter, second, note or plain, "small", tone if urgent else "faint")
     elif rect.width() - taken > 40:
         paint.draw_text(painter, rect.adjusted(taken + 6, 1, 0, 0), note.rpartition("/")[2], "small", "faint")
 

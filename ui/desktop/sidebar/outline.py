@@ -78,6 +78,7 @@ class Outline(QListView):
         self._soon.timeout.connect(self._refresh)
         clock = QTimer(self, interval=CLOCK_MILLISECONDS)
         clock.timeout.connect(self._refresh)
+        clock.timeout.connect(desk.look_at_terminals)
         clock.start()
         for signal in (desk.status_changed, desk.marks_changed, desk.count_changed):
             signal.connect(self._refresh_soon)

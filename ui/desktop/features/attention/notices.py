@@ -2,8 +2,11 @@
 
 import contextlib
 import html
+import os
 import shutil
+import signal
 import sys
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QTimer
 from PySide6.QtWidgets import QApplication
@@ -34,7 +37,10 @@ class Notices(QObject):
         super().__init__(desk)
         self._desk = desk
         self._open: dict[str, QProcess] = {}
+        self._claims: list[Path] = []
         desk.follow(PaneAttention, self._heard)
+        desk.status_changed.connect(self._withdraw_if_answered)
+        desk.closing.connect(self._close)
 
     def _heard(self, event: PaneAttention) -> None:
         if event.pane in self._desk.panes_in_sight():
@@ -49,7 +55,8 @@ class Notices(QObject):
             claim.touch(exist_ok=False)
         except OSError as error:
             return not isinstance(error, FileExistsError)
-        QTimer.singleShot(CLAIM_MILLISECONDS, self, lambda: claim.unlink(missing_ok=True))
+        self._claims.append(claim)
+        QTimer.singleShot(CLAIM_MILLISECONDS, self, lambda: self._claims.pop(0).unlink(missing_ok=True))
         return True
 
     def _tell(self, event: PaneAttention, *, clickable: bool = True) -> None:
@@ -62,11 +69,27 @@ class Notices(QObject):
         if not shutil.which(program):
             self._toast(event)
             return
-        if older := self._open.pop(event.pane, None):
-            older.terminate()
+        self._withdraw(event.pane)
         process = self._open[event.pane] = QProcess(self)
         process.finished.connect(lambda code, _: self._ended(event, process, code))
         process.start(program, arguments)
+
+    def _withdraw(self, pane: str) -> None:
+        if (process := self._open.pop(pane, None)) and process.processId():
+            os.kill(process.processId(), signal.SIGINT)  # notify-send then takes its notification down
+
+    def _withdraw_if_answered(self, pane: str) -> None:
+        status = self._desk.statuses.get(pane)
+        if not status or not (status.unseen or status.state in ("blocked", "limited", "failed", "exited")):
+            self._withdraw(pane)
+
+    def _close(self) -> None:
+        for pane in list(self._open):
+            self._withdraw(pane)
+        for process in self.findChildren(QProcess):
+            process.waitForFinished(200)
+        for claim in self._claims:
+            claim.unlink(missing_ok=True)
 
     def _toast(self, event: PaneAttention) -> None:
         """For a desktop that shows no notifications."""

@@ -16,6 +16,7 @@ from talkak.ui.desktop.kit.picker import Picker
 from talkak.ui.desktop.kit.rows import Row
 
 COLUMNS = 3
+ORDER = ("Pane", "Go", "Project", "View", "Help", "Layout", "Edit", None)
 
 
 def install(desk: Desk) -> None:
@@ -26,9 +27,16 @@ def install(desk: Desk) -> None:
 def _palette(desk: Desk) -> None:
     commands = [command for command in desk.commands if command.listed and command.id != "palette.open"]
     # With nothing typed, what is used most comes first: commands that have both an icon and a key.
-    commands.sort(key=lambda c: (not (c.icon and c.keys), c.menu != "Pane", MENUS.index(c.menu or "Help")))
+    commands.sort(key=lambda c: (not (c.icon and c.keys), ORDER.index(c.menu)))
     rows = [
-        Row(c.id, c.title, meta=desk.commands.keys(c.id), icon=c.icon or "caret-right", value=partial(desk.run, c.id))
+        Row(
+            c.id,
+            c.title,
+            meta=desk.commands.keys(c.id),
+            icon=c.icon or "caret-right",
+            value=partial(desk.run, c.id),
+            tip=c.id,
+        )
         for c in commands
     ]
     for project in desk.workspace.projects:

@@ -24,7 +24,7 @@ def install(desk: Desk) -> None:
     once("pane.new", "New pane", life.new, "Mod+T", "Pane", "plus", toolbar=True)
     once("pane.split_right", "Split right", partial(life.split, "right"), "Mod+D", "Pane", "columns")
     once("pane.split_down", "Split down", partial(life.split, "below"), "Mod+E", "Pane", "rows")
-    once("pane.zoom", "Zoom in or out", layout.zoom, "Mod+Return", "Pane", "arrows-out-simple")
+    once("pane.zoom", "Zoom pane", layout.zoom, "Mod+Return", "Pane", "arrows-out-simple")
     once("pane.rename", "Rename pane…", life.rename, "Mod+Alt+R", "Pane", "pencil-simple")
     once("pane.to_project", "Move pane to project…", layout.to_project, (), "Pane", "arrow-square-out")
     once("pane.reopen", "Reopen ended pane", life.reopen, "Mod+Alt+T", "Layout", "arrow-clockwise")

@@ -8,8 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from talkak.proto.messages import workspace as m
+from talkak.proto.messages.record import Forget
+from talkak.ui.desktop.connection import ignore
 from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.kit.dialogs import confirm, prompt
+from talkak.ui.desktop.kit.controls import Segmented
+from talkak.ui.desktop.kit.dialogs import Dialog, prompt
+from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.text import counted, one_line
 
 
@@ -68,9 +72,26 @@ class Projects:
         desk, project = self._desk, self._desk.need_project()
         panes = len(m.panes_in(project.layout))
         ending = f"This closes {counted(panes, 'pane')} and ends whatever runs there. " if panes else ""
-        detail = f"{ending}Your files are not touched. The record and the graph stay, and return if you add it again."
-        removal = m.ProjectRemove(project=project.id, close_panes=bool(panes))
-        confirm(desk.window, f"Remove {project.name}?", detail, "Remove project", lambda: desk.ask(removal))
+        detail = f"{ending}Your files are not touched. A record that you keep returns if you add the folder again."
+        erase = Segmented({False: "Keep its record and graph", True: "Erase them for good"}, lambda _: None)
+
+        def forget(_: object) -> None:
+            desk.ask(Forget(project=project.id), lambda _: desk.toast(f"Erased {project.name}'s record.", "success"))
+
+        def remove() -> None:
+            removal = m.ProjectRemove(project=project.id, close_panes=bool(panes))
+            desk.ask(removal, forget if erase.value else ignore)
+
+        dialog = Dialog(
+            desk.window,
+            f"Remove {project.name}?",
+            Text(detail, tone="muted"),
+            erase,
+            action="Remove project",
+            on_accept=remove,
+            danger=True,
+        )
+        dialog.accept_button.setFocus()
 
     def cycle(self, step: int) -> None:
         self.go((self._index() + step) % len(self._desk.workspace.projects))
