@@ -40,13 +40,14 @@ class Import:
         self._seniority: dict[int, tuple[float, float, int]] = {}
 
     def add(self, chunk: Chunk, pane: str | None) -> None:
-        session = self._session(chunk, pane)
         erased = self._store.erased.execute(
             f"SELECT key FROM erased WHERE key {IN}", [array([*chunk.entries, *chunk.responses])]
         )
         for (key,) in erased:
             chunk.entries.pop(key, None)
             chunk.responses.pop(key, None)
+            chunk.title = ""  # it came with the erased history
+        session = self._session(chunk, pane)
         self._adopt_decisions(session, chunk.header.session)
         self._entries(session, chunk)
         self._responses(session, chunk)

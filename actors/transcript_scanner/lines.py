@@ -13,7 +13,7 @@ import orjson
 
 from talkak.actors.agents.transcript import Row
 
-MAX_LINE_BYTES = 32 * 2**20
+MAX_LINE_BYTES = 64 * 2**20
 TORN, TOO_LONG = "not valid JSON", f"longer than {MAX_LINE_BYTES >> 20} MiB"
 _OBJECT_START = re.compile(rb'\{"')
 _MOST_OBJECTS_IN_A_ROW = 100
