@@ -36,9 +36,16 @@ def warnings(talkak):
 
 def check_work(entries, folder):
     failed, long = (entry for entry in entries if entry.kind == "command")
-    assert (failed.text, failed.outcome, failed.exit_code, failed.output.strip()) == ("echo no; exit 3", "failed", 3, "no")
+    assert (failed.text, failed.outcome, failed.exit_code, failed.output.strip()) == (
+        "echo no; exit 3",
+        "failed",
+        3,
+        "no",
+    )
     assert (long.exit_code, long.output.split()[0], long.output.split()[-1]) == (0, "1", "30000")
-    assert [(e.path, e.text, e.outcome) for e in entries if e.kind == "edit"] == [(f"{folder}/a.txt", "@@\n+hello", "ok")]
+    assert [(e.path, e.text, e.outcome) for e in entries if e.kind == "edit"] == [
+        (f"{folder}/a.txt", "@@\n+hello", "ok")
+    ]
     assert [entry.kind for entry in entries if entry.subagent][-1] == "reply"
 
 
@@ -66,7 +73,10 @@ def test_claude_through_subagent_resume_compaction_and_fork(talkak):
         "cache_read": 9,
         "cache_write": 6,
     }
-    assert (used.by["session"][1].key, used.by["session"][1].output) == (fork["session_id"], DEFAULT_USAGE["output_tokens"])
+    assert (used.by["session"][1].key, used.by["session"][1].output) == (
+        fork["session_id"],
+        DEFAULT_USAGE["output_tokens"],
+    )
     assert warnings(talkak) == before
 
 
@@ -89,7 +99,10 @@ def test_codex_through_subagent_resume_fork_archive_and_compression(talkak):
     rollout.unlink()
     assert steps(talkak, session) == entries
     listed = talkak.call(SessionList(project=agent.project.id)).sessions
-    assert [(s.title, s.parent, s.transcript[-4:]) for s in listed] == [("aside", session, "sonl"), ("begin", None, ".zst")]
+    assert [(s.title, s.parent, s.transcript[-4:]) for s in listed] == [
+        ("aside", session, "sonl"),
+        ("begin", None, ".zst"),
+    ]
     plain = len(talkak.codex_model.requests) - asked - 1
     totals = talkak.call(UsageGet(project=agent.project.id)).totals
     assert dict(totals) == {"input": 200 + plain * 100, "output": 40 + plain * 10, "cache_read": 1000, "cache_write": 0}
@@ -101,12 +114,13 @@ def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed(talkak, name):
     project, outside = talkak.project(), talkak.folder(git=True)
     agent = Agent(talkak, name, project, talkak.pane(project))
     talkak.call(TerminalPaste(pane=agent.pane, text=f"cd {outside}", enter=True))
-    agent.launch(*FLAGS[name]).turn("zqwander", Say("Here."))
+    agent.launch(*FLAGS[name]).send("zqwander", Say("Here."))
     (hit,) = eventually(lambda: talkak.call(Search(query="zqwander", project=project.id)).hits)
     assert (hit.session, hit.agent) == (agent.session, name)
     assert talkak.call(SessionResume(session=hit.session)).pane == agent.pane
 
     eventually(lambda: talkak.call(Search(query="here", project=project.id)).hits)
+    agent.wait("done")
     agent.quit()
     talkak.call(PaneClose(pane=agent.pane))
     talkak.wait_for_text(talkak.call(SessionResume(session=hit.session)).pane, "zqwander")

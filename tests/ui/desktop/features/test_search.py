@@ -1,9 +1,14 @@
-from PySide6.QtGui import QGuiApplication
+from typing import get_args
 
+from PySide6.QtGui import QGuiApplication, QImage
+
+from talkak.proto.messages.search import HitKind
 from talkak.ui.desktop.features.reader.entries import Step
+from talkak.ui.desktop.features.reader.looks import ICONS
 from talkak.ui.desktop.features.reader.prose import Prose
 from talkak.ui.desktop.features.reader.stream import MOST_VIEWS, Stream
 from talkak.ui.desktop.features.search.page import SearchPage
+from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.kit.code import DiffView
 from tests.support.transcripts import Transcript, caught_up
 from tests.support.window import open_window
@@ -15,12 +20,21 @@ def in_sight(stream):
     return [view.entry.text for view in stream.views if not view.visibleRegion().isEmpty()]
 
 
+def test_every_kind_has_an_icon(qapp):
+    image = QImage(20, 20, QImage.Format.Format_ARGB32)
+    for kind in get_args(HitKind):
+        image.fill(0)
+        with paint.smooth(image) as painter:
+            paint.draw_icon(painter, image.rect(), ICONS[kind])
+        assert any(bytes(image.bits())), kind
+
+
 def test_a_hit_opens_a_long_conversation_at_its_spot(talkak):
     chat = Transcript(talkak, talkak.project().folders[0])
     for number in range(1000):
         chat.prompt(f"step {number}")
         if number == 500:
-            chat.command("pytest", "getUserName failed", exit_code=1).edit("a.py", "old", "new").reply(HOSTILE)
+            chat.command("deploy", "getUserName failed", exit_code=1).edit("a.py", "old", "new").reply(HOSTILE)
     caught_up(talkak)
     with open_window(talkak) as window:
         window.press("Mod+S")
@@ -35,7 +49,7 @@ def test_a_hit_opens_a_long_conversation_at_its_spot(talkak):
         window.press("Return")
 
         (stream,) = window.until(lambda: window.find(Stream))
-        window.until(lambda: "pytest" in in_sight(stream))
+        window.until(lambda: "deploy" in in_sight(stream))
         command, edit = window.find(Step)
         assert "getUserName failed" in window.text(command)
         assert not window.find(DiffView)

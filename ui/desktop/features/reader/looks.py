@@ -12,7 +12,7 @@ ICONS: dict[HitKind, str] = {
     "tool": "wrench",
     "note": "info",
     "commit": "git-commit",
-    "node": "graph",
+    "node": "share-network",
     "decision": "shield-check",
 }
 TONES: dict[HitKind, Tone] = {"prompt": "accent", "commit": "success", "node": "special", "decision": "warning"}
