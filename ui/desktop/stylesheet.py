@@ -29,10 +29,10 @@ QScrollBar::add-page, QScrollBar::sub-page, QAbstractScrollArea::corner {{ backg
 QSplitter::handle {{ background: {border}; }}
 QSplitter#gaps::handle {{ background: transparent; }}
 QMenu {{ background: {raised}; color: {text}; border: 1px solid {border}; padding: 4px; menu-scrollable: 1; }}
-QMenu::item {{ padding: 5px 20px 5px 10px; border-radius: 4px; }}
+QMenu::item {{ padding: 5px 28px 5px 10px; border-radius: 4px; }}
 QMenu::item:selected {{ background: {selection}; }}
 QMenu::item:disabled {{ color: {faint}; }}
-QMenu::separator {{ height: 1px; background: {border}; margin: 4px 2px; }}
+QMenu::separator {{ height: 1px; background: {handle}; margin: 4px 2px; }}
 QToolTip {{ background: {raised}; color: {text}; border: 1px solid {border}; padding: 4px 6px; }}
 """
 

@@ -26,7 +26,7 @@ class Label(QWidget):
     def __init__(self, text: str = "", style: Style = "body", tone: Tone = "text", *, path: bool = False) -> None:
         super().__init__()
         self._text, self._style, self._tone = "", style, tone
-        self._elide = Qt.TextElideMode.ElideMiddle if path else Qt.TextElideMode.ElideRight
+        self.elide = Qt.TextElideMode.ElideMiddle if path else Qt.TextElideMode.ElideRight
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.set(text)
 
@@ -55,7 +55,7 @@ class Label(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.smooth(self) as painter:
-            paint.draw_text(painter, self.rect(), self._text, self._style, self._tone, elide=self._elide)
+            paint.draw_text(painter, self.rect(), self._text, self._style, self._tone, elide=self.elide)
 
 
 class Text(QLabel):

@@ -38,6 +38,7 @@ class PaneArea(QWidget):
         self.setAcceptDrops(True)
         desk.workspace_changed.connect(self._follow)
         desk.current_changed.connect(self._follow)
+        theme.events.changed.connect(self._follow)
         desk.status_changed.connect(self._refresh)
         desk.marks_changed.connect(self._refresh)
         app = QApplication.instance()

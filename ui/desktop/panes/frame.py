@@ -28,6 +28,7 @@ class PaneFrame(QWidget):
         super().__init__(parent)
         self._desk, self.pane = desk, pane
         self._offered: Offer | None = None
+        self._offer_parts: list[QWidget] = []
         self._ring: tuple[theme.Tone | theme.Ground, float] = ("border", 1)
         self.header, self.view = header.PaneHeader(desk, pane), TerminalView(desk, pane)
         self.offer = row(gap=6, pad=(10, 1, 6, 0))
@@ -38,6 +39,7 @@ class PaneFrame(QWidget):
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
         self._settled.timeout.connect(self._look_again)
         self.view.installEventFilter(self)
+        theme.events.changed.connect(self._place)
 
     def refresh(self) -> None:
         desk = self._desk
@@ -52,7 +54,8 @@ class PaneFrame(QWidget):
                 Button(text, partial(desk.run, command, pane=self.pane), "normal" if index else "primary", small=True)
                 for index, (text, command) in enumerate(offer[2])
             ]
-            self.offer.replace((Label(offer[0], "small", offer[1]), 1), *buttons)
+            self._offer_parts = [Label(offer[0], "small", offer[1]), *buttons]
+            self.offer.replace((self._offer_parts[0], 1), *buttons)
         self.offer.setVisible(bool(offer))
         if (ring, offer) != (self._ring, self._offered):
             self._ring, self._offered = ring, offer
@@ -84,6 +87,11 @@ class PaneFrame(QWidget):
         self.header.setGeometry(1, 1, width, top)
         self.view.setGeometry(1, top + 1, width, max(0, bottom - top - 1))
         self.offer.setGeometry(1, bottom, width, theme.scaled(OFFER_HEIGHT) - 1)
+        # In a narrow pane, what happened and the first button matter most; the palette has the others.
+        room = width - 10
+        for index, part in enumerate(self._offer_parts):
+            room -= part.sizeHint().width() + 6
+            part.setVisible(index < 2 or room >= 0)
 
     def _offer(self) -> Offer | None:
         desk = self._desk
@@ -91,7 +99,7 @@ class PaneFrame(QWidget):
         if status and status.resumable:
             several = sum(other.resumable for other in desk.statuses.values()) > 1
             buttons = (("Resume", "pane.resume"), ("Resume all", "pane.resume_all"))
-            return "A conversation was cut off here", "muted", buttons[: 1 + several]
+            return "Conversation cut off", "muted", buttons[: 1 + several]
         if desk.state(self.pane) != "exited":
             return None
         code = terminal.exit_code if terminal else None

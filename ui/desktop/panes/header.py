@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy
 
@@ -36,7 +36,8 @@ class PaneHeader(Box):
         self.icon.set(theme.STATE_ICONS[state], theme.STATE_TONES[state])
         self.title.set(desk.pane_title(pane), "text" if self._current() else "muted")
         self.state.set("" if state == "shell" else theme.STATE_LABELS[state], theme.STATE_TONES[state])
-        self.note.set(desk.pane_note(pane))
+        self.note.set(note := desk.pane_note(pane))
+        self.note.elide = Qt.TextElideMode.ElideLeft if note.startswith(("/", "~/")) else Qt.TextElideMode.ElideRight
         self._zoom.set(icon="arrows-in-simple" if self._zoomed() else "arrows-out-simple")
         badges = sorted(desk.badges.get(pane, {}).values(), key=lambda badge: badge.order)
         if badges != self._badges:

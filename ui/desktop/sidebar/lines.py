@@ -11,7 +11,7 @@ from talkak.proto.messages.workspace import panes_in
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit import paint
-from talkak.ui.desktop.scene import AGENT_NAMES
+from talkak.ui.desktop.scene import AGENT_NAMES, short_path
 from talkak.ui.text import duration, one_line
 
 LINE = 28
@@ -113,7 +113,9 @@ def _draw_pane(painter: QPainter, desk: Desk, line: Line, rect: QRect, current: 
         agent = AGENT_NAMES.get(status.agent or "") if status else None
         plain = theme.STATE_LABELS[state] + (f" · {agent}" if agent not in (None, desk.pane_title(pane)) else "")
         paint.draw_text(painter, second, note or plain, "small", tone if urgent else "faint")
-    elif rect.width() - taken > 40:
+    elif rect.width() - taken > 40 and note not in map(
+        short_path, desk.workspace.project(desk.panes[pane].project).folders
+    ):
         paint.draw_text(painter, rect.adjusted(taken + 6, 1, 0, 0), note.rpartition("/")[2], "small", "faint")
 
 
