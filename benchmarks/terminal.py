@@ -79,6 +79,8 @@ class Bench:
             ["xterm", *look, "-e", *attach], env=self.instance.env | {"DISPLAY": self.theirs.name}
         ) as process:
             self.theirs.take_window(process)
+            eventually(lambda: tmux(self.instance, "list-clients", "-t", pane))
+            time.sleep(0.5)
             yield
             process.terminate()
         self.instance.call(ProjectRemove(project=project.id, close_panes=True))
@@ -91,7 +93,6 @@ class Bench:
     def latency(self, options):
         with self.window(program("echo"), others=11) as (_, rest), self.xterm(program("echo")):
             spots = {screen: screen.find(RED) for screen in (self.ours, self.theirs)}
-            self.tell([], "")
             idle = {screen: [] for screen in spots}
             for _, screen in itertools.product(range(4), spots):
                 idle[screen] += keystrokes(screen, spots[screen], options.keys // 4)
@@ -149,6 +150,7 @@ def frame_rate(screen):
     screen.press()
     started = time.perf_counter()
     while len(seen) == 1 or seen[-1] != BLUE:
+        assert time.perf_counter() < started + 60, "the frames did not end"
         if (colour := screen.pixel(spot)) != seen[-1]:
             seen.append(colour)
         time.sleep(0.002)

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import signal
 import subprocess
 import sys
 import time
@@ -22,6 +23,13 @@ def write(text):
 
 def patch(colour, row=1):
     return f"\x1b[{row}H\x1b[0;48;5;{colour}m  \x1b[m"
+
+
+def await_key(colour, row):
+    """Show a patch until then, also after the pane is resized."""
+    signal.signal(signal.SIGWINCH, lambda *_: write("\x1b[2J" + patch(colour, row)))
+    write("\x1b[?25l" + patch(colour, row))
+    return os.read(0, 1)
 
 
 def prose(width):
@@ -69,19 +77,16 @@ def redraw(kind):
     """After a key, draw every cell anew at 60 Hz. The last cells drawn tell the frame by their grey."""
     screens = ["".join(f"\x1b[{row + 1}H{_line(kind)}" for row in range(ROWS)) for _ in FRAME_GREYS]
     frames = [(screen + patch(grey, ROWS)).encode() for screen, grey in zip(screens, FRAME_GREYS, strict=True)]
-    write("\x1b[?25l" + patch(BLUE, ROWS))
-    while os.read(0, 1):
+    while await_key(BLUE, ROWS):
         started = time.monotonic()
         for number in range(FRAMES):
             time.sleep(max(0, started + number / HERTZ - time.monotonic()))
             write(frames[number % len(frames)])
-        write(patch(BLUE, ROWS))
 
 
 def cat(file):
     for colour in itertools.cycle((RED, GREEN)):
-        write("\x1b[?25l" + patch(colour, ROWS))
-        os.read(0, 1)
+        await_key(colour, ROWS)
         subprocess.run(["cat", file], check=True)
 
 
