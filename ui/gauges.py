@@ -1,20 +1,8 @@
 """Limits in words, the same in the window and the CLI."""
 
-from datetime import datetime
-
 from talkak.proto.messages.gauges import Limit
-from talkak.ui.text import compact, duration
-
-
-def moment(at: float, now: float) -> str:
-    when, days = datetime.fromtimestamp(at), abs(at - now) / 86400
-    today = when.date() == datetime.fromtimestamp(now).date()
-    return when.strftime("%H:%M" if today else "%a %H:%M" if days < 6 else "%d %b %H:%M")
-
-
-def ago(at: float, now: float) -> str:
-    """To the minute, as a view is not redrawn each second."""
-    return "just now" if now - at < 60 else f"{duration(now - at)} ago"
+from talkak.ui.moments import ago, moment
+from talkak.ui.text import compact
 
 
 def percent(share: float) -> str:

@@ -12,8 +12,8 @@ from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.moments import since_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.gauges import describe, moment, percent
-from talkak.ui.moments import own_zone
+from talkak.ui.gauges import describe, percent
+from talkak.ui.moments import moment, own_zone
 from talkak.ui.pulse import MEASURES
 from talkak.ui.text import duration, megabytes, one_line
 

@@ -22,7 +22,7 @@ from talkak.ui.desktop.kit.labels import Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, row
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.gauges import ago, moment
+from talkak.ui.moments import ago, moment
 from talkak.ui.overview import BRIEF_TITLES
 
 ROWS_IN_SIGHT = 4

@@ -30,8 +30,7 @@ from talkak.ui.desktop.kit.labels import Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, Scroll, Tiles, column, row
 from talkak.ui.desktop.kit.page import PAD, View
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.gauges import moment
-from talkak.ui.moments import own_zone
+from talkak.ui.moments import moment, own_zone
 from talkak.ui.pulse import MEASURES
 from talkak.ui.text import counted
 
