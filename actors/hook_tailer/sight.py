@@ -23,7 +23,7 @@ from talkak.proto.port import Callback
 EAGER = (0.04, 0.08, 0.12, 0.12, *[0.25] * 5, 0.5, 1.0)  # pauses between looks, when a dialog is about to come or go
 LAZY = (0.3, 0.5, 1.5)
 STARTING_PAUSE, STARTING_SECONDS = 0.15, 60
-SESSION_SECONDS = 10  # after this long, an input box means ready even if no conversation can be seen
+SESSION_SECONDS = 5  # after this long, an input box means ready even if no conversation can be seen
 DRAWING_SECONDS = 1  # a dialog that an agent's files announce is on the screen by then
 REFUSAL_SECONDS = 0.3
 OPENING_SECONDS = 30
@@ -105,7 +105,7 @@ class Sight:
             return
         if look.dialog and _needs_screen(run) and run.worked_at <= at and run.outcome_at <= at:
             self._tailer.tell(pane, Signal("dialog", at, "a dialog on the screen", text=look.dialog))
-        if not (look.prompt and run.dialog):
+        if not look.prompt or (run.ready and not run.dialog):
             self._closed_at.pop(pane, None)
         if not look.prompt or not _needs_screen(run):
             return
@@ -116,7 +116,8 @@ class Sight:
         if found and (found.session != run.session or (found.transcript and not run.transcript)):
             self._tailer.tell(pane, found)
         # The input box is drawn before the start-up dialogs are.
-        if not run.ready and not found and at - run.started_at < SESSION_SECONDS and not run.dialog:
+        if not run.ready and not found and at - self._closed_at.setdefault(pane, at) < SESSION_SECONDS:
+            self._plan(pane, (STARTING_PAUSE,))
             return
         drawn = not run.dialog or self._typed_at.get(pane, 0) > facts.since or at - facts.since > DRAWING_SECONDS
         # A refusal closes the dialog before its hook fires, and must not look like a tool that was allowed.

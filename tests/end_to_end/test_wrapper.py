@@ -117,7 +117,7 @@ def test_after_a_reboot_each_conversation_is_offered_and_resumed_with_its_flags(
     instance.up("pty_bridge", "claude_wrapper", "hook_tailer")
     project = instance.project("it's 한글", git=True)
     claude = start_agent(instance, "claude", project, flags=[*FLAGS["claude"], "--model", "haiku"], typed=False)
-    codex = start_agent(instance, "codex", project, flags=[*FLAGS["codex"], "-m", "gpt-5.5"])
+    codex = start_agent(instance, "codex", project, flags=[*FLAGS["codex"], "-m", "own-model"])
     sessions = [agent.turn("The word is plum", Say("Noted.")).session for agent in (claude, codex)]
     plain, pids = instance.pane(project), [claude.status.pid, codex.status.pid]
     instance.run("down")
@@ -129,7 +129,7 @@ def test_after_a_reboot_each_conversation_is_offered_and_resumed_with_its_flags(
     offers = {pane["id"]: pane["resumable"] for pane in instance.json("pane", "list")}
     assert offers == {claude.pane: True, codex.pane: True, plain: False}
     assert [status["session"] for status in instance.json("pane", "resume", "--all")] == sessions
-    for agent, session, model in zip((claude, codex), sessions, ("haiku", "gpt-5.5"), strict=True):
+    for agent, session, model in zip((claude, codex), sessions, ("haiku", "own-model"), strict=True):
         assert agent.turn("Which word?", Say("Plum.")).session == session
         request = last_request(agent)
         assert "The word is plum" in request and model in json.loads(request)["model"]

@@ -1,0 +1,119 @@
+"""What hooks cost an agent, and how soon their news arrives.
+
+    python -m benchmarks.hooks [--minutes 30]
+
+Hooks are the installed command, run by `sh -c` with a payload on standard input, as both agents run them. Each actor
+is up. A delay runs from before that `sh` is started to the `pane.state` event at a subscriber in another process. The
+busy agents each start or end a command twice a second, with 4 KB of output, and none of them is a real CLI, so that the
+machine's time goes to Talkak. The start of an agent is timed around a program that exits at once.
+"""
+
+import argparse
+import os
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+
+from benchmarks.harness import percentile, report, scratch_instance, timed
+from talkak.actors.agents.launching import installed
+from talkak.proto.client import Client
+from talkak.proto.messages.actor import Ping
+from talkak.proto.messages.status import PaneState, StatusList
+from tests.support.hook_source import HookSource
+
+AGENTS, HOOKS_A_SECOND = 50, 2
+OUTPUT = "tests/test_billing.py::test_refund_keeps_tax PASSED\n" * 80
+
+
+class Subscriber(threading.Thread):
+    """Notes when each tool's label first arrived, and when it went."""
+
+    def __init__(self, home):
+        super().__init__(daemon=True)
+        self.home, self.arrived, self.listening, self.changed = home, {}, threading.Event(), threading.Event()
+
+    def run(self):
+        last = {}
+        for event in Client(self.home).events(PaneState):
+            self.listening.set()
+            if event:
+                key = (event.detail, "PreToolUse") if event.state == "tool" else (last.get(event.pane), "PostToolUse")
+                self.arrived.setdefault(key, time.perf_counter())
+                last[event.pane] = event.detail
+                self.changed.set()
+
+
+def fire(source, number, fired):
+    """Even numbers start a command, and odd ones end it."""
+    event, name = ("PreToolUse", "PostToolUse")[number % 2], f"{source.pane}-{number // 2}"
+    result = {"tool_response": {"stdout": OUTPUT}} if number % 2 else {}
+    fired[f"Bash: {name}", event] = time.perf_counter()
+    source.fire(event, tool_name="Bash", tool_input={"command": name}, tool_use_id=name, **result)
+
+
+def delays(instance, subscriber, fired):
+    instance.call(StatusList())
+    time.sleep(0.5)
+    return [1000 * (subscriber.arrived.get(key, float("inf")) - at) for key, at in fired.items()]
+
+
+def one_agent(instance, subscriber, source):
+    fired, costs = {}, []
+    for number in range(400):
+        costs += timed(lambda number=number: fire(source, number, fired), 1)
+        time.sleep(0.02)
+    report("time that a recording hook adds to the agent, p95", 1000 * percentile(costs, 0.95), "ms", at_most=10)
+    samples = delays(instance, subscriber, fired)
+    report("hook fired to pane.state, p50", percentile(samples, 0.5), "ms")
+    report("hook fired to pane.state, p95", percentile(samples, 0.95), "ms", at_most=20)
+
+
+def many_agents(instance, subscriber, sources, seconds):
+    tailer, fired = psutil.Process(instance.call(Ping(), to="hook_tailer").pid), {}
+    began, used, memory = time.perf_counter(), sum(tailer.cpu_times()[:2]), []
+    count = int(seconds * HOOKS_A_SECOND / 2) * 2 * len(sources)
+    with ThreadPoolExecutor(8) as pool:
+        for turn in range(count):
+            time.sleep(max(0, began + turn / len(sources) / HOOKS_A_SECOND - time.perf_counter()))
+            pool.submit(fire, sources[turn % len(sources)], turn // len(sources), fired)
+            if turn in (count // 3, count - 1):
+                memory.append(tailer.memory_info().rss / 1e6)
+    samples, busy = delays(instance, subscriber, fired), f"{len(sources)} busy agents"
+    report(f"{busy}: hook fired to pane.state, p95", percentile(samples, 0.95), "ms", at_most=50)
+    report(f"{busy}: hook_tailer's CPU for each hook", 1000 * (sum(tailer.cpu_times()[:2]) - used) / count, "ms")
+    report(f"{busy}: hook_tailer's growth in the last {seconds * 2 / 3:.0f} s", memory[1] - memory[0], "MB", at_most=5)
+    for name, action in (
+        ("status.list", lambda: instance.call(StatusList())),
+        ("talkak pane list", lambda: instance.run("pane", "list")),
+    ):
+        report(f"{len(sources)} panes: {name}, p50", 1000 * percentile(timed(action, 11), 0.5), "ms")
+
+
+def launches(instance, source):
+    env = {key: value for key, value in source.env.items() if key != "TALKAK_LAUNCH"} | {"TALKAK_REAL": "/usr/bin/true"}
+    _, terminal = os.openpty()
+    for agent in ("claude", "codex"):
+        shim = installed(instance.home) / "bin" / agent
+        samples = timed(lambda shim=shim: subprocess.run([shim], env=env, stdout=terminal, check=True), 21)
+        report(f"time that the shim adds to a start of {agent}, p50", 1000 * percentile(samples, 0.5), "ms")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--minutes", type=float, default=0.5, help="how long the busy agents work")
+    options = parser.parse_args()
+    with scratch_instance() as instance:
+        project, subscriber = instance.up().project(), Subscriber(instance.home)
+        subscriber.start()
+        subscriber.listening.wait()
+        first, *sources = (HookSource(instance, instance.pane(project, "cat"), project) for _ in range(AGENTS + 1))
+        one_agent(instance, subscriber, first)
+        launches(instance, first)
+        many_agents(instance, subscriber, sources, options.minutes * 60)
+
+
+if __name__ == "__main__":
+    main()
