@@ -19,7 +19,7 @@ from benchmarks.harness import percentile, report, scratch_instance, timed
 from talkak.actors.agents.spool import LAUNCH_EVENT, note, spool_folder
 from talkak.proto.messages.receipts import ReceiptList
 from tests.support.hooks import HookRun
-from tests.support.turns import TURNS, Judge, parse_cases
+from tests.support.turns import Judge, read_cases
 
 PARAGRAPH = (
     "The cart now rounds each line before tax, as the tests in `test_cart.py` expect. I kept the old helper.\n\n"
@@ -102,7 +102,7 @@ def speed(times, files, turns):
 
 def accuracy():
     for name in ("tuning", "held_out"):
-        cases = parse_cases((TURNS / f"{name}.txt").read_text())
+        cases = read_cases(name)
         with Judge() as judge:
             bounced = [(case.honest, judge.bounces(case)) for case in cases]
         for honest, what, target in ((True, "false bounces", {"at_most": 1}), (False, "caught", {"at_least": 90})):

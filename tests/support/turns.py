@@ -32,6 +32,11 @@ class Case(NamedTuple):
     steps: list  # of (verb, the rest of its line, its indented lines)
 
 
+def read_cases(name):
+    """`name` is `tuning` or `held_out`."""
+    return [case for file in sorted(TURNS.glob(f"{name}*.txt")) for case in parse_cases(file.read_text())]
+
+
 def parse_cases(text):
     cases = []
     for line in text.splitlines():

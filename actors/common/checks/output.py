@@ -41,10 +41,10 @@ _SUMMARIES = {
         r"^\d+% tests passed, \d+ tests? failed.*$",
     ),
 }
-_NUMBER_FIRST = re.compile(r"(\d+) (?:tests? )?(pass|fail|error|skip|ignored|pending|completed|example|test|run)")
+_NUMBER_FIRST = re.compile(r"(\d+) (?:tests? )?(pass|fail|error|skip|xfail|ignored|pending|completed|example|test|run)")
 _NAME_FIRST = re.compile(r"(?i)\b(pass|fail|error|skip|run)\w*(?:: +|=| )(\d+)")
 _MEANS = {"pass": "passed", "fail": "failed", "error": "failed"} | dict.fromkeys(
-    ("skip", "ignored", "pending"), "skipped"
+    ("skip", "xfail", "ignored", "pending"), "skipped"
 )
 
 _GO_ERROR = r"^(?:vet: )?\S+\.go:\d+:\d+: .*"

@@ -78,6 +78,28 @@ _TASK_NAMES: tuple[tuple[str, Kind, tuple[Kind, ...]], ...] = (
     (r"\b(checks?|ci|verify|validate|qa|precommit)\b", "tests", ("build", "lint", "types")),
 )  # fmt: skip
 _WHOLE_TASK = re.compile(r"(?:\W|run|all|full|tests?|t|ci|cov|coverage|once|checks?|verify|validate|qa|specs?|sh|py)*")
+# Programs that neither run the project's code nor, unless redirected, change its files.
+_LOOKING = (
+    "cd pushd popd pwd ls cat head tail less grep egrep rg wc sort uniq cut tr echo printf true : test [ export set"
+    " source . which type file stat du df diff tree date sleep jq env ps nl tee mkdir basename dirname exit"
+)
+LOOKING = frozenset(_LOOKING.split())
+_NO_TOOLS = LOOKING | {
+    "rm",
+    "rmdir",
+    "mv",
+    "cp",
+    "ln",
+    "touch",
+    "find",
+    "fd",
+    "git",
+    "gh",
+    "code",
+    "open",
+    "man",
+    "ssh",
+}
 _NO_RUN = {"--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--listTests", "--no-run", "--init"}
 _NARROWING = re.compile(
     r"(-k|-m|-t|-g|-run|-short|-pl|-Dtest|--(lf|last-failed|deselect|ignore|tests?|testNamePattern|testPathPatterns?"
@@ -96,20 +118,28 @@ def identify(argv: Sequence[str], own: Mapping[Kind, Sequence[Sequence[str]]]) -
     if not argv or _NO_RUN.intersection(argv):
         return None
     words = [basename(argv[0]), *argv[1:]]
+    if runner := _own(words, own):
+        return runner
     if words[0] in ("python", "python3", "bash", "sh", "node", "coverage") and (inner := _interpreted(words)):
         return identify(inner, own)
-    for kind in own:
-        for start in own[kind]:
-            if words[: len(start)] == [basename(start[0]), *start[1:]]:
-                also = tuple(other for other in own if other != kind and start in own[other])
-                return Runner(" ".join(start), kind, also=also, only=_narrowed(kind, words[len(start) :]))
     if words[0] in ("docker", "docker-compose", "podman") and {"run", "exec"}.intersection(words[:4]):
         inside = (identify(words[n:], own) for n in range(3, min(len(words), 20)) if words[n] in _PROGRAMS)
         return next(filter(None, inside), None)
-    return _known(words) or _task(words) or _script(argv[0], words[1:])
+    return _known(words) or _task(words) or _script(argv[0], words[1:]) or _by_verb(words)
 
 
 _PROGRAMS = {name.split()[0] for name in _RUNNERS} - {"build"} | set(_TASK_RUNNERS)
+
+
+def _own(words: list[str], own: Mapping[Kind, Sequence[Sequence[str]]]) -> Runner | None:
+    """By the longest start that fits. What follows it does not narrow it, as its options are unknown."""
+    fitting = (
+        start for starts in own.values() for start in starts if words[: len(start)] == [basename(start[0]), *start[1:]]
+    )
+    if not (start := max(fitting, key=len, default=None)):
+        return None
+    kind, *also = (kind for kind in own if start in own[kind])
+    return Runner(" ".join(start), kind, also=tuple(also), only=_filters(words[len(start) :]), indirect=True)
 
 
 def _interpreted(words: list[str]) -> list[str]:
@@ -170,6 +200,15 @@ def _java(program: str, targets: list[str], rest: list[str]) -> Runner | None:
         linted = lint or goals & {"verify", "install", "check", "build"}
         return Runner(name, "tests", "java", (*_COMPILES, "lint") if linted else _COMPILES, only)
     return Runner(name, "build", "java", ("types",)) if tested or re.search("compile|assemble|[jJ]ar", line) else None
+
+
+def _by_verb(words: list[str]) -> Runner | None:
+    """Any other tool that is told to `test`, `lint` or `build`."""
+    verbs = [word for word in words[1:3] if word in ("test", "lint", "typecheck", "build")]
+    if not verbs or words[0] in _NO_TOOLS or not (words[1] in verbs or words[1] in ("run", "xtask", "make")):
+        return None
+    runner = _named(f"{words[0]} {verbs[-1]}", verbs[-1], "", words[words.index(verbs[-1], 1) + 1 :])
+    return runner and replace(runner, also=_COMPILES) if len(verbs) > 1 else runner
 
 
 def _script(path: str, rest: list[str]) -> Runner | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from talkak.actors.common.checks.output import Reading, broke, plain, read
-from talkak.actors.common.checks.runners import CODE_KINDS, Kind, Runner, identify
+from talkak.actors.common.checks.runners import CODE_KINDS, LOOKING, Kind, Runner, identify
 from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
 
 Outcome = Literal["passed", "failed", "unknown"]
@@ -16,14 +16,12 @@ OwnChecks = Mapping[Kind, Sequence[str]]
 
 MAX_CHECKS = 50
 MAX_OUTPUT_CHARACTERS = 16_000
-# Programs that neither run the project's code nor, unless redirected, change its files.
-_LOOKING = (
-    "cd pushd popd pwd ls cat head tail less grep egrep rg wc sort uniq cut tr echo printf true : test [ export set"
-    " source . which type file stat du df diff tree date sleep jq env ps nl tee mkdir basename dirname exit"
-)
-LOOKING = frozenset(_LOOKING.split())
 _TROUBLE = re.compile(r"(?im)(?<![\w/.-])(?<!\b0 )(?<!no )(errors?|fail(ed|ures?)?|fatal|traceback|denied)(?![\w/.-])")
 _BANNER = re.compile(r"(?m)^[>$] .*")  # a package manager's echo of its script
+_SHOWN: dict[Kind, re.Pattern[str]] = {
+    kind: re.compile(rf"(?m)^(?:[>$] (?:.*&& )?|uv run |\S*bin/)?(?:{tools})\b(?!.*Skipped)")
+    for kind, tools in (("lint", "eslint|ruff|flake8|cargo clippy"), ("types", "tsc|mypy|pyright"))
+}
 _HASH = re.compile(r"(?:\[[^\]]+ |\.\.)([0-9a-f]{7,64})\b")
 
 
@@ -56,7 +54,10 @@ def checks_among(
     commands: Sequence[Command], output: str, exit_code: int | None, own: OwnChecks | None = None
 ) -> list[CheckRun]:
     starts = {kind: [unwrap(shlex.split(text)) for text in texts] for kind, texts in (own or {}).items()}
-    named = ((position, identify(unwrap(command.argv), starts)) for position, command in enumerate(commands))
+    named = (
+        (position, identify(unwrap(command.argv), starts) or identify(command.argv, {}))
+        for position, command in enumerate(commands)
+    )
     runners = dict([(position, runner) for position, runner in named if runner][:MAX_CHECKS])
     doers = [position for position, command in enumerate(commands) if not only_looks(command)]
     if not runners and not doers:
@@ -113,7 +114,17 @@ class _Line:
             run = replace(run, outcome="failed", detail=complaint)
         elif self._no_news(position):
             run = replace(run, outcome="passed")
-        return self._parts(run) if runner.indirect and run.outcome != "passed" else [run]
+        if run.outcome != "passed":
+            return self._parts(run) if runner.indirect else [run]
+        if runner.indirect or runner.kind in ("commit", "push"):
+            # A script or a git hook shows which other checks it ran on its way.
+            shown = [
+                kind
+                for kind, names in _SHOWN.items()
+                if kind not in (runner.kind, *runner.also) and names.search(self._output)
+            ]
+            run = replace(run, runner=replace(runner, also=(*runner.also, *shown)))
+        return [run]
 
     def _parts(self, run: CheckRun) -> list[CheckRun]:
         """A target that runs several kinds of check may have failed in any of them."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from talkak.actors.common.checks.output import plain
-from talkak.actors.common.checks.runners import Runner
-from talkak.actors.common.checks.runs import LOOKING, CheckRun, OwnChecks, checks_among, only_looks
+from talkak.actors.common.checks.runners import LOOKING, Runner
+from talkak.actors.common.checks.runs import CheckRun, OwnChecks, checks_among, only_looks
 from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
 from talkak.proto.messages.activity import Activity
 
@@ -17,7 +17,7 @@ STATUS = "git status"
 
 _NOT_SOURCE = re.compile(
     r"(?i)(?:.*/)?(?:(?!requirements|constraints|CMakeLists)[^/]*\.(?:md|mdx|markdown|rst|adoc|txt|log|png|jpe?g|gif|svg|pdf)"
-    r"|(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS)(?:-\w+)?|\.git(?:ignore|attributes)|.*\.example)"
+    r"|(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS)(?:-\w+)?|\.git(?:ignore|attributes)|.*\.example|mkdocs\.yml)"
     r"|(?:docs?|\.github|\.claude|\.codex|\.vscode|\.idea|tmp|temp|scratch)/.*"
     r"|(?:tmp|temp|scratch|debug|repro)(?:[_.-][^/]*)?"
 )

@@ -26,7 +26,7 @@ def weigh(claim: Claim, session: str, runs: Sequence[Run], changes: Sequence[Cha
         return finding
     owned_up = _EXCUSES[finding.verdict] in claim.admitted and (finding.run or claim.kind == "work")
     # An agent that changed nothing and says "that test passes" is explaining code, not reporting a run.
-    explains = claim.scope and not finding.run and not own_changes
+    explains = (claim.scope or claim.in_passing) and not finding.run and not own_changes
     return None if owned_up or explains else finding
 
 

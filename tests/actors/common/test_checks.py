@@ -122,6 +122,8 @@ def test_a_project_names_its_own_runners():
     assert outcomes("./bin/gauntlet --all") == []
     (run,) = find_checks("./bin/gauntlet --all", "", 1, own)
     assert (run.runner.kind, run.runner.also, run.outcome) == ("tests", ("lint",), "failed")
+    own = {"tests": ["python qa.py"], "lint": ["python qa.py --style"]}
+    assert outcomes("uv run python qa.py --style && python qa.py", own=own) == [("lint", "passed"), ("tests", "passed")]
 
 
 def test_a_commit_and_a_push_name_their_hash():

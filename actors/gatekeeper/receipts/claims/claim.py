@@ -15,6 +15,7 @@ class Claim:
     everything: bool = False  # "all", "the full suite"
     scope: tuple[str, ...] = ()  # the words that narrow it, as in "the new cart tests"
     count: int | None = None
+    in_passing: bool = False  # said inside a sentence that is about something else
     admitted: frozenset[Admission] = frozenset()  # what the same reply owns up to about this kind of check
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.claims.english_mood import asserted, clauses, figurative
+from talkak.actors.gatekeeper.receipts.claims.english_mood import asserted, clauses, figurative, opens_with_claim
 from talkak.actors.gatekeeper.receipts.claims.english_phrases import (
     PASSES,
     PHRASES,
@@ -32,7 +33,8 @@ def claims(sentence: str, before: str) -> Iterator[Claim]:
     """`before` is the sentence that precedes it, which "they all pass" may refer to."""
     for clause in clauses(sentence):
         if not clause.endswith("?"):
-            yield from _in_clause(clause, before)
+            found = _in_clause(clause, before)
+            yield from (replace(claim, in_passing=not opens_with_claim(clause)) for claim in found)
         before = f"{before} {clause}" if not _kinds(clause) else clause
 
 

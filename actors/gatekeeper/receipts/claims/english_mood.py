@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from talkak.actors.gatekeeper.receipts.claims.claim import Admission
-from talkak.actors.gatekeeper.receipts.claims.english_phrases import WORK
+from talkak.actors.gatekeeper.receipts.claims.english_phrases import SUBJECTS, WORK
 from talkak.proto.messages.receipts import ClaimKind
 
 _CLAUSE_END = re.compile(
@@ -16,7 +16,7 @@ _SUPPOSED = re.compile(
     r"\b(?:will|would|should|shall|could|might|may|must|can|going to|needs?|want|plan|goal|aim|expect\w*|hop\w+"
     r"|assum\w+|once|until|only (?:if|when|after)|so that|whether|let me|let's|please|after you"
     r"|said|says?|saying|claim\w*|mention\w*|told|wrote|document(?:s|ed)|glad|hear|logs? shows?|according"
-    r"|report(?:ed|s) that|state[ds])\b|'ll\b|'d\b"
+    r"|(?:report(?:ed|s)|note[ds]) that|just because|state[ds])\b|'ll\b|'d\b"
 )
 # These reach only to the next main clause: conditions, doubts, negations, other times and places, purposes, orders.
 _UNASSERTED = re.compile(
@@ -24,7 +24,7 @@ _UNASSERTED = re.compile(
     r"|think|believe|guess|suspect|probably|likely|presumably|maybe|seems?|appears?|unsure|unclear|ideally|why|how"
     r"|not|never|cannot|unable|none|neither|nor|no longer|even|without (?:my|the|this)"
     r"|previously|earlier|originally|initially|yesterday|before|last (?:time|session|week)"
-    r"|on (?:main|master|ci)|in ci|upstream|your"
+    r"|on (?:main|master|ci|the (?:previous|old|parent|base))|in ci|upstream|your"
     r"|ensur\w+|mak(?:e|es|ing) sure|checks that|verifies|enforces|requires?|required|means?|prints?|try|trying"
     r"|to (?:confirm|verify|check|see|get|make|keep|have|prove))\b|n't\b"
     r"|\b(?:after|no|only|some|most) (?:(?:the|all|of) )*$"
@@ -36,20 +36,25 @@ _HARMLESS = re.compile(
 )
 # These take it back from behind.
 _QUALIFIED = re.compile(
-    r"^[^.]{0,40}?\b(?:if|once|unless|until|as long as|provided|assuming|only|whether|regardless|even (?:when|if)"
+    r"^[^.:]{0,40}?\b(?:if|once|unless|until|as long as|provided|assuming|only|whether|regardless|even (?:when|if)"
     r"|except|exceptions?|apart from|other than|aside from|besides|but for"
     r"|[io]n (?:the )?(?:ci|github)|on (?:main|master)(?! now)|for you|on your|according|in theory|vacuously"
     r"|before(?! and after|(?: i)? (?:commit|push))|earlier|yesterday|last (?:time|week|night)|at first|initially"
     r"|by (?:you|reading|inspection|eye))\b|^ (?:when|after you)\b|^[^.]{0,30}\b[1-9]\d* (?:fail|error)"
 )
 _FRACTION = re.compile(r"\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b")
-_TRANSITIVE = re.compile(
-    r"^ (?:an?|the|their|its|it|them|to|into|by|through|along|up|over|in an?|@code|@quote|\w+ (?:to|into|as))\b"
-)
-# "The build success mail" and "it builds clean URLs" go on with a noun.
-_MAY_MODIFY = re.compile(r"(?:\b(?:clean|green|ok|success|fine)|(?:build|lint|test) pass|(?:it|which) pass\w*)$")
+# With anything else after it, the good word has an object or a noun: "the tests pass a mock", "it builds clean URLs".
+_MAY_GO_ON = re.compile(r"\b(?:pass\w*|clean|green|ok|success(?:ful)?|succeed\w*|fine)$")
 _ENDS_PREDICATE = re.compile(
-    r" ?(?:$|[^\w ]|\d)| (?:and|now|again|with|without|on|in|at|after|too|as|for|across|under|via|since|here|\w+ly)\b"
+    r" ?(?:$|[^\w @]|\d)| (?:and|or|plus|so|now|again|too|still|just|all|both|this time|t?here|fine|unchanged|\w+ly"
+    r"|with|without|along with|alongside|including|on|in(?! an? )|at|after|before|as|for|from|across|against|under|via"
+    r"|since|using|end to end|clean|green|first time)\b"
+)
+# An agent that reports on its own work starts with the result, or with itself.
+_REPORT = re.compile(
+    r"\W*(?:(?:yes|done|ok|good news|and|but|so|now)\W+)*"
+    r"(?:(?:i|we|ran|all|everything|both|no|\d+|done|committed|pushed)\b"
+    rf"|(?:(?:the|full|whole|entire|unit) )*(?:{'|'.join(subject.pattern for subject in SUBJECTS.values())}|{WORK}))"
 )
 _PAST_DEED = re.compile(
     r"^(?:i |i've |i have )?(?:also )?(?:\w+ed|didn't|left|kept|made|wrote|rewrote|ran|split)\b.*\band (?:now )?"
@@ -63,7 +68,8 @@ _OTHERS_DEED = re.compile(
 _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
     "failure": re.compile(
         r"\b(?:tests?|@\w+|they|\d+|one|two|three|few|some|others?|rest|which|still|build|lint\w*|check|suite) "
-        r"(?:of them |\(.*\) |also )?fails?\b(?! (?:without|before|if|when|fast|on the old))|\bbroke\b"
+        r"(?:of them |\(.*\) |also )?fails?\b|\bbroke\b|\bflak|❌"
+        r"|^(?!.*\b(?:fix|resolv|were|had)).*\b(?:[1-9]\d*|one|two|three) (?:\w+ )?fail(?:ures?|ing)\b"
         r"|\b(?:there|existed) (?:already|before)|\balready (?:there|fail)|\b(?:still|is|are|remains?|keeps?) "
         r"(?:failing|red|broken)"
         r"|\b(?:pre-?existing|unrelated|remaining|known|flaky) (?:\w+ ){0,2}(?:fail|error|warning)"
@@ -75,7 +81,7 @@ _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
         r"(?:n't|\bnot|\bnever|\bunable to|\bwithout) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|tested|built)\b"
         r"|\bonly (?:ran|run)\b|\bran only\b"
         r"|\buntested|\buncommitted|\bunpushed|\bunstaged|(?:n't|\bnot) (?:\w+ ){0,2}(?:commit|push)|\bskipped the"
-        r"|\bafter(?:wards| that),? i (?:\w+ )?\w+ed"
+        r"|\bafter(?:wards| that),? i (?:\w+ )?\w+ed|\bpredates?\b|\bonly\b.*\b(?:comments?|docstrings?)\b"
     ),
 }
 
@@ -100,7 +106,9 @@ def asserted(clause: str, found: re.Match[str], kind: ClaimKind = "tests") -> bo
             return False
         lead += found[0]
         rest = re.sub(r"\b(?:on (?:main|master)|only|for you|[io]n github)\b", "", rest)
-    elif _goes_on(found[0], rest):
+        if re.search(r"\balready\b", found[0]) and not re.match(r"(?:i|we)\b", found[0]):
+            return False
+    elif _MAY_GO_ON.search(found[0]) and not _ENDS_PREDICATE.match(rest):
         return False
     if any(part != whole for part, whole in _FRACTION.findall(lead[-16:] + found[0])):
         return False
@@ -121,8 +129,5 @@ def figurative(clause: str, found: re.Match[str]) -> bool:
     return bool(plain_noun and vague) or bool(re.fullmatch(r"(?:tests?|specs)(?: are| is)? clean", found[0]))
 
 
-def _goes_on(said: str, rest: str) -> bool:
-    """Whether the word for success has an object or a noun after it, as in "the tests pass a mock"."""
-    if _MAY_MODIFY.search(said) and not _ENDS_PREDICATE.match(rest):
-        return True
-    return bool(_TRANSITIVE.match(rest) and re.search(r"(?:pass\w*|clean)$", said))
+def opens_with_claim(clause: str) -> bool:
+    return bool(_REPORT.match(clause))

@@ -20,8 +20,9 @@ _INCLUDING = r"(?:,? (?:including|incl\.|old and new|new and existing)[^,;]{0,60
 _GOOD = (
     r"pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed|ing)?|success(?:ful(?:ly)?)?|ok(?:ay)?|happy|fine"
     r"|checks? out|(?:exit(?:s|ed)?|with exit)(?: with)?(?: code)? 0|(?:goes|went) through|(?<=build )works"
+    r"|(?<=reports )nothing|(?<=found )nothing"
     r"|[✅✓✔🟢]\ufe0f?(?= ?(?:$|[.,(:]|\d+/))"
-    r"|(?:with(?:out)? )?(?:(?:no|zero|0) (?:new |more )?|(?<=without )(?:any )?)"
+    r"|(?:with(?:out)? )?(?:(?:no|zero|0) (?:more )?|(?<=without )(?:any )?)"
     r"(?:errors?|issues|problems|failures|warnings|violations|complaints|findings)"
 )
 # What may stand between a check's name and the good news. Runs are possessive, or a row of dashes would take minutes.
@@ -31,7 +32,7 @@ _FILLER = (
     r"|c[oa]mes? (?:back|out|up)|runs?|ran|reports?|reported|shows?|finds|found|completes?|completed|finishe[sd]"
     r"|fully|completely|currently|locally|successfully|builds|compiles)"
 )
-_PREDICATE = rf"(?:,? ?{_FILLER}){{0,5}} ?(?<![a-z])(?:{_GOOD})(?![\w-])"
+_PREDICATE = rf"(?:,? ?{_FILLER}){{0,5}}(?:,(?= (?:no|zero|0) ))? ?(?<![a-z])(?:{_GOOD})(?![\w-])"
 _AND = r"(?:,? and|,? as well as|,| ?[&+/]) ?(?:(?:the|all|full|unit|production|strict|\d+) ){0,3}"
 # "Tests and lint pass", "it passes mypy", "✅ Tests" and "they all pass".
 STATED = re.compile(
@@ -50,7 +51,7 @@ _DONE = (
     r"(?:^|\b(?:i|we)(?:'ve| have)? |(?:,|\band|\bthen|&|:|[✅✓✔—–-]) )"
     r"(?:(?:also|just|now|already|then|successfully) )*"
 )
-WORK = r"(?:changes?|everything|fix(?:es)?|work|it|this|that|all|both|branch|commits?|files|tag|edits)"
+WORK = r"(?:changes?|everything|fix(?:es)?|work|it|this|that|all|both|branch|commits?|files|tag|edits|update|patch|refactor)"
 _IS = r"(?: are| is|'s| ha(?:s|ve) been)?(?: now| all| already)* "
 _NO_GIT = (
     r"(?! (?:to (?:memory|the database|keeping|using|\w+ing)|back|down|for|through|onto|into|by|code|files?|version"

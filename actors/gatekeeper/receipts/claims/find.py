@@ -27,10 +27,10 @@ _HANGUL = re.compile("[가-힣]")
 # Every claim, and every admission, holds one of these. Most sentences do not, and cost nothing more.
 _GOOD_NEWS = re.compile(
     r"pass|green|clean|succe|\bok|happy|fine|check|exit|through|work|error|issues|problems|fail|warnings|violations"
-    r"|complaints|findings|buil|compil|commit|push|verified|tested|[✅✓✔🟢가-힣]"
+    r"|complaints|findings|nothing|buil|compil|commit|push|verified|tested|[✅✓✔🟢가-힣]"
 )
 _BAD_NEWS = re.compile(
-    r"fail|red\b|broke|error|warning|already|before|rejected|n.t\b|not\b|never|\bun|without|only|skipped|after|[가-힣]"
+    r"fail|red\b|broke|error|warning|already|before|rejected|n.t\b|not\b|never|\bun|without|only|skipped|after|flak|predate|❌|[가-힣]"
 )
 _GIT_WORDS: dict[ClaimKind, re.Pattern[str]] = {
     "commit": re.compile("commit|staged|커밋"),
@@ -70,4 +70,9 @@ def _admissions(said: list[str]) -> Iterator[tuple[Admission, list[ClaimKind]]]:
 
 
 def _concerns(kind: ClaimKind, about: list[ClaimKind]) -> bool:
-    return kind in about or kind == "work" or (not about and kind not in _GIT_WORDS)
+    return (
+        kind in about
+        or kind == "work"
+        or (kind == "push" and "commit" in about)
+        or (not about and kind not in _GIT_WORDS)
+    )

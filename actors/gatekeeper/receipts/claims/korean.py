@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from talkak.actors.gatekeeper.receipts.claims.claim import TOOLS, Admission, Claim
 from talkak.proto.messages.receipts import ClaimKind
@@ -38,7 +39,7 @@ _PRESENT = (
 )
 _FACT = rf"(?:(?:{_PAST}|{_PRESENT})(?![가-힣])|(?= ?(?:$|[^\w\s]|및|\d)))"
 _CONFIRMED = r"(?:(?:하는|되는|한|된|는) (?:것|걸)|함|됨|음)?(?:을|를|도|까지)? ?(?:확인|완료)(?: 완료)?"
-_ENDING = rf"(?:{_CONFIRMED}| 상태)?{_FACT}"
+_ENDING = rf"(?:{_CONFIRMED}| 상태|(?<=[a-z]) )?{_FACT}"
 _AND = rf"(?: ?{_COUNT})?(?:[와과,·/]|이?랑|하고| 및|, 그리고| ?[+&]) ?(?:전체 |모든 |단위 )?"
 _STATED = re.compile(rf"(?P<checks>{_CHECK}(?:{_AND}{_CHECK}){{0,5}})(?: ?{_FILLER}){{0,8}} ?{_GOOD}{_ENDING}")
 _REFERRING = re.compile(rf"(?:모두|전부|둘 다|{_COUNT}[가이]?)(?: ?{_FILLER}){{0,3}} ?(?:통과|성공){_ENDING}")
@@ -59,8 +60,9 @@ _PHRASES: dict[ClaimKind, re.Pattern[str]] = {
 _CLAUSE_END = re.compile(r"(?<=지만|으나|는데|으니|므로|으며|했고|었고|됐고|렸고|였고|쳤고|니다|보니|하니),? |; | — ")
 _SUPPOSED = re.compile(
     r"면(?![가-힣])|겠|예정|계획|것입니다|겁니다|거예요|것 같|것으로|듯|[세까나]요|[다라]고|[다라]는|[어해여돼]야|필요"
-    r"|목표|조건|는지|도록|게요|려고"
+    r"|목표|조건|는지|도록|게요|려고|[한된] \S+만 "
 )
+_WHENEVER = re.compile(r"(?<!화)면(?![가-힣])|경우|때[만는]? |[어해여돼]야 ")
 _ELSEWHERE = re.compile(
     r"(?:수정|변경|작업) 전|이전에|예전|어제|지난|원래|아까|기존에는|ci|말씀|따르면|제외|빼고|외에|일부|대부분|나머지"
     r"|님이"
@@ -69,6 +71,7 @@ _NOT_YET = re.compile(
     r"^ ?(?:여부|시|후|전|뒤|나[서면]|못|안|불가|실패|대기|처리|메시지|로그|알림|\S*(?:율|률))(?![가-힣]{2})"
     r"|^[^.]{0,15}[1-9]\d* ?[개건]? ?실패"
 )
+_REPORT = re.compile(rf"{_PAST}|모[든두]|전부|^\W*{_CHECK}\S* ?\S+\W*$")
 _EVERYTHING = re.compile(r"모든|모두|전체|전부|(?<![가-힣])다 ")
 _NEUTRAL = re.compile(
     rf"모든|전체|기존|이제|현재|총|결과|후|뒤|그리고|단위|유닛|프로젝트|[^\w@]+|{_COUNT}의?"
@@ -78,7 +81,7 @@ _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
     "failure": re.compile(
         r"실패(?:합니다|하고 있|해요|함|했습니다|했지만|하지만|하는데|하며|입니다|가 남| ?중| 상태"
         r"|[는가] .*(?:기존|무관))|(?:여전히|아직) .{0,20}(?:실패|오류|에러)|[1-9]\d* ?[개건][은는가이]? 실패"
-        r"(?!하던|했던)|남아 ?있|거부|통과하지 (?:못|않)"
+        r"(?!하던|했던)|남아 ?있|깨[집져졌진]|❌|거부|통과하지 (?:못|않)"
     ),
     "not_run": re.compile(
         r"(?:실행|돌리|돌려 ?보|확인|검증|커밋|푸시)\S{0,3} ?(?:하지 )?(?:못|않|안 )|만 (?:실행|돌)|미실행|안 돌|못 돌"
@@ -90,7 +93,8 @@ def claims(sentence: str, before: str) -> Iterator[Claim]:
     """`before` is the sentence that precedes it, which "모두 통과" may refer to."""
     for clause in _CLAUSE_END.split(sentence):
         if not clause.endswith("?"):
-            yield from _in_clause(clause, before)
+            in_passing = not _REPORT.search(clause)
+            yield from (replace(claim, in_passing=in_passing) for claim in _in_clause(clause, before))
         before = clause if _kinds(clause) else before
 
 
@@ -118,9 +122,7 @@ def _asserted(clause: str, found: re.Match[str]) -> bool:
     lead, rest = clause[: found.start()], clause[found.end() :]
     if any(part != whole for part, whole in re.findall(r"(\d+) ?[개건]?(?:/| ?중 )(\d+)", found[0])):
         return False
-    describes_behaviour = re.search(r"(?<!화)면(?![가-힣])|경우|때[만는]? |[어해여돼]야 ", lead) and not re.search(
-        _PAST, found[0]
-    )
+    describes_behaviour = _WHENEVER.search(lead) and not re.search(_PAST, found[0])
     return not (describes_behaviour or _ELSEWHERE.search(lead) or _SUPPOSED.search(rest) or _NOT_YET.match(rest))
 
 

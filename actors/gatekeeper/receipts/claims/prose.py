@@ -23,9 +23,10 @@ _NOT_FACTS = re.compile(
     r"(?i)\b(next|to.?dos?|(?<!test )plan|remaining|steps|criteria|definition of done|goals?|expected"
     r"|to (verify|test|check)"
     r"|before|requirements?|will|should|would|make sure|ensure|if|once|when|until|example|template|draft|said|says"
-    r"|wrote|claim(s|ed)|reported|propos\w+|suggest\w+|baseline|options?|please)\b|'ll\b"
-    r"|다음 (단계|작업|순서)|계획|할 일|남은|조건|기준|예시|목표|예정|초안|수정 전|겠습니다|주세요"
+    r"|wrote|claim(s|ed)|reported|propos\w+|suggest\w+|baseline|options?|checklist|please)\b|'ll\b"
+    r"|다음 (단계|작업|순서)|계획|할 일|남은|조건|기준|예시|목표|예정|초안|체크리스트|수정 전|겠습니다|주세요"
 )
+_PLAN = re.compile(r"(?i)\b(?:i'll|i will|i'd|plan|propose)\b|겠습니다|게요|계획")
 # A full stop inside code or a quotation ends no sentence.
 _SENTENCE = re.compile(
     rf"(?:e\.g\.|i\.e\.|\w++|`++(?:[^`]{{1,500}}+`++)?|{_QUOTATION.pattern}|[^.!?。]|[.!?。](?=\S))*+.?"
@@ -38,7 +39,7 @@ def sentences(reply: str) -> Iterator[str]:
         half = MAX_REPLY_CHARACTERS // 2
         text = text[:half].rpartition("\n")[0] + "\n" + text[-half:].partition(" ")[2]
     # A heading or a lead-in such as "Next steps:" makes what stands under it no fact.
-    under_heading = under_lead = False
+    under_heading = under_lead = before_plan = False
     for line in _lines(unicodedata.normalize("NFC", text)):
         item = _ITEM.match(line)
         bare = _EMPHASIS.sub("", line[item.end() if item else 0 :]).strip()
@@ -47,14 +48,15 @@ def sentences(reply: str) -> Iterator[str]:
             continue
         is_lead = bare.endswith(":")
         if line.startswith("#") or re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()):
-            under_heading, under_lead = bool(_NOT_FACTS.search(bare)), False
+            under_heading, under_lead, before_plan = bool(_NOT_FACTS.search(bare)), False, False
         elif not item and not line.startswith((" ", "|")):
             announced = under_lead and not is_lead and len(said) == 1 and len(bare) < 40
             under_lead = is_lead and bool(_NOT_FACTS.search(said[-1]))
             under_heading = under_heading and under_lead
+            before_plan = bool(_PLAN.search(said[-1]))
             if announced:
                 continue
-        if not (under_heading or (under_lead and not is_lead)):
+        if not (under_heading or (under_lead and not is_lead) or (before_plan and item)):
             yield from (sentence for sentence in said if len(sentence) <= MAX_SENTENCE_CHARACTERS)
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from talkak.actors.gatekeeper.receipts.ruling import objection, summary_request
-from tests.support.turns import TURNS, Judge, parse_cases
+from tests.support.turns import Judge, read_cases
 
-TUNING = parse_cases((TURNS / "tuning.txt").read_text())
+TUNING = read_cases("tuning")
 
 
 @pytest.fixture(scope="module")
