@@ -11,7 +11,7 @@ that comes back is `say OUTPUT`, which ends the hook, or `hold DEADLINE OUTPUT`:
 import _socket
 import sys
 import time
-from posix import environ, getppid, urandom  # `os` takes 2 ms to import
+from posix import _exit, environ, getppid, urandom  # `os` takes 2 ms to import
 
 VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
 # How long the gatekeeper has for its first line, before the hook decides alone.
@@ -99,3 +99,5 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    sys.stdout.flush()
+    _exit(0)  # tearing the interpreter down would keep the agent waiting

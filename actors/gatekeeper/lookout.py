@@ -90,8 +90,10 @@ class Lookout:
 
     async def _is_over(self, entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> bool:
         item = entry.item
-        if status is None or status.state in ("shell", "exited"):
+        if status is None or not _has_agent(status):
             return entry.seen or _overdue(entry)
+        if status.state == "shell":
+            return False  # suspended
         later = [one for one in activities if one.at > item.at and one.session == item.session]
         if entry.channel == "prompt":
             entry.seen = True
@@ -129,6 +131,10 @@ class Lookout:
         self._actor.after(EVIDENCE_SECONDS, settle)
 
 
+def _has_agent(status: PaneStatus) -> bool:
+    return bool(status.agent) and status.state != "exited"
+
+
 def _overdue(entry: Entry) -> bool:
     return time.monotonic() - entry.since > APPEAR_SECONDS
 
@@ -156,7 +162,6 @@ def _is_end_of(item: Item, activity: Activity) -> bool:
 def _outcome(entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> Outcome:
     item = entry.item
     yes: Outcome = "answered" if item.kind == "question" else "allowed"
-    alive = status is not None and status.state not in ("shell", "exited")
     for activity in activities:
         if activity.session != item.session or activity.at <= item.at:
             continue
@@ -166,9 +171,9 @@ def _outcome(entry: Entry, status: PaneStatus | None, activities: Sequence[Activ
             return "denied"
         if activity.kind == "prompt" and entry.channel != "hook":
             return "answered"
-    if not alive or (item.held and not entry.hook):
+    if not status or not _has_agent(status) or (item.held and not entry.hook):
         return "withdrawn"
     if entry.hook:
         # A no in the pane ends the hook, and a yes leaves it running.
         return "denied" if entry.hook.left else yes
-    return "allowed" if status and status.state == "tool" and item.syntax == "shell" else "answered"
+    return "allowed" if status.state == "tool" and item.syntax == "shell" else "answered"

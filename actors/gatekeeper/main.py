@@ -6,8 +6,6 @@ hooks call again under the same ids, and while the gatekeeper is down they apply
 
 import os
 from collections.abc import Iterator
-from importlib import import_module
-from importlib.util import find_spec
 
 from talkak.actors.agents.gate import gate_program
 from talkak.actors.gatekeeper import turns
@@ -20,6 +18,7 @@ from talkak.actors.gatekeeper.ledger import Ledger
 from talkak.actors.gatekeeper.listener import Hook, listen
 from talkak.actors.gatekeeper.lookout import APPEAR_SECONDS, Lookout
 from talkak.actors.gatekeeper.projects import Projects
+from talkak.actors.gatekeeper.receipts import main as receipts
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.messages import inbox as m
 from talkak.proto.messages.actor import Backlog, CatchUp, Finding
@@ -31,15 +30,14 @@ def start(actor: Actor) -> None:
     inbox = Inbox(actor, ledger)
     lookout = Lookout(actor, inbox)
     intake, answering = Intake(actor, projects, inbox, ledger, lookout), Answering(actor, inbox, lookout)
-    receipts = f"{__package__}.receipts"
-    stop_gate = import_module(f"{receipts}.main").start(actor, projects.workspace) if find_spec(receipts) else None
+    stop_gate = receipts.start(actor, projects.workspace)
 
     async def answer_hook(hook: Hook) -> None:
         call = hook.call
         if call.event == "SessionStart":
             hook.send(say(await turns.brief(actor, call, projects.of(call))))
         elif call.event == "Stop":
-            output = await turns.check_reply(actor, stop_gate, call, projects.of(call)) if stop_gate else {}
+            output = await turns.check_reply(actor, stop_gate, call, projects.of(call))
             hook.send(say(output))
             if "decision" not in output:
                 intake.note(call)

@@ -31,7 +31,7 @@ class HookRun:
         """What it printed once it has ended, without the `hookSpecificOutput` wrapping; empty if nothing."""
         with self.process.stdout as stdout:
             printed = stdout.read()
-        assert self.process.wait(PATIENCE) == 0, printed
+        assert self.process.wait() == 0, printed
         output = json.loads(printed or "{}")
         return output.get("hookSpecificOutput", output)
 

@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from talkak.actors.common.shell.grammar import syntax_tree
 from talkak.actors.common.shell.steps import Step, lost_to_later_steps, steps
 from talkak.actors.common.shell.words import fields, source, value
 from talkak.actors.common.shell.wrappers import SHELLS, after_options, program_name, strip_wrappers
 
 MAX_BYTES, MAX_DEPTH, MAX_STEPS = 2**20, 60, 20_000
 MAX_LOOP_VALUES = 20
-_BASH = Language(tree_sitter_bash.language())
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _PLAIN = ("word", "raw_string", "number", "string_content", "heredoc_content")
 
@@ -88,7 +87,7 @@ class _Reader:
 
     def script(self, text: str, shell: _Shell, place: _Place) -> None:
         self._spend(len(text))
-        self._row(Parser(_BASH).parse(text.encode(errors="replace")).root_node.children, shell, place)
+        self._row(syntax_tree(text).children, shell, place)
 
     def _spend(self, size: int) -> None:
         self._bytes += size

@@ -1,7 +1,7 @@
 """Reading a command's arguments without knowing all of its options."""
 
 from collections.abc import Collection, Sequence
-from fnmatch import fnmatchcase
+from functools import lru_cache
 
 
 def split(arguments: Sequence[str], valued: Collection[str] = ()) -> tuple[set[str], list[str]]:
@@ -25,14 +25,20 @@ def split(arguments: Sequence[str], valued: Collection[str] = ()) -> tuple[set[s
     return options, operands
 
 
-def fits(form: str, program: str, arguments: Sequence[str]) -> bool:
+def fits(forms: tuple[str, ...], program: str, arguments: Sequence[str]) -> bool:
     """A form is a program, its leading operands, and options that it must have: `docker compose down -v|--volumes`.
 
-    Each word lists alternatives, with `*` for any text. An operand that starts with `...` may come anywhere later.
+    Each word lists alternatives, with a last `*` for any text. An operand that starts with `...` may come anywhere later.
     """
-    name, *wanted = form.split()
-    if not _one_of(name, program):
-        return False
+    return any(_fits(wanted, arguments) for wanted in _forms_of(forms, program))
+
+
+@lru_cache(maxsize=256)
+def _forms_of(forms: tuple[str, ...], program: str) -> list[list[str]]:
+    return [wanted for name, *wanted in map(str.split, forms) if _one_of(name, program)]
+
+
+def _fits(wanted: Sequence[str], arguments: Sequence[str]) -> bool:
     options = [word for word in wanted if word.startswith("-")]
     if not all(any(_one_of(option, word) for word in arguments) for option in options):
         return False
@@ -50,4 +56,4 @@ def fits(form: str, program: str, arguments: Sequence[str]) -> bool:
 
 
 def _one_of(alternatives: str, word: str) -> bool:
-    return any(fnmatchcase(word, one) if "*" in one else word == one for one in alternatives.split("|"))
+    return any(word.startswith(one[:-1]) if one[-1] == "*" else word == one for one in alternatives.split("|"))

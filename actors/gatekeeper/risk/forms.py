@@ -59,7 +59,7 @@ PUBLISH = (
     "mvn|mvnw ...deploy|release:perform",
     "gradle|gradlew ...publish|publishPlugins|publishToSonatype|publishToMavenCentral|publishAll*",
     f"make|just|task|rake ...{_SHIP}",
-    "deploy|deploy.*|deploy-*.sh|deploy_*.sh|publish.sh|release.sh",
+    "deploy|deploy.*|deploy-prod*|deploy_prod*|publish.sh|release.sh",
     f"{_DOCKER} push",
     f"{_DOCKER} image|compose|manifest push",
     f"{_DOCKER} build|buildx --push",

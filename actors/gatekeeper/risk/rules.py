@@ -72,11 +72,9 @@ def _broken_rules(command: Command, program: str, arguments: Sequence[str]) -> I
         yield rule
     if any(word in _REHEARSALS for word in arguments) or (program == "make" and "-n" in arguments):
         return
-    if any(fits(form, program, arguments) for form in forms.DROP_DATA) or _drops_by_query(command, program):
+    if fits(forms.DROP_DATA, program, arguments) or _drops_by_query(command, program):
         yield "drop_data"
-    if any(fits(form, program, arguments) for form in forms.PUBLISH) or (
-        program in forms.PUBLISH_BARE and not split(arguments)[1]
-    ):
+    if fits(forms.PUBLISH, program, arguments) or (program in forms.PUBLISH_BARE and not split(arguments)[1]):
         yield "publish"
 
 

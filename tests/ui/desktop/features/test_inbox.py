@@ -1,0 +1,40 @@
+from talkak.ui.desktop.kit.controls import Button
+from tests.support.agents import Ask, Say, start_agent
+from tests.support.hooks import HookRun, wait_for_items
+from tests.support.window import open_window
+
+
+def test_requests_are_counted_shown_and_answered(talkak):
+    project = talkak.project()
+    pane = talkak.pane(project, "cat")
+    with open_window(talkak) as window:
+        window.press("Mod+I")
+        window.desk.show_pane(pane)
+        first = HookRun(talkak, project, "codex", "PreToolUse", "git push -f # <b>bold</b>", pane=pane)
+        wait_for_items(talkak)
+        second = HookRun(talkak, project, "codex", "PreToolUse", "npm publish", pane=pane)
+        window.until(lambda: window.desk.counts["inbox"] == 2)
+
+        window.click("Allow or deny…")
+        window.wait_for_text("Overwrites or deletes history on a remote")
+        assert "git push -f # <b>bold</b>" in window.text()
+        window.click("Allow")
+        assert first.output() == {}
+
+        window.wait_for_text("Publishes or deploys")
+        window.until(lambda: [b for b in window.find(Button) if b.text() == "Deny" and b.isEnabled()])
+        window.press("D")
+        window.type("not today")
+        window.press("Return")
+        assert second.output()["permissionDecisionReason"].endswith("not today")
+        window.wait_for_text("Nothing waits for you")
+        window.wait_for_text("npm publish Denied")
+        window.until(lambda: not window.desk.counts["inbox"] and "inbox" not in window.desk.badges[pane])
+
+        agent = start_agent(talkak, project=project)
+        agent.send("Ask me", Ask("Which colour?"), Say("Thanks."))
+        window.wait_for_text("Send answer")
+        window.press("2")
+        window.click("Send answer")
+        window.wait_for_text("Which colour? Answered")
+        talkak.wait_for_text(agent.pane, "→ Blue")
