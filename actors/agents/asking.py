@@ -3,8 +3,9 @@
 import json
 from typing import Literal
 
+from talkak.actors.common.masking import MASK
 from talkak.proto.message import Model
-from talkak.proto.messages.inbox import ItemKind, Question, Syntax
+from talkak.proto.messages.inbox import Item, ItemKind, Question, Syntax
 
 # How an answer gets to the agent: as the output of its hook, by keys in its dialog, or as its next prompt.
 Channel = Literal["hook", "keys", "prompt"]
@@ -39,3 +40,17 @@ def question_ask(channel: Channel, tool: str, questions: list[Question]) -> Ask:
 def plan_ask(channel: Channel, tool: str, plan: str) -> Ask:
     title = plan.strip().partition("\n")[0].lstrip("# ") or "A plan"
     return Ask(kind="plan", channel=channel, summary=title, tool=tool, detail=plan, syntax="markdown")
+
+
+def squeezed(text: str) -> str:
+    """Without spaces and the bar that quotes a line, as a narrow pane wraps anywhere."""
+    return "".join(text.split()).replace("│", "")
+
+
+def names_subject(item: Item, dialog: str) -> bool:
+    """Whether a squeezed dialog names the item's command or file. Only the start is sure to be drawn."""
+    if item.syntax == "shell":
+        subject = item.detail.strip().partition("\n")[0]
+    else:
+        subject = item.summary.partition(" ")[2].partition(", ")[0].rpartition("/")[2] if item.syntax == "diff" else ""
+    return squeezed(subject.partition(MASK)[0])[:60] in dialog

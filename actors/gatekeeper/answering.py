@@ -28,25 +28,23 @@ class Answering:
         return await self._deliver(item.id, "answered", answers=resolve_answers(item, request.answers))
 
     async def deny(self, request: InboxDeny) -> Decision:
-        entry = self._inbox.waiting(request.id)
-        decision = await self._deliver(request.id, "denied", reason=request.reason)
-        if request.reason.strip() and not entry.hook:
-            try:
-                await Typist(self._actor, entry.item).prompt(refusal(request.reason))
-            except TalkakError as error:
-                raise Refused(f"{request.id} is denied, but the agent did not get the reason. {error}") from None
-        return decision
+        return await self._deliver(request.id, "denied", reason=request.reason)
 
     async def _deliver(self, item_id: str, outcome: Outcome, reason: str = "", answers: Sequence[str] = ()) -> Decision:
         pane = self._inbox.waiting(item_id).item.pane
         try:
             async with self._inbox.locks[pane]:
                 entry = await self._still_waiting(item_id)
-                if not entry.hook:
-                    await self._type(entry, outcome, answers)
-                return self._inbox.settle(entry, outcome, "inbox", reason, answers)
+                told = bool(entry.hook) or await self._type(entry, outcome, reason, answers)
+                decision = self._inbox.settle(entry, outcome, "inbox", reason, answers)
         finally:
             self._lookout.wake(pane)
+        if reason.strip() and not told:
+            try:
+                await Typist(self._actor, entry.item).prompt(refusal(reason))
+            except TalkakError as error:
+                raise Refused(f"{item_id} is denied, but the agent did not get the reason. {error}") from None
+        return decision
 
     async def _still_waiting(self, item_id: str) -> Entry:
         while True:
@@ -57,10 +55,18 @@ class Answering:
             # After a restart its hook either calls again in a moment, or the lookout drops the item.
             await asyncio.sleep(RECHECK_SECONDS)
 
-    async def _type(self, entry: Entry, outcome: Outcome, answers: Sequence[str]) -> None:
+    async def _type(self, entry: Entry, outcome: Outcome, reason: str, answers: Sequence[str]) -> bool:
+        """Returns whether the agent has been told the reason."""
         typist = Typist(self._actor, entry.item)
         if entry.channel == "keys":
-            await (typist.fill(answers) if answers else typist.choose(accept=outcome == "allowed"))
+            pane = entry.item.pane
+            # They came while the gatekeeper was down, so nothing kept them apart.
+            if sum(other.channel == "keys" and not other.item.held for other in self._inbox.of_pane(pane)) > 1:
+                raise Refused(f"Pane {pane} has several dialogs, and a key could reach the wrong one. Answer there.")
+            if outcome == "denied":
+                return await typist.refuse(refusal(reason))
+            await (typist.fill(answers) if answers else typist.accept())
         elif answers:
             pairs = zip(entry.item.questions, answers, strict=True)
             await typist.prompt(answers[0] if len(answers) == 1 else "\n".join(f"{q.text} {a}" for q, a in pairs))
+        return False

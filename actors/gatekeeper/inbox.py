@@ -29,7 +29,11 @@ class Entry:
 class Inbox:
     def __init__(self, actor: Actor, ledger: Ledger) -> None:
         self._actor, self._ledger = actor, ledger
-        self._entries = {item.id: Entry(item, channel) for item, channel in ledger.waiting()}
+        # A hook that only queued for its dialog has let go meanwhile.
+        self._entries = {
+            item.id: Entry(item.model_copy(update={"held": item.held and channel == "hook"}), channel)
+            for item, channel in ledger.waiting()
+        }
         self._leaving: set[str] = set()
         # Held while a pane is looked at or answered, so that no other dialog is let onto its screen meanwhile.
         self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)

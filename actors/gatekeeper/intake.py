@@ -4,6 +4,7 @@ import logging
 import time
 
 from talkak.actors.agents.asking import Ask
+from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.call import DIALOG_SECONDS, QUEUE, Call, hold, say, stop_risky, vendor_module
 from talkak.actors.gatekeeper.inbox import Entry, Inbox, reply
 from talkak.actors.gatekeeper.items import make_item
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 class Intake:
     def __init__(self, actor: Actor, projects: Projects, inbox: Inbox, ledger: Ledger, lookout: Lookout) -> None:
         self._actor, self._projects, self._inbox, self._ledger, self._lookout = actor, projects, inbox, ledger, lookout
-        self._covered: set[str] = set()
+        self._stopped: dict[str, str] = {}  # by pane, the item of the last command that was held
 
     def take(self, hook: Hook) -> None:
         call = hook.call
@@ -41,7 +42,9 @@ class Intake:
         others = [other for other in self._inbox.of_pane(call.pane) if other.channel == "keys"]
         # Two dialogs would queue on the screen, and a key meant for the first could land on the second.
         waits = ask.channel == "hook" or (ask.channel == "keys" and bool(others))
-        entry = self._admit(call, ask, risks, held=waits and not call.answers.DIALOG_WHILE_WAITING)
+        entry = self._admit(call, ask, risks, held=waits and not call.answers.dialog_while_waiting(call.payload))
+        if ask.channel == "hook" and entry.item.held:
+            self._stopped[call.pane] = call.id
         if waits:
             entry.hook, hook.on_leave = hook, lambda: self._lookout.hook_left(entry, deadline)
         return hook.send((line if ask.channel == "hook" else QUEUE) if waits else say())
@@ -49,7 +52,7 @@ class Intake:
     def note(self, call: Call) -> None:
         """A request whose hook is not here to be answered."""
         if not self._inbox.is_over(call.id) and (ask := _ask_of(call)):
-            held = ask.channel == "hook" and not call.answers.DIALOG_WHILE_WAITING
+            held = ask.channel == "hook" and not call.answers.dialog_while_waiting(call.payload)
             self._admit(call, ask, call.risks(self._projects.policy(call)) if ask.syntax == "shell" else [], held)
 
     def read_missed(self) -> None:
@@ -71,14 +74,10 @@ class Intake:
 
     def _was_just_allowed(self, call: Call, ask: Ask) -> bool:
         """The user allowed a held command, and now its agent asks about that very command. One yes covers both."""
-        asked = make_item(call, ask, "", [], held=False)
-        for decision in self._ledger.latest(10):
-            item, fresh = decision.item, time.time() - decision.at < SAME_REQUEST_SECONDS
-            same = (item.session, item.detail) == (asked.session, asked.detail) and item.id not in self._covered
-            if fresh and same and item.held and item.risks and (decision.outcome, decision.by) == ("allowed", "inbox"):
-                self._covered.add(item.id)
-                return True
-        return False
+        decision = self._ledger.decision(self._stopped.pop(call.pane, ""))
+        if not decision or decision.outcome != "allowed" or time.time() - decision.at > SAME_REQUEST_SECONDS:
+            return False
+        return (decision.item.session, decision.item.detail) == (call.session, mask(ask.detail))
 
 
 def _ask_of(call: Call) -> Ask | None:

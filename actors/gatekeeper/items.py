@@ -19,6 +19,7 @@ def make_item(call: Call, ask: Ask, project: str, risks: Sequence[str], held: bo
         pane=call.pane,
         agent=call.agent,
         session=call.session,
+        subagent=call.payload.get("agent_id"),
         at=call.at,
         kind=ask.kind,
         summary=summary if len(summary) <= MAX_SUMMARY_CHARACTERS else summary[: MAX_SUMMARY_CHARACTERS - 1] + "…",

@@ -11,10 +11,11 @@ from functools import partial
 
 from talkak.actors.gatekeeper.call import say, vendor_module
 from talkak.actors.gatekeeper.inbox import Entry, Inbox
+from talkak.actors.gatekeeper.outcomes import has_agent, is_end_of, outcome_in_pane
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import NotFound, TalkakError
 from talkak.proto.messages.activity import Activity, ActivityList, ActivitySeen
-from talkak.proto.messages.inbox import Item, Outcome
+from talkak.proto.messages.inbox import Item
 from talkak.proto.messages.status import PaneState, PaneStatus, StatusList
 from talkak.proto.messages.terminal import TerminalRead
 
@@ -43,7 +44,7 @@ class Lookout:
             self._actor.run(partial(self._watch, pane))
 
     def hook_left(self, entry: Entry, deadline: float) -> None:
-        if self._inbox.find(entry.item.id) is not entry or not entry.hook:
+        if self._inbox.find(entry.item.id) is not entry or not (entry.hook and entry.hook.left):
             return
         if time.time() >= deadline:
             self._inbox.settle(entry, "expired", "talkak")
@@ -63,9 +64,9 @@ class Lookout:
             first = typed[0]
             hook, first.hook, first.since = first.hook, None, time.monotonic()
             first.item = first.item.model_copy(update={"held": False})
-            self._inbox.put(first)
             if hook:
                 hook.send(say())
+            self._inbox.put(first)
 
     async def _watch(self, pane: str) -> None:
         try:
@@ -90,7 +91,7 @@ class Lookout:
 
     async def _is_over(self, entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> bool:
         item = entry.item
-        if status is None or not _has_agent(status):
+        if status is None or not has_agent(status):
             return entry.seen or _overdue(entry)
         if status.state == "shell":
             return False  # suspended
@@ -98,20 +99,25 @@ class Lookout:
         if entry.channel == "prompt":
             entry.seen = True
             return any(one.kind in ("prompt", "session_ended") for one in later)
+        if any(is_end_of(item, one) for one in later):
+            return True
         if entry.channel == "hook":
-            if any(_is_end_of(item, one) for one in later):
-                return True
             shown = status.state == "blocked"
+        elif any(one.kind == "interrupted" and one.subagent == item.subagent for one in later):
+            return True
         else:
             try:
                 screen = await self._actor.call(TerminalRead(pane=item.pane), seconds=CALL_SECONDS)
             except NotFound:
                 return True
             shown = vendor_module(item.agent, "dialogs").is_open(item, screen.text)
-            if not shown and not entry.seen and status.state == "blocked" and not later:
+            if not shown and not entry.seen and status.state == "blocked" and not self._holds(item.pane):
                 return False  # a dialog that we cannot read is a dialog all the same
         entry.seen |= shown
-        return not shown and (entry.seen or _overdue(entry) or any(one.kind == "interrupted" for one in later))
+        return not shown and (entry.seen or _overdue(entry))
+
+    def _holds(self, pane: str) -> bool:
+        return any(entry.item.held for entry in self._inbox.of_pane(pane))
 
     async def _evidence(self, item: Item) -> tuple[PaneStatus | None, list[Activity]]:
         # Activity first: that request makes hook_tailer read its spool.
@@ -122,17 +128,13 @@ class Lookout:
     def _drop(self, entry: Entry) -> None:
         async def settle() -> None:
             try:
-                outcome = _outcome(entry, *await self._evidence(entry.item))
+                outcome = outcome_in_pane(entry, *await self._evidence(entry.item))
             except TalkakError:
                 outcome = "withdrawn"
             self._inbox.settle(entry, outcome, "talkak" if outcome == "withdrawn" else "pane")
 
         self._inbox.hide(entry)
         self._actor.after(EVIDENCE_SECONDS, settle)
-
-
-def _has_agent(status: PaneStatus) -> bool:
-    return bool(status.agent) and status.state != "exited"
 
 
 def _overdue(entry: Entry) -> bool:
@@ -146,34 +148,3 @@ def _pause(entries: Sequence[Entry]) -> float | None:
         return RECHECK_SECONDS
     # A held item keeps the pane `blocked`, so no event tells that the dialog beside it has closed.
     return SLOW_SECONDS if len({entry.item.held for entry in entries if entry.channel != "prompt"}) > 1 else None
-
-
-def _is_end_of(item: Item, activity: Activity) -> bool:
-    if activity.kind not in ("command", "edit", "tool_ended") or activity.tool != item.tool:
-        return False
-    if (activity.started_at or 0) > item.at:
-        return False
-    if item.syntax == "shell":
-        return activity.text == item.detail
-    names = [path.rpartition("/")[2] for path in activity.paths] or [activity.text]
-    return item.kind != "permission" or all(name and name in item.summary + item.detail for name in names)
-
-
-def _outcome(entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> Outcome:
-    item = entry.item
-    yes: Outcome = "answered" if item.kind == "question" else "allowed"
-    for activity in activities:
-        if activity.session != item.session or activity.at <= item.at:
-            continue
-        if _is_end_of(item, activity) and entry.channel != "prompt":
-            return yes
-        if activity.kind == "interrupted":
-            return "denied"
-        if activity.kind == "prompt" and entry.channel != "hook":
-            return "answered"
-    if not status or not _has_agent(status) or (item.held and not entry.hook):
-        return "withdrawn"
-    if entry.hook:
-        # A no in the pane ends the hook, and a yes leaves it running.
-        return "denied" if entry.hook.left else yes
-    return "allowed" if status.state == "tool" and item.syntax == "shell" else "answered"

@@ -22,7 +22,7 @@ def answer(request: bytes, connected: bool, store: str, config: str) -> bytes:
         policy = Rulebook.load(store).current(config).policy(call.project, call.cwd)
         if risks := call.risks(policy):
             reply = stop_risky(call, risks, policy)
-    elif asks and call.answers.DIALOG_WHILE_WAITING:
+    elif asks and call.answers.dialog_while_waiting(call.payload):
         reply = hold(call.at + DIALOG_SECONDS)
     if not connected and (asks or reply.startswith(b"hold")):
         _leave(request, f"{store}/{MISSED}/{call.id}")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from talkak.actors.gatekeeper.call import vendor_module
 from talkak.actors.runtime.actor import Actor
@@ -20,10 +21,17 @@ class Typist:
         self._actor, self._item = actor, item
         self._dialogs = vendor_module(item.agent, "dialogs")
 
-    async def choose(self, accept: bool) -> None:
+    async def accept(self) -> None:
         await self._until(self._shows_item)
-        await self._press(self._dialogs.ACCEPT if accept else self._dialogs.REFUSE)
-        await self._until(lambda screen: not self._shows_item(screen))
+        await self._press(self._dialogs.ACCEPT)
+        await self._until_closed()
+
+    async def refuse(self, reason: str) -> bool:
+        """Returns whether the dialog took the reason too."""
+        keys = self._dialogs.keys_to_explain(await self._until(self._shows_item))
+        await (self._write(keys, reason) if keys else self._press(self._dialogs.REFUSE))
+        await self._until_closed()
+        return bool(keys)
 
     async def fill(self, answers: Sequence[str]) -> None:
         for index, (question, answer) in enumerate(zip(self._item.questions, answers, strict=True)):
@@ -32,9 +40,8 @@ class Typist:
             if answer in labels:
                 await self._press(self._dialogs.keys_to_choose(labels.index(answer)))
             else:
-                await self._press(self._dialogs.keys_to_write(len(labels), screen))
-                await self._actor.call(TerminalPaste(pane=self._item.pane, text=answer, enter=True))
-        await self._until(lambda screen: not self._shows_item(screen))
+                await self._write(self._dialogs.keys_to_write(len(labels), screen), answer)
+        await self._until_closed()
 
     async def prompt(self, text: str) -> None:
         """The pane's state follows its dialog by a moment, and until then a prompt is refused."""
@@ -53,9 +60,22 @@ class Typist:
     def _shows_question(self, index: int) -> Callable[[str], bool]:
         return lambda screen: self._shows_item(screen) and self._dialogs.question_shown(screen) == index
 
+    async def _write(self, keys: list[str], text: str) -> None:
+        """Enter on a row that the keys have not reached yet would choose it, so each key must show first."""
+        for key in keys:
+            before = await self._until(self._shows_item)
+            await self._press([key])
+            await self._until(partial(self._has_moved, before))
+        await self._actor.call(TerminalPaste(pane=self._item.pane, text=text, enter=True))
+
+    def _has_moved(self, before: str, screen: str) -> bool:
+        return self._shows_item(screen) and _choices(screen) != _choices(before)
+
+    async def _until_closed(self) -> None:
+        await self._until(lambda screen: not self._shows_item(screen))
+
     async def _press(self, keys: list[str]) -> None:
-        if keys:
-            await self._actor.call(TerminalKeys(pane=self._item.pane, keys=keys))
+        await self._actor.call(TerminalKeys(pane=self._item.pane, keys=keys))
 
     async def _until(self, expected: Callable[[str], bool]) -> str:
         for _ in range(TRIES):
@@ -64,3 +84,7 @@ class Typist:
                 return screen
             await asyncio.sleep(PAUSE_SECONDS)
         raise Refused(f"Pane {self._item.pane} does not show the dialog of {self._item.id} as expected. Answer there.")
+
+
+def _choices(screen: str) -> str:
+    return screen.rpartition(" 1. ")[2]

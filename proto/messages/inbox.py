@@ -32,6 +32,7 @@ class Item(Model):
     pane: str
     agent: str
     session: str
+    subagent: str | None = None
     at: float
     kind: ItemKind
     summary: str = Field(description="One line.")

@@ -9,7 +9,8 @@ import pytest
 
 from talkak.proto.errors import Refused
 from talkak.proto.messages.inbox import InboxAnswer, InboxApprove, InboxDeny, InboxHistory
-from tests.support.agents import Ask, Run, Say, Step, Write, start_agent
+from talkak.proto.messages.terminal import TerminalPaste
+from tests.support.agents import Ask, Delegate, Run, Say, Step, Write, start_agent
 from tests.support.hooks import wait_for_items
 from tests.support.instance import Instance
 from tests.support.waiting import eventually
@@ -105,6 +106,21 @@ def answer_force_push(agent):
     assert pushed()
 
 
+def delete_while_down(agent):
+    """The command waits though Talkak is down, and its item is there when Talkak is back."""
+    talkak = agent.instance
+    (outside := talkak.root / "outside").mkdir()
+    agent.send("Tidy up", Run("until [ -e down ]; do sleep 0.05; done"), Run(f"rm -rf {outside}"), FINISHED)
+    talkak.run("down")
+    (agent.folder / "down").touch()
+    eventually(lambda: list(talkak.home.store("gatekeeper").glob("missed/i*")))
+    (item,) = wait_for_items(talkak.up(*ACTORS))
+    assert outside.exists()
+    talkak.call(InboxApprove(id=item.id))
+    eventually(lambda: not outside.exists())
+    finish(agent)
+
+
 @pytest.mark.parametrize("version", ["claude", "claude-old"])
 def test_claude(tmp_path, version):
     with Instance(tmp_path, claude=version) as talkak:
@@ -113,6 +129,28 @@ def test_claude(tmp_path, version):
         agent = start_agent(talkak.up(*ACTORS), flags=flags)
         answer_commands(agent, "Enter")
         answer_force_push(agent)
+
+        # A no with words of the user's own leaves the hook running, as a yes does.
+        item = asked(agent, Run("touch amended", ask=True))
+        talkak.wait_for_text(agent.pane, "1. Yes")
+        eventually(lambda: re.search(r"❯ \d\. No", agent.screen()) or agent.keys("Down"))
+        agent.keys("Tab")
+        talkak.wait_for_text(agent.pane, "No, ")
+        talkak.call(TerminalPaste(pane=agent.pane, text="not so", enter=True))
+        assert outcome(agent, item) == ("denied", "pane")
+        finish(agent)
+
+        # A subagent's dialog waits for the hook, as Codex's does.
+        helper = [Run("touch no", ask=True, when="SUBTASK"), Run("touch yes", ask=True, when="Not that one")]
+        agent.send("Hand it on", Delegate("SUBTASK", when="Hand it on"), *helper)
+        (item,) = wait_for_items(talkak)
+        talkak.wait_for_text(agent.pane, "1. Yes")
+        talkak.call(InboxDeny(id=item.id, reason="Not that one"))
+        talkak.call(InboxApprove(id=wait_for_items(talkak)[0].id))
+        eventually((agent.folder / "yes").exists)
+        assert not (agent.folder / "no").exists()
+        heard(agent, "task-notification")
+        finish(agent)
 
         item = asked(agent, Write("new.py", "x = 1\n"))
         assert (item.summary, item.detail.splitlines()[-1]) == ("Write new.py", "+x = 1")
@@ -140,20 +178,12 @@ def test_claude(tmp_path, version):
         heard(agent, "An agent may not answer")
         finish(agent)
 
-        # With Talkak down, the pane's own dialog holds the command, and the item is there when Talkak is back.
-        (outside := talkak.root / "outside").mkdir()
-        agent.send("Tidy up", Run("until [ -e down ]; do sleep 0.05; done"), Run(f"rm -rf {outside}"), FINISHED)
-        talkak.run("down")
-        (agent.folder / "down").touch()
-        eventually(lambda: list(talkak.home.store("gatekeeper").glob("missed/i*")))
-        (item,) = wait_for_items(talkak.up(*ACTORS))
-        assert outside.exists()
-        talkak.call(InboxApprove(id=item.id))
-        eventually(lambda: not outside.exists())
+        delete_while_down(agent)
         assert "Traceback" not in talkak.logs()
 
 
-def test_codex(talkak):
+def test_codex(instance):
+    talkak = instance.up(*ACTORS)
     agent = start_agent(talkak, "codex")
     answer_commands(agent, "y")
     answer_force_push(agent)
@@ -191,6 +221,8 @@ def test_codex(talkak):
     talkak.call(InboxAnswer(id=item.id, answers=["blue"]))
     heard(agent, '"text": "Blue"')
     finish(agent)
+
+    delete_while_down(agent)
 
     agent.keys("BTab")
     talkak.wait_for_text(agent.pane, "Plan mode")

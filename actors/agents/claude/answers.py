@@ -9,7 +9,7 @@ from talkak.actors.agents.hook_output import Json, permit, specific
 SHELL_TOOLS = ("Bash", "Monitor")
 MATCHERS = {"PreToolUse": "|".join(SHELL_TOOLS)}
 STATUS_MESSAGES: dict[str, str] = {}
-DIALOG_WHILE_WAITING = True
+REPORTS_EVERY_TOOL_END = True
 
 
 def command_of(payload: Json) -> str:
@@ -18,6 +18,11 @@ def command_of(payload: Json) -> str:
 
 def asks_user(event: str, payload: Json) -> bool:
     return event == "PermissionRequest"
+
+
+def dialog_while_waiting(payload: Json) -> bool:
+    """For a subagent in the background, the dialog comes only after the hook."""
+    return not payload.get("agent_id")
 
 
 def ask_user(reason: str) -> Json | None:

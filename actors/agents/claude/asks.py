@@ -3,8 +3,8 @@
 import difflib
 from pathlib import Path
 
-from talkak.actors.agents.asking import Ask, plan_ask, question_ask, tool_ask
-from talkak.actors.agents.claude.answers import command_of
+from talkak.actors.agents.asking import Ask, Channel, plan_ask, question_ask, tool_ask
+from talkak.actors.agents.claude.answers import command_of, dialog_while_waiting
 from talkak.actors.agents.hook_output import Json
 from talkak.proto.messages.inbox import Option, Question
 
@@ -15,20 +15,21 @@ def ask_of(event: str, payload: Json) -> Ask | None:
     if event != "PermissionRequest":
         return None
     tool, arguments = payload["tool_name"], payload["tool_input"]
+    channel: Channel = "hook" if dialog_while_waiting(payload) else "keys"
     if command := command_of(payload):
         note = arguments.get("description") or ""
-        return Ask(channel="hook", summary=command, tool=tool, detail=command, syntax="shell", note=note)
+        return Ask(channel=channel, summary=command, tool=tool, detail=command, syntax="shell", note=note)
     if tool == "AskUserQuestion":
-        return question_ask("hook", tool, [_question(asked) for asked in arguments["questions"]])
+        return question_ask(channel, tool, [_question(asked) for asked in arguments["questions"]])
     if tool == "ExitPlanMode":
-        return plan_ask("hook", tool, arguments.get("plan") or "")
+        return plan_ask(channel, tool, arguments.get("plan") or "")
     if tool in ("Edit", "Write"):
         path = Path(payload["cwd"], arguments["file_path"])
         name = str(path.relative_to(payload["cwd"]) if path.is_relative_to(payload["cwd"]) else path)
         return Ask(
-            channel="hook", summary=f"{tool} {name}", tool=tool, detail=_diff(path, name, arguments), syntax="diff"
+            channel=channel, summary=f"{tool} {name}", tool=tool, detail=_diff(path, name, arguments), syntax="diff"
         )
-    return tool_ask("hook", tool, arguments)
+    return tool_ask(channel, tool, arguments)
 
 
 def _question(asked: Json) -> Question:

@@ -7,7 +7,7 @@ from talkak.actors.agents.hook_output import Json, permit, refuse
 # Both are part of the definitions that the user has reviewed: never change them.
 MATCHERS = {"PreToolUse": "^(Bash|request_user_input.*)$"}
 STATUS_MESSAGES = {"PreToolUse": "Talkak may hold this for your approval: see the inbox (talkak inbox), or press Esc"}
-DIALOG_WHILE_WAITING = False
+REPORTS_EVERY_TOOL_END = False
 
 
 def command_of(payload: Json) -> str:
@@ -18,6 +18,10 @@ def asks_user(event: str, payload: Json) -> bool:
     if event == "Stop":
         return not payload.get("last_assistant_message")  # the turn may have ended in a plan
     return event == "PermissionRequest" or str(payload.get("tool_name")).startswith("request_user_input")
+
+
+def dialog_while_waiting(payload: Json) -> bool:
+    return False
 
 
 def ask_user(reason: str) -> Json | None:

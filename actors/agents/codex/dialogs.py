@@ -2,11 +2,11 @@
 
 import re
 
-from talkak.actors.common.masking import MASK
+from talkak.actors.agents.asking import names_subject, squeezed
 from talkak.proto.messages.inbox import Item
 
 ACCEPT, REFUSE = ["1"], ["Escape"]
-# With spaces left out, as a narrow pane wraps anywhere: the first choice, and the hint on the last lines.
+# Squeezed: the first choice, and the hint on the last lines.
 _MARKS = {
     "permission": (r"1\.(Yes|Allow)", "esctocancel"),
     "plan": (r"1\.Yes,implement", "escback"),
@@ -18,20 +18,21 @@ def is_open(item: Item, screen: str) -> bool:
     """Whether the screen ends in a dialog of the item's kind."""
     choice, hint = _MARKS[item.kind]
     last_lines = [line for line in screen.splitlines() if line.strip()][-4:]
-    return hint in _squeezed("".join(last_lines)) and bool(re.search(choice, _squeezed(screen)))
+    return hint in squeezed("".join(last_lines)) and bool(re.search(choice, squeezed(screen)))
 
 
 def is_about(item: Item, screen: str) -> bool:
-    """Whether the open dialog names the item's command. Only its start is sure to be drawn."""
-    if item.syntax != "shell":
-        return True
-    dialog = _squeezed(screen).rpartition("Wouldyouliketo")[2]
-    return _squeezed(item.detail.strip().partition(MASK)[0].partition("\n")[0])[:60] in dialog
+    return names_subject(item, squeezed(screen).rpartition("Wouldyouliketo")[2])
+
+
+def keys_to_explain(screen: str) -> list[str]:
+    """No dialog takes a reason, so that has to follow as a prompt."""
+    return []
 
 
 def question_shown(screen: str) -> int | None:
     """Counted from 0."""
-    numbers = re.findall(r"Question(\d+)/\d+", _squeezed(screen))
+    numbers = re.findall(r"Question(\d+)/\d+", squeezed(screen))
     return int(numbers[-1]) - 1 if numbers else None
 
 
@@ -43,7 +44,3 @@ def keys_to_write(options: int, screen: str) -> list[str]:
     """Open the notes of the last row, "None of the above". The text and Enter follow."""
     selected = re.findall(r"›\s*(\d+)\.", screen)
     return ["Down"] * (options + 1 - int(selected[-1])) + ["Tab"] if selected and options else []
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())

@@ -28,7 +28,7 @@ def split(arguments: Sequence[str], valued: Collection[str] = ()) -> tuple[set[s
 def fits(forms: tuple[str, ...], program: str, arguments: Sequence[str]) -> bool:
     """A form is a program, its leading operands, and options that it must have: `docker compose down -v|--volumes`.
 
-    Each word lists alternatives, with a last `*` for any text. An operand that starts with `...` may come anywhere later.
+    Each word lists alternatives, with a last `*` for any text. An operand after `...` may come anywhere later.
     """
     return any(_fits(wanted, arguments) for wanted in _forms_of(forms, program))
 

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent
 
 from talkak.proto.messages.inbox import (
     Decision,
@@ -26,6 +26,7 @@ from talkak.ui.text import duration
 
 AGE_SECONDS = 10
 _NOTHING = ("tray", "Nothing waits for you", "Permission requests, questions and plans of all agents come here.")
+_SETTLED = ("check", "That request was settled elsewhere", "Choose the next one from the list.")
 _OUTCOMES: dict[str, tuple[str, Tone]] = {"allowed": ("check", "success"), "answered": ("check", "success")}
 
 
@@ -36,6 +37,7 @@ class InboxPage(View):
         self._items: list[Item] = []
         self._decisions: list[Decision] = []
         self._wanted: dict[str, Any] = {}
+        self._paused = False
         self._list, self._side = RowList(), column()
         self._request: RequestView | None = None
         self._list.selected.connect(self._choose)
@@ -50,9 +52,13 @@ class InboxPage(View):
 
     def open(self, **arguments: Any) -> None:
         """`pane=` goes to that pane's oldest item."""
-        self._wanted = arguments
+        self._wanted, self._paused = arguments, False
         self._draw()
         self._list.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._choose(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not (self._request and self._request.shortcut(event)):
@@ -80,8 +86,12 @@ class InboxPage(View):
         if wanted:
             self._list.select(wanted.id)
         elif not (self._request and before and current and before.key == current.key):
-            # Decisions are shown only when they are asked for.
-            self._list.select(self._items[0].id) if self._items else self._list.setCurrentIndex(self._list.rootIndex())
+            # Keys meant for a request that was settled elsewhere must not reach the next one.
+            self._paused |= bool(self._request and self._request.unanswered)
+            if self._items and not self._paused:
+                self._list.select(self._items[0].id)
+            else:
+                self._list.setCurrentIndex(self._list.rootIndex())
         self._list.blockSignals(False)
         self._choose(self._list.current)
 
@@ -91,7 +101,8 @@ class InboxPage(View):
             return
         had_focus = self._side.isAncestorOf(self.window().focusWidget())
         self._request = RequestView(self._desk, shown) if shown else None
-        self._side.replace((self._request or EmptyState(*_NOTHING), 1))
+        self._paused &= not shown
+        self._side.replace((self._request or EmptyState(*(_SETTLED if self._items else _NOTHING)), 1))
         if had_focus:
             self._list.setFocus()
 

@@ -23,7 +23,7 @@ _LOOKS: dict[str, tuple[str, str, Tone]] = {
     "risky": ("Risky command", "warning", "danger"),
     "permission": ("Permission", "hand", "warning"),
     "question": ("Question", "question", "info"),
-    "plan": ("Plan", "list-checks", "special"),
+    "plan": ("Plan", "list-numbers", "special"),
 }
 _PLACES = {"inbox": " in the inbox", "pane": " in the pane", "talkak": ""}
 
@@ -44,6 +44,7 @@ class RequestView(Box):
         self._desk, self._shown = desk, shown
         self._item = item = shown.item if isinstance(shown, Decision) else shown
         self._armed = False
+        self.unanswered = isinstance(shown, Item)
         self._forms = [QuestionForm(question, self._refresh, self._accept) for question in item.questions]
         self._reason = LineEdit("Reason for denying (optional)")
         self._reason.setMaxLength(MAX_ANSWER_CHARACTERS)
@@ -64,7 +65,11 @@ class RequestView(Box):
         self._refresh()
 
     def shows(self, shown: Item | Decision | None) -> bool:
-        return type(shown) is type(self._shown) and getattr(shown, "item", shown).id == self._item.id  # type: ignore[union-attr]
+        return (
+            shown.id == self._item.id and isinstance(self._shown, Item)
+            if isinstance(shown, Item)
+            else shown == self._shown
+        )
 
     def shortcut(self, event: QKeyEvent) -> bool:
         if isinstance(self._shown, Decision) or event.isAutoRepeat() or event.modifiers():
@@ -96,7 +101,14 @@ class RequestView(Box):
 
     def _detail(self) -> list[QWidget]:
         item = self._item
-        place = {"shell": f"Runs in {item.cwd}", "diff": item.summary, "json": item.tool, "markdown": ""}[item.syntax]
+        if item.syntax == "markdown":
+            from talkak.ui.desktop.features.reader.prose import Prose, parts
+
+            return [
+                Prose(part) if isinstance(part, list) else CodeView(part.content.rstrip(), part.info, fit=TALLEST_LINES)
+                for part in parts(item.detail)
+            ]
+        place = {"shell": f"Runs in {item.cwd}", "diff": item.summary, "json": item.tool}[item.syntax]
         language = {"shell": "bash", "diff": item.summary.rpartition(" ")[2]}.get(item.syntax, item.syntax)
         view = (DiffView if item.syntax == "diff" else CodeView)(item.detail, language, fit=TALLEST_LINES)
         return [
@@ -123,7 +135,9 @@ class RequestView(Box):
     def _send(self, request: Request[Decision]) -> None:
         def failed(error: TalkakError) -> None:
             self._desk.complain(error)
+            self.unanswered = True
             self._arm(True)
 
+        self.unanswered = False
         self._arm(False)
         self._desk.ask(request, on_error=failed, owner=self)
