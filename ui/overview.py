@@ -1,22 +1,13 @@
-"""The tiles of the overview and the parts of the brief, the same in the window and the CLI."""
+"""The tiles of the overview, the same in the window and the CLI."""
 
 from collections.abc import Iterable
 
 from talkak.proto.messages.cards import Card
 from talkak.proto.messages.gauges import Context
-from talkak.proto.messages.picture import BriefSection
 from talkak.proto.messages.receipts import Receipt
 from talkak.proto.messages.status import PaneStatus
 from talkak.proto.messages.workspace import Workspace
 
-BRIEF_TITLES: dict[BriefSection, str] = {
-    "waiting": "Waiting for you",
-    "failed": "Failed",
-    "unproven": "Claimed, not proven",
-    "verified": "Verified",
-    "finished": "Finished, nothing claimed",
-    "commits": "Commits",
-}
 _WORST_FIRST = ("contradicted", "unsupported", "stale", "verified")
 
 

@@ -15,6 +15,7 @@ from talkak.proto.messages.commits import Change, Changes, CommitList
 from talkak.proto.messages.picture import Brief, BriefGet, BriefItem, BriefSection
 from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, Verdict
 from talkak.proto.messages.status import PaneStatus, Statuses, StatusList
+from talkak.proto.messages.workspace import Workspace
 
 AWAY_SECONDS = 600
 FIRST_BRIEF_SECONDS = 86400
@@ -44,7 +45,9 @@ def note_presence(store: Store, now: float, caught_up: bool) -> None:
     store.set_mark("here", now)
 
 
-async def gather_brief(actor: Actor, store: Store, request: BriefGet, project: str | None) -> Brief:
+async def gather_brief(actor: Actor, store: Store, request: BriefGet, workspace: Workspace) -> Brief:
+    project = workspace.project(request.project).id if request.project else None
+    projects = {project} if project else {known.id for known in workspace.projects}
     since = left_at(store, time.time()) if request.since is None else request.since
     missing: list[str] = []
 
@@ -62,8 +65,9 @@ async def gather_brief(actor: Actor, store: Store, request: BriefGet, project: s
     )
     if len(receipts.receipts) == MAX_RECEIPTS:
         missing.append(f"Only the newest {MAX_RECEIPTS:,} receipts were read. Choose a later start.")
-    panes = [status for status in statuses.statuses if project in (None, status.project)]
-    lists = compose(since, panes, receipts.receipts, commits.commits, store.turn_near)
+    panes = [status for status in statuses.statuses if status.project in projects]
+    claims = [receipt for receipt in receipts.receipts if receipt.project in projects]
+    lists = compose(since, panes, claims, commits.commits, store.turn_near)
     more = [name for name, items in lists.items() if len(items) > request.limit]
     cut = {name: items[: request.limit] for name, items in lists.items()}
     return Brief.model_validate({"since": since, "more": more, "missing": missing, **cut})

@@ -17,6 +17,7 @@ from talkak.actors.summary_runner.store import Store
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.gauges import Context, Gauges, GaugesChanged, Limit, LimitList
 from talkak.proto.messages.record import RecordGrew, SessionList
+from talkak.proto.messages.status import PaneState
 from talkak.proto.messages.usage import UsageGet
 
 AGENTS = ("claude", "codex")
@@ -33,6 +34,8 @@ class GaugeKeeper:
         Watcher(actor).watch(self._spool, lambda _: self._read_status_lines())
         actor.after(0, self._read_status_lines)
         actor.follow(RecordGrew, self._rollouts.wake, self._rollouts.wake)
+        # Limits can be written after a turn's last entry, or with no entry at all, as when one is reached.
+        actor.follow(PaneState, lambda status: self._rollouts.wake() if status.agent == "codex" else None)
 
     async def gauges(self, request: LimitList) -> Gauges:
         self._read_status_lines()

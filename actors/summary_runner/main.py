@@ -6,6 +6,8 @@ A crash ends the jobs that run, with their processes. Cards are made again from 
 import asyncio
 import contextlib
 import time
+from collections.abc import Awaitable, Callable
+from functools import cache
 
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
@@ -14,7 +16,6 @@ from talkak.actors.summary_runner.brief import gather_brief, note_presence
 from talkak.actors.summary_runner.directives import check_directives, describe_directive
 from talkak.actors.summary_runner.gauges import GaugeKeeper
 from talkak.actors.summary_runner.jobs import Jobs
-from talkak.actors.summary_runner.load import LoadMeter
 from talkak.actors.summary_runner.phrases import phrase, put_in_pane
 from talkak.actors.summary_runner.store import Store
 from talkak.actors.summary_runner.summaries import summarize
@@ -23,14 +24,14 @@ from talkak.proto.errors import Unavailable
 from talkak.proto.message import Done
 from talkak.proto.messages import cards as m
 from talkak.proto.messages.actor import Backlog, CatchUp
-from talkak.proto.messages.gauges import LimitList, LoadSample
+from talkak.proto.messages.gauges import LimitList, Load, LoadSample
 from talkak.proto.messages.picture import Brief, BriefGet, Present
 from talkak.proto.messages.record import Forgotten, ForgottenList
 
 
 def start(actor: Actor) -> None:
     store = Store(actor.store / "summaries.sqlite")
-    jobs, meter, gauges = Jobs(actor), LoadMeter(actor), GaugeKeeper(actor, store)
+    jobs, gauges = Jobs(actor), GaugeKeeper(actor, store)
     workspace = WorkspaceMirror(actor, lambda current: gauges.keep_only({pane.id for pane in current.panes}))
     turns = Turns(actor, store)
 
@@ -45,11 +46,9 @@ def start(actor: Actor) -> None:
     erasing = Chore(actor, "erasing", erase)
     actor.follow(Forgotten, erasing.wake, erasing.wake)
 
-    async def project_id(reference: str | None) -> str | None:
-        return reference and (await workspace.project(reference)).id
-
     async def cards(request: m.CardList) -> m.Cards:
-        found = store.cards(request.model_copy(update={"project": await project_id(request.project)}))
+        project = request.project and (await workspace.project(request.project)).id
+        found = store.cards(request.model_copy(update={"project": project}))
         if request.pane and not found:  # a closed pane's cards stay in reach
             await workspace.pane(request.pane)
         return m.Cards(cards=found)
@@ -78,11 +77,17 @@ def start(actor: Actor) -> None:
         return describe_directive(actor.home, project, request.customise)
 
     async def brief(request: BriefGet) -> Brief:
-        return await gather_brief(actor, store, request, await project_id(request.project))
+        return await gather_brief(actor, store, request, await workspace.fresh())
 
     def present(request: Present) -> Done:
         note_presence(store, time.time(), request.caught_up)
         return Done()
+
+    @cache
+    def meter() -> Callable[[], Awaitable[Load]]:
+        from talkak.actors.summary_runner.load import LoadMeter  # psutil takes memory, and few ever look
+
+        return LoadMeter(actor).measure
 
     async def catch_up(_: CatchUp) -> Backlog:
         with contextlib.suppress(Unavailable):  # a source that is away says so itself
@@ -99,7 +104,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.TermRemove, remove_term)
     actor.serve(m.DirectiveGet, directive)
     actor.serve(LimitList, gauges.gauges)
-    actor.serve(LoadSample, lambda _: meter.measure())
+    actor.serve(LoadSample, lambda _: meter()())
     actor.serve(BriefGet, brief)
     actor.serve(Present, present)
     actor.serve(CatchUp, catch_up)

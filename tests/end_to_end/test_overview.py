@@ -92,6 +92,9 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
 
     talkak.run("brief", "--mark-read")
     assert talkak.json("brief")["verified"] == []
+    assert talkak.json("brief", "--since", "1h")["verified"] == [verified]
+    talkak.run("project", "remove", claude.project.id, "--close-panes")
+    assert talkak.json("brief", "--since", "1h")["verified"] == []
 
 
 def test_a_bar_of_the_pulse_leads_to_its_sessions(talkak):

@@ -73,7 +73,9 @@ def terms(words: tuple[str, ...], limit: int, remove: str | None, as_json: bool)
             done = client.call(m.TermRemove(id=remove))
             return print_json(done) if as_json else say("Removed.")
         found = client.call(m.TermList(query=" ".join(words), limit=limit)).terms
-    rows = [(t.id, t.kind, f"{t.original} → {t.text}" if t.original else t.text, t.note) for t in found]
+    rows = [
+        (t.id, t.kind, f"{t.original} → {t.text}" if t.original else t.text, t.note.replace("\n", "; ")) for t in found
+    ]
     empty = "Nothing matches." if words else "The notebook is empty. `talkak phrase` and concept cards fill it."
     return print_json(found) if as_json else print_table(("id", "kind", "text", "note"), rows, empty)
 

@@ -1,4 +1,4 @@
-"""The view across projects. Each command imports its own messages, to start quickly."""
+"""The view across projects. Messages that only one command needs are imported there, to start quickly."""
 
 import time
 from datetime import datetime
@@ -9,6 +9,7 @@ import click
 from talkak.proto.client import Client
 from talkak.proto.messages.picture import MAX_PULSE_DAYS, BriefGet, BriefItem, Figure, Present, PulseDrill, PulseGet
 from talkak.proto.messages.workspace import WorkspaceGet
+from talkak.ui.brief import BRIEF_TITLES
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.moments import since_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
@@ -29,8 +30,6 @@ _BARS = "·▁▂▃▄▅▆▇█"
 @json_option
 def brief(since: float | None, project: str | None, limit: int, mark_read: bool, as_json: bool) -> None:
     """Say what happened since you left the window, with the command that shows the evidence."""
-    from talkak.ui.overview import BRIEF_TITLES
-
     with Client() as client:
         found = client.call(BriefGet(since=since, project=project, limit=limit))
         names = {known.id: known.name for known in client.call(WorkspaceGet()).projects}

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from talkak.proto.message import Event, Model, Request
 from talkak.proto.messages.cards import CardAdded, CardLatest, Cards, CardsErased
@@ -45,12 +45,12 @@ class OverviewPage(View):
             Button("Go to the panes", desk.show_panes, "primary"),
         )
         system = Button("", lambda: desk.run("gauges.open"), "ghost", icon="cpu", tip="System pulse", small=True)
-        allowance = Card(
+        self._allowance = Card(
             row(Label("Allowance used", "heading"), STRETCH, system), LimitTable(desk), STRETCH, pad=(16, 10, 16, 14)
         )
         self.brief = BriefCard(desk)
-        self._top = row((self.brief, 202), (allowance, 100), gap=12)
-        self.set_content(Scroll(column(self._top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD)))
+        top = row((self.brief, 202), (self._allowance, 100), gap=12)
+        self.set_content(Scroll(column(top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD)))
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._draw)
         self._keep(CardLatest, [CardAdded, CardsErased], 0.05)
@@ -64,8 +64,8 @@ class OverviewPage(View):
         self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        wide = self.width() >= theme.scaled(SIDE_BY_SIDE_WIDTH)
-        self._top.box.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+        # The status bar has the limits too, and the tiles must not be pushed out of sight.
+        self._allowance.setVisible(self.width() >= theme.scaled(SIDE_BY_SIDE_WIDTH))
 
     def _keep(self, request: Callable[[], Request[Any]], changes: list[type[Event]], pace: float) -> None:
         def take(reply: Model) -> None:
