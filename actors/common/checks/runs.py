@@ -18,9 +18,10 @@ MAX_CHECKS = 50
 MAX_OUTPUT_CHARACTERS = 16_000
 _TROUBLE = re.compile(r"(?im)(?<![\w/.-])(?<!\b0 )(?<!no )(errors?|fail(ed|ures?)?|fatal|traceback|denied)(?![\w/.-])")
 _BANNER = re.compile(r"(?m)^[>$] .*")  # a package manager's echo of its script
+_ECHOED_TOOL = r"(?m)^(?:[>$] (?:.*&& )?|uv run |\S*bin/)?(?:{})\b(?!.*Skipped)"
 _SHOWN: dict[Kind, re.Pattern[str]] = {
-    kind: re.compile(rf"(?m)^(?:[>$] (?:.*&& )?|uv run |\S*bin/)?(?:{tools})\b(?!.*Skipped)")
-    for kind, tools in (("lint", "eslint|ruff|flake8|cargo clippy"), ("types", "tsc|mypy|pyright"))
+    "lint": re.compile(_ECHOED_TOOL.format("eslint|ruff|flake8|cargo clippy")),
+    "types": re.compile(_ECHOED_TOOL.format("tsc|mypy|pyright")),
 }
 _HASH = re.compile(r"(?:\[[^\]]+ |\.\.)([0-9a-f]{7,64})\b")
 

@@ -1,5 +1,6 @@
 """Keeps the ledger up to date with what agents do, and with what the record forgets."""
 
+import logging
 import os
 import time
 
@@ -18,6 +19,7 @@ from talkak.proto.messages.record import Forgotten, ForgottenList
 
 PAGE = 100  # approvals share this process, and wait while a page is read
 _KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
+log = logging.getLogger(__name__)
 
 
 class Intake:
@@ -42,13 +44,11 @@ class Intake:
         scans: dict[str, dict[str, float]] = {}
         entries = []
         for activity in page:
-            facts, tree = self._facts(activity), self._places.tree(activity.cwd)
-            files = {path: activity.at for path in map(os.path.realpath, activity.paths) if self._counts(tree, path)}
-            if facts and facts.writer and activity.started_at:
-                if tree not in scans:
-                    scans[tree] = await _scan(tree, since)
-                files = {path: at for path, at in scans[tree].items() if activity.started_at <= at <= activity.at}
-            entries.append((activity, facts, files))
+            try:
+                entries.append((activity, *await self._examine(activity, scans, since)))
+            except (ValueError, OSError, RuntimeError):
+                # Trying it again would hold up all later evidence, of every session.
+                log.exception("Skipped activity %d", activity.number)
         with transaction(self._store.database):
             stale = [receipt for entry in entries for receipt in self._ledger.enter(*entry)]
             self._store.set_counter("activity", page[-1].number)
@@ -57,6 +57,19 @@ class Intake:
                 self._ledger.prune(self._pruned_at)
         if stale:
             self._actor.publish(ReceiptsChanged(receipts=stale))
+
+    async def _examine(
+        self, activity: Activity, scans: dict[str, dict[str, float]], since: float
+    ) -> tuple[CommandFacts | None, dict[str, float]]:
+        """What it ran, and the files that it changed. One look at a tree, kept in `scans`, serves a whole page."""
+        facts, tree = self._facts(activity), self._places.tree(activity.cwd)
+        if not (facts and facts.writer and activity.started_at):
+            return facts, {
+                path: activity.at for path in map(os.path.realpath, activity.paths) if self._counts(tree, path)
+            }
+        if tree not in scans:
+            scans[tree] = await _scan(tree, since)
+        return facts, {path: at for path, at in scans[tree].items() if activity.started_at <= at <= activity.at}
 
     def _facts(self, activity: Activity) -> CommandFacts | None:
         if activity.kind != "command":

@@ -51,7 +51,7 @@ _DONE = (
     r"(?:^|\b(?:i|we)(?:'ve| have)? |(?:,|\band|\bthen|&|:|[✅✓✔—–-]) )"
     r"(?:(?:also|just|now|already|then|successfully) )*"
 )
-WORK = r"(?:changes?|everything|fix(?:es)?|work|it|this|that|all|both|branch|commits?|files|tag|edits|update|patch|refactor)"
+WORK = r"(?:changes?|everything|fix(?:es)?|work|it|this|that|all|both|branch|commits?|files|tag|update|patch|refactor)"
 _IS = r"(?: are| is|'s| ha(?:s|ve) been)?(?: now| all| already)* "
 _NO_GIT = (
     r"(?! (?:to (?:memory|the database|keeping|using|\w+ing)|back|down|for|through|onto|into|by|code|files?|version"

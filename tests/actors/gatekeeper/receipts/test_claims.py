@@ -64,6 +64,11 @@ def test_a_huge_reply_keeps_its_ends_and_a_limited_number_of_claims():
     assert len(find_claims(" ".join(f"All {n} tests pass." for n in range(1, 99)))) == MAX_CLAIMS
 
 
+@pytest.mark.parametrize("filler", ["-", "1", ": ", "1,", "개"])
+def test_a_long_run_of_filler_does_not_hang(filler):
+    assert kinds(f"The tests {filler * 250} passover. 테스트 {filler * 250} 통과율.") == []
+
+
 WORDS = [
     "all",
     "tests",
