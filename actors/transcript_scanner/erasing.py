@@ -1,6 +1,8 @@
 """Erases sessions and projects for good. The list of erasures is saved first, so one that is interrupted is resumed."""
 
+import mmap
 import time
+from pathlib import Path
 
 from talkak.actors.agents.transcript import Header
 from talkak.actors.runtime.actor import Actor
@@ -74,8 +76,9 @@ class Eraser:
             database.execute("INSERT INTO words (words) VALUES ('optimize')")
         if store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise Unavailable("Another program is reading the record, which delays the erasure. Close it.")
-        for copy in store.path.parent.glob(f"{store.path.name}.damaged-*"):
-            copy.unlink()
+        _remove_damaged_copies(
+            store.path, [name for e in outstanding for name in ([e.project] if e.project else e.sessions)]
+        )
         with store.writing():
             store.set("erased", outstanding[-1].number)
         store.rest()
@@ -88,7 +91,7 @@ class Eraser:
         )
         sessions = array(id for (id,) in found)
         owned = [key for (key,) in database.execute(f"SELECT key FROM entries WHERE session {IN}", [sessions])]
-        about = f"SELECT key FROM facts JOIN entries ON id = entry WHERE facts.session {IN}"
+        about = f"SELECT key FROM facts JOIN entries ON id = entry WHERE kind != 'commit' AND facts.session {IN}"
         keys = [*owned, *(key for (key,) in database.execute(about, [names]))]
         with transaction(self._store.erased):
             self._store.erased.executemany(
@@ -105,6 +108,7 @@ class Eraser:
             database.execute(f"DELETE FROM {table} WHERE session {IN}", [sessions])
         database.execute(f"DELETE FROM sessions WHERE id {IN}", [sessions])
         database.execute("DELETE FROM facts WHERE entry NOT IN (SELECT id FROM entries)")
+        database.execute(f"UPDATE facts SET session = NULL WHERE session {IN}", [names])
         database.execute(f"DELETE FROM files WHERE session {IN}", [array(map(key_of, erasure.sessions))])
         database.execute("DELETE FROM projects WHERE id = ? AND removed", [erasure.project])
         self._repair_forks()
@@ -119,3 +123,12 @@ class Eraser:
             database.execute("UPDATE sessions SET title = ?, parent = NULL WHERE id = ?", [title_of(prompt), fork])
             touched.add(fork, 0)
         touched.sum_up(database)
+
+
+def _remove_damaged_copies(record: Path, names: list[str]) -> None:
+    """Nothing can be erased inside one, so one that names what was erased goes whole."""
+    for copy in record.parent.glob(f"{record.name}.damaged-*"):
+        if copy.stat().st_size:
+            with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                if any(content.find(name.encode()) >= 0 for name in names):
+                    copy.unlink()

@@ -20,7 +20,8 @@ def index(store: Store, eraser: Eraser, request: FactIndex) -> tuple[Indexed, Re
         fresh = [_entry(store, key, fact) for key, fact in facts.items() if _is_kept(fact, eraser)]
         store.insert(fresh)
         database.executemany(
-            "INSERT INTO facts VALUES (?, ?, ?)", [(e.id, facts[e.key].ref, facts[e.key].session) for e in fresh]
+            "INSERT INTO facts VALUES (?, ?, ?)",
+            [(e.id, facts[e.key].ref, None if eraser.forgot(name := facts[e.key].session) else name) for e in fresh],
         )
         for entry in (*stale, *fresh):
             if entry.kind == "decision":

@@ -63,11 +63,14 @@ class Owners:
             self._grants_changed()
 
     async def _read_panes(self) -> None:
+        from_start = not self._cursor
         while sessions := (await self._actor.call(PaneSessionList(after=self._cursor))).sessions:
             self._cursor = sessions[-1].number
             for session in sessions:
                 self.pane_sessions[key_of(session.session)] = session
                 self._ran_in_pane(session)
+        if from_start and self._cursor:
+            self._grants_changed()  # their subagents' files may have been passed over by now
 
 
 def _grant(project: Project) -> object:

@@ -23,6 +23,7 @@ from talkak.proto.messages.actor import Backlog, CatchUp
 from talkak.proto.messages.record import ImportProgress, RecordGrew
 
 BATCH_BYTES, BATCH_FILES = 12 * 2**20, 300
+REST_BYTES = 4 * 2**20
 Owner = Callable[[str, int], str | None]
 
 
@@ -33,7 +34,7 @@ class Scanner:
         self._queue: dict[str, Source] = {}
         self._read_up_to: dict[str, int] = {}  # of queued files that took more than one batch
         self._ran_in_panes: list[PaneSession] = []
-        self._done = 0
+        self._done = self._read_since_rest = 0
         self._importing = self._everything = False
         self._chore = Chore(actor, "reading transcripts", self._work)
         self._lookout = Lookout(actor, self._notice, self._look_everywhere)
@@ -79,9 +80,10 @@ class Scanner:
             self._chore.wake()
         if self._queue or self._importing:
             self._actor.publish(self.progress())
-        if self._importing and not self._queue:
-            await self._store.run(self._store.rest)
         self._importing = bool(self._queue)
+        if not self._queue and self._read_since_rest > REST_BYTES:
+            self._read_since_rest = 0
+            await self._store.run(self._store.rest)
 
     async def _look(self) -> None:
         store, names = self._store, self.owners.projects or {}
@@ -155,5 +157,6 @@ class Scanner:
                     ran = self.owners.pane_sessions.get(key_of(header.session))
                     batch.add(chunk, ran.pane if ran else None)
                     ledger.note_read(store, chunk)
+                    self._read_since_rest += chunk.size
                     offsets[source] = None if chunk.finished else chunk.bookmark.offset
             return batch.finish(), offsets

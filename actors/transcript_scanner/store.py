@@ -1,6 +1,7 @@
 """The record's writing connection. Once it is open, only the worker thread uses it: see `Store.run`."""
 
 import asyncio
+import ctypes
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,8 @@ class Store:
     def rest(self) -> None:
         """Give back the memory and the log that heavy writing took."""
         self.database.executescript("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory")
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps freed memory unless it is told
+            trim(0)
 
     def setting(self, name: str) -> str:
         found = self.database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()

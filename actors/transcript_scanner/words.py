@@ -22,6 +22,7 @@ _UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{0,40}))")
 _WORD = re.compile(r"[^\W_]+")
+_SYMBOL = re.compile(r"[^\x00-\x7f\w]")  # FTS5 would take an emoji that is newer than its tables for a letter
 _QUERY_PART = re.compile(r'"([^"]+)"|(\S+)')
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -36,7 +37,8 @@ def indexed(text: str) -> str:
         text = unicodedata.normalize("NFKC", text)
     humps = " ".join([text[hump.start() : hump.end(1)] for hump in _HUMP.finditer(text)])
     if not plain:
-        text = _UNSPACED_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]))} {run[0][-1]} ", fold(text))
+        text = _SYMBOL.sub(" ", fold(text))
+        text = _UNSPACED_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]))} {run[0][-1]} ", text)
     return f"{text} {humps}"
 
 

@@ -17,6 +17,8 @@ from tests.support.claude_model import DEFAULT_USAGE
 from tests.support.transcripts import caught_up
 from tests.support.waiting import eventually
 
+SECRET = "gh" + "p_" + "k2m9x7c4v1b6" * 3
+
 
 def headless(agent, *arguments):
     """Outside Talkak: the real program, with no pane and no hooks."""
@@ -32,6 +34,11 @@ def steps(talkak, session):
 
 def warnings(talkak):
     return [finding for finding in talkak.call(Check(), to="transcript_scanner").findings if finding.level != "ok"]
+
+
+def files_holding(talkak, text):
+    found = subprocess.run(["grep", "-rlF", "-D", "skip", text, talkak.home.root], capture_output=True, text=True)
+    return found.stdout.splitlines()
 
 
 def check_work(entries, folder):
@@ -110,11 +117,11 @@ def test_codex_through_subagent_resume_fork_archive_and_compression(talkak):
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
-def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed(talkak, name):
+def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed_and_forgotten(talkak, name):
     project, outside = talkak.project(), talkak.folder(git=True)
     agent = Agent(talkak, name, project, talkak.pane(project))
     talkak.call(TerminalPaste(pane=agent.pane, text=f"cd {outside}", enter=True))
-    agent.launch(*FLAGS[name]).send("zqwander", Say("Here."))
+    agent.launch(*FLAGS[name]).send(f"zqwander with {SECRET}", Run(f"echo zqwander {SECRET}"), Say("Here: zqwander."))
     (hit,) = eventually(lambda: talkak.call(Search(query="zqwander", project=project.id)).hits)
     assert (hit.session, hit.agent) == (agent.session, name)
     assert talkak.call(SessionResume(session=hit.session)).pane == agent.pane
@@ -123,4 +130,11 @@ def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed(talkak, name):
     agent.wait("done")
     agent.quit()
     talkak.call(PaneClose(pane=agent.pane))
-    talkak.wait_for_text(talkak.call(SessionResume(session=hit.session)).pane, "zqwander")
+    resumed = talkak.call(SessionResume(session=hit.session)).pane
+    talkak.wait_for_text(resumed, "zqwander")
+
+    talkak.call(PaneClose(pane=resumed))
+    eventually(lambda: not files_holding(talkak, SECRET), lambda: files_holding(talkak, SECRET))
+    assert files_holding(talkak, "qwander")
+    talkak.run("forget", hit.session)
+    eventually(lambda: not files_holding(talkak, "qwander"), lambda: files_holding(talkak, "qwander"))

@@ -31,6 +31,7 @@ def marked(hit):
         ("修复登录错误", "误", ["误"]),
         ("API키를 바꿔", "api 키", ["API키"]),
         ("Café ＦＵＬＬ Привет", "cafe full ПРИВЕТ", ["Café", "ＦＵＬＬ", "Привет"]),
+        ("🤖Generated", "generated", ["Generated"]),
         ("die Straße", "STRASSE", ["Straße"]),
         ("this AND that", 'AND "this and"', ["this", "AND"]),
         ("filler " * 500 + "needle" + " filler" * 500, "needle", ["needle"]),

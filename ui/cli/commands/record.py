@@ -23,7 +23,7 @@ agent_option = click.option("--agent", type=click.Choice(["claude", "codex"]), h
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("query", nargs=-1)
-@click.option("--project", help="A project's id or name.")
+@project_option
 @agent_option
 @click.option("--kind", "kinds", multiple=True, type=click.Choice(get_args(HitKind)), help="May be repeated.")
 @click.option("--file", help="Only edits, reads and commits of a path that holds this text.")

@@ -59,7 +59,7 @@ def test_a_hit_opens_a_long_conversation_at_its_spot(talkak):
         window.click("Copy", within=edit)
         assert QGuiApplication.clipboard().text() == "@@\n-old\n+new"
         (reply,) = (prose for prose in window.find(Prose) if "bold" in prose.toPlainText())
-        assert reply.toPlainText() == "bold <b>tag</b> <img src='/etc/hostname'> !alt"
+        assert reply.toPlainText().strip() == "bold <b>tag</b> <img src='/etc/hostname'> !alt"
         assert "<img" not in reply.toHtml()
 
         window.until(lambda: stream.verticalScrollBar().setValue(0) or stream.views[0].entry.text < "step 330")

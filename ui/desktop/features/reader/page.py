@@ -73,6 +73,7 @@ class ReaderPage(View):
         self.title.set("Conversation")
         self.subtitle.set("")
         self.tools.hide()
+        self._live.refresh()  # drops an answer that is still under way
 
     def _want(self, first: m.ConversationGet) -> None:
         self._wanted = first
