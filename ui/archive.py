@@ -1,4 +1,4 @@
-"""A backup: one tar file with every store and config.toml, made and restored while Talkak runs."""
+"""A backup: one tar file with every store and the settings, made and restored while Talkak runs."""
 
 import io
 import json
@@ -33,6 +33,7 @@ STORES = (
 )
 # Hooks write to a spool at any time, and what it holds is not masked yet.
 LIVE = "spool"
+SETTINGS = ("config.toml", "directive.md", "directives/*.md")
 
 
 def back_up(home: Home, target: Path) -> None:
@@ -46,8 +47,8 @@ def back_up(home: Home, target: Path) -> None:
         draft = Path(scratch, "draft")
         draft.touch(0o600)
         with tarfile.open(draft, "w") as archive:
-            if home.config_file.exists():
-                archive.add(home.config_file.resolve(), "config.toml")
+            for name in _settings_in(home.config):
+                archive.add((home.config / name).resolve(), f"config/{name}")
             for path in _stored_files(home):
                 if copy := _steady_copy(path, Path(scratch, "copy")):
                     archive.add(copy, f"data/{path.relative_to(home.data)}")
@@ -73,14 +74,21 @@ def restore(client: Client, source: Path) -> Path:
         for store in STORES:
             _move_content(home.store(store), kept / "data" / store)
             _move_content(Path(scratch, "data", store), home.store(store))
-        if Path(scratch, "config.toml").exists():
-            if home.config_file.exists():
-                shutil.copy(home.config_file, kept)
-            home.config.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(Path(scratch, "config.toml"), home.config_file)
+        _copy_settings(home.config, kept / "config")
+        _copy_settings(Path(scratch, "config"), home.config)
     if was_running:
         operations.up(client)
     return kept
+
+
+def _settings_in(folder: Path) -> list[Path]:
+    return [path.relative_to(folder) for pattern in SETTINGS for path in folder.glob(pattern) if path.is_file()]
+
+
+def _copy_settings(source: Path, target: Path) -> None:
+    for name in _settings_in(source):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
 
 
 def _stored_files(home: Home) -> Iterator[Path]:

@@ -16,7 +16,7 @@ from talkak.ui.text import megabytes
 @click.argument("file", type=click.Path())
 @json_option
 def backup(file: str, as_json: bool) -> None:
-    """Write every store and config.toml to a new tar FILE. Talkak may be running."""
+    """Write every store and the settings to a new tar FILE. Talkak may be running."""
     target = Path(absolute(file))
     archive.back_up(Home.from_environment(), target)
     size = target.stat().st_size

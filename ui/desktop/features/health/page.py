@@ -118,4 +118,10 @@ def _row(actor: ActorHealth) -> Row:
         actor.pid and f"pid {actor.pid}",
     ]
     detail = " · ".join(map(str, filter(None, facts))) or "no process"
-    return Row(actor.name, actor.name, detail, chips=[(actor.state, _TONES.get(actor.state, "danger"))], value=actor)
+    return Row(
+        actor.name,
+        actor.name,
+        detail,
+        chips=[(actor.state.capitalize(), _TONES.get(actor.state, "danger"))],
+        value=actor,
+    )

@@ -91,7 +91,7 @@ class ReviewPage(View):
     def _show_receipts(self, found: Receipts) -> None:
         cards = [
             Card(
-                row(Chip(receipt.verdict, VERDICT_TONES[receipt.verdict]), STRETCH),
+                row(Chip(f"{receipt.kind.capitalize()} {receipt.verdict}", VERDICT_TONES[receipt.verdict]), STRETCH),
                 Text(receipt.claim[:160], "small", selectable=False),
                 on_click=lambda: self._desk.run("receipts.open", pane=self._pane),
                 gap=4,
@@ -137,7 +137,7 @@ class ReviewPage(View):
 
 def _row(file: ChangedFile) -> Row:
     icon, tone = _LOOKS[file.status]
-    chips: list[tuple[str, Tone]] = [("tests", "warning")] if file.warnings else []
+    chips: list[tuple[str, Tone]] = [("Tests", "warning")] if file.warnings else []
     path = PurePath(file.path)
     folder = "" if file.path == path.name else f"{path.parent}/"
     return Row(file.path, path.name, folder, change_size(file), icon, tone, chips, value=file)

@@ -40,7 +40,9 @@ class TasksPanel(View):
         def link(pane: str) -> Chip:
             return Chip(self._desk.pane_title(pane), icon="terminal", on_click=lambda: self._desk.show_pane(pane))
 
-        verdict = Chip(collision_verdict(collision), "warning" if collision.conflict is False else "danger")
+        verdict = Chip(
+            collision_verdict(collision).capitalize(), "warning" if collision.conflict is False else "danger"
+        )
         return Card(
             row((Label(collision.path, "mono", path=True), 1), verdict), row(*map(link, collision.panes), STRETCH)
         )

@@ -1,0 +1,106 @@
+"""What Talkak costs: starting, idling, many busy agents, and the bus.
+
+CPU and PSS are summed over supervisord, the actors, the tmux server and its clients, and the window; not over the shells
+and agents in the panes. The busy agents are 50 panes that each run Talkak's own recording hook with Claude Code's
+payloads, four times a second: fifty real CLIs would measure the machine, not Talkak.
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import zmq
+
+from benchmarks.harness import report, scratch_instance, timed
+from talkak.proto.port import new_socket
+from tests.support.display import xvfb
+from tests.support.window import window_process
+
+PUBLISHER = """
+import asyncio, sys
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.messages.status import PaneState
+from talkak.proto.paths import Home
+
+async def main():
+    actor = Actor("benchmark", Home.from_environment())
+    actor.open()
+    await asyncio.sleep(0.5)
+    for number in range(int(sys.argv[1])):
+        actor.publish(PaneState(pane="p", project="x", state="tool", since=number, agent="claude", detail="Bash"))
+        if number % 100 == 0:
+            await asyncio.sleep(0)
+    await asyncio.sleep(2)
+
+asyncio.run(main())
+"""
+
+
+def own_processes(instance):
+    return [
+        process
+        for process in instance.processes()
+        if process.name().startswith("tmux")
+        or (process.name().startswith(("python", "talkak")) and "TALKAK_PANE_ID" not in process.environ())
+    ]
+
+
+def pss(instance):
+    return sum(process.memory_full_info().pss for process in own_processes(instance)) / 1e6
+
+
+def cpu_seconds(processes):
+    """From the scheduler, in nanoseconds: ticks of 10 ms are too coarse for a process that sleeps."""
+    tasks = (task for process in processes for task in Path(f"/proc/{process.pid}/task").iterdir())
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
+def idle(instance, label, seconds, at_most):
+    time.sleep(10)  # let start-up finish
+    processes = own_processes(instance)
+    before = cpu_seconds(processes)
+    time.sleep(seconds)
+    report(
+        f"CPU, 12 quiet panes, {label}", 100 * (cpu_seconds(processes) - before) / seconds, "% core", at_most=at_most
+    )
+    report(f"PSS, 12 quiet panes, {label}", pss(instance), "MB", at_most=350)
+
+
+def starting(instance):
+    samples = []
+    for _ in range(5):
+        samples += timed(instance.up, 1)
+        instance.run("down")
+    report("`talkak up` from cold, worst of 5", max(samples), "s", at_most=4)
+
+
+def bus_rate(instance, events=200_000):
+    with new_socket(zmq.SUB, rcvtimeo=5000, rcvhwm=0) as subscriber:
+        subscriber.connect(instance.home.events_address)
+        subscriber.subscribe("pane.state")
+        with subprocess.Popen([sys.executable, "-c", PUBLISHER, str(events)], env=instance.env):
+            subscriber.recv_multipart()
+            (seconds,) = timed(lambda: [subscriber.recv_multipart() for _ in range(events - 1)], 1)
+    report("events from an actor to a subscriber, none lost", events / seconds, "a second", at_least=20_000)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--idle-seconds", type=float, default=30)
+    options = parser.parse_args()
+    with scratch_instance() as instance, xvfb() as display:
+        starting(instance)
+        project = instance.up().project(git=True)
+        for _ in range(12):
+            instance.pane(project)
+        idle(instance, "window closed", options.idle_seconds, 0.2)
+        with window_process(instance, display):
+            idle(instance, "window open", options.idle_seconds, 0.5)
+    with scratch_instance() as instance:
+        bus_rate(instance.up("bus"))
+
+
+if __name__ == "__main__":
+    main()
