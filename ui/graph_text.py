@@ -1,11 +1,11 @@
 """Nodes and origins as people and agents read them, the same in the window, the CLI and MCP."""
 
 import re
-import time
 
 from talkak.proto.errors import Invalid
 from talkak.proto.messages.commits import Origin
 from talkak.proto.messages.graph import Neighbourhood, Node, Thing
+from talkak.ui.moments import minute
 
 # An edge's type, as read from its target.
 _BACKWARDS = {
@@ -24,13 +24,6 @@ _BACKWARDS = {
     "arose_in": "gave rise to",
 }
 _BASES = {"edit": "its edit added the line", "command": "its command wrote the line", "commit": "it made the commit"}
-
-
-def moment(at: float) -> str:
-    try:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
-    except (OverflowError, OSError, ValueError):
-        return "unknown"  # git takes any number for a date
 
 
 def standing(node: Node) -> str:
@@ -65,7 +58,7 @@ def split_place(place: str) -> tuple[str, int]:
 
 
 def origin_text(origin: Origin) -> str:
-    commit = origin.commit and f"{origin.commit[:10]}  {origin.title}  ({origin.author}, {moment(origin.at or 0)})"
+    commit = origin.commit and f"{origin.commit[:10]}  {origin.title}  ({origin.author}, {minute(origin.at or 0)})"
     session = origin.session and f"{origin.session}  ({_BASES[origin.basis or 'commit']})"
     rows = [
         ("Line", origin.text.strip() or "(blank)"),

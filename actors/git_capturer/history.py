@@ -7,11 +7,11 @@ from pathlib import Path
 
 from talkak.actors.common.checkouts import no_climbing, shallow_boundary
 from talkak.actors.common.git import NO_DRIVERS, GitFailed, git, git_command, git_environment
-from talkak.proto.messages.commits import Commit
+from talkak.proto.messages.commits import LATEST_TIME, Commit
 
 MAX_MESSAGE_BYTES = 20_000
 MAX_FILES = 200
-READ_BYTES = 2**17
+READ_BYTES = 2**18
 # An empty token opens each commit: no file name is empty, and no message holds a NUL.
 _FORMAT = "--format=%x00%H %P%n%ct%n%at%n%an%n%ae%n%B"
 _PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-renames", "--encoding=UTF-8", *NO_DRIVERS)
@@ -112,7 +112,7 @@ def _parse(raw: bytes, own_email: str, boundary: Collection[str]) -> Commit:
     return Commit(
         hash=commit,
         parents=parents,
-        at=int(at or 0),
+        at=min(int(at or 0), LATEST_TIME),
         authored_at=int(authored_at or 0),
         author=author,
         email=email,

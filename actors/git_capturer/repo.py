@@ -76,17 +76,20 @@ class Repo:
             self._actor.call(CaptureGet(project=self.project, repo=str(self.checkout))), self.history.tips()
         )
         shallow = f"{zlib.crc32(''.join(self.history.boundary()).encode()):x}"
-        if (before.tips, before.shallow) == (tips, shallow):
+        sound = before.tips is not None and before.shallow == shallow and not before.unfinished
+        if sound and before.tips == tips:
             return
         old = set(before.tips or ())
         left = old - set(tips)
-        if before.tips is not None and before.shallow == shallow and await self.history.existing(left) == left:
+        if sound and await self.history.existing(left) == left:
             await self._send(before, set(tips) - old, but=old, skip=set())
             gone = set(await self.history.reached(left, but=tips)) if left else set()
         else:
             gone = await self._held()
             # A deeper clone knows more of the commits at its old boundary, so none is skipped then.
-            await self._send(before, tips, but=(), skip=gone if before.tips is None else set(), tick_off=gone)
+            await self._send(
+                before, tips, but=(), skip=gone if before.shallow in ("", shallow) else set(), tick_off=gone
+            )
         for sibling in self._siblings(self) if gone else ():
             with contextlib.suppress(GitFailed):
                 gone -= await sibling.history.holding(gone)

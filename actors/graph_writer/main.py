@@ -64,7 +64,7 @@ def start(actor: Actor) -> None:
 
 async def _findings(actor: Actor, graphs: Graphs) -> list[Finding]:
     findings = []
-    for project in (await graphs.workspace.fresh()).projects:
+    for project in (project for project in (await graphs.workspace.fresh()).projects if project.folders):
         subject = f"graph of {project.name}"
         try:
             graph = await graphs.by_id(project.id)

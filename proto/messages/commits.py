@@ -8,12 +8,13 @@ from talkak.proto.message import Model, Request
 from talkak.proto.messages.receipts import Receipt
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
+LATEST_TIME = 250_000_000_000  # git takes any number for a date, and calendars end with the year 9999
 
 
 class Commit(Model):
     hash: Hash
     parents: list[Hash]
-    at: int = Field(description="When it was committed.")
+    at: int = Field(ge=0, le=LATEST_TIME, description="When it was committed.")
     authored_at: int
     author: str
     email: str
@@ -28,6 +29,7 @@ class Capture(Model):
     epoch: str = Field(description="Changes when the graph's index is made anew.")
     tips: list[Hash] | None = Field(default=None, description="All that these reach is held. Null at first.")
     shallow: str = Field(default="", description="Changes when a shallow clone is deepened.")
+    unfinished: bool = Field(default=False, description="A capture broke off, so more is held than the tips reach.")
 
 
 class CaptureGet(Request[Capture], route="capture.get", actor="graph_writer", patience=600):

@@ -11,10 +11,11 @@ FACT_TYPES: tuple[NodeType, ...] = ("issue", "identity", "structure", "flow", "m
 Provenance = Literal["confirmed", "inferred", "hypothesis"]
 Source = Literal["git", "agent", "record", "user"]
 Status = Literal["current", "resolved", "superseded", "retired", "dropped"]
-EdgeType = (
-    Literal["follows", "touches", "supersedes", "resolves", "relates", "cites", "contains", "fixed_by"]
-    | Literal["asked_in", "edited", "made_in", "claimed_in", "arose_in"]
-)
+# A map that is short of room shows the first of these first.
+EdgeType = Literal[
+    "made_in", "asked_in", "claimed_in", "resolves", "supersedes", "cites", "fixed_by", "arose_in", "relates",
+    "edited", "contains", "follows", "touches",
+]  # fmt: skip
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Body = Annotated[str, StringConstraints(max_length=8000)]
 Reference = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4200)]

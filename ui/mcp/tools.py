@@ -13,7 +13,8 @@ from talkak.proto.messages import graph
 from talkak.proto.messages.commits import Why
 from talkak.proto.messages.search import HitKind, Search
 from talkak.proto.messages.workspace import GrantFind, WorkspaceGet
-from talkak.ui.graph_text import cited, moment, relations
+from talkak.ui.graph_text import cited, relations
+from talkak.ui.moments import minute
 
 MAX_TEXT = 2000
 
@@ -49,7 +50,7 @@ class SearchTool(Tool):
         return [
             _filled(
                 kind=hit.kind,
-                at=moment(hit.at),
+                at=minute(hit.at),
                 session=hit.session,
                 node_id=hit.ref,
                 path=hit.path,
@@ -135,7 +136,7 @@ def _project(client: Client, caller: Caller) -> str:
 def _brief(node: graph.Node) -> dict[str, object]:
     told = node.model_dump(include={"node_id", "node_type", "title", "provenance", "stale", "reason"})
     status = None if node.status == "current" else node.status
-    return _filled(**told, body=node.body[:MAX_TEXT], evidence=cited(node), at=moment(node.at), status=status)
+    return _filled(**told, body=node.body[:MAX_TEXT], evidence=cited(node), at=minute(node.at), status=status)
 
 
 def _filled(**fields: object) -> dict[str, object]:

@@ -3,6 +3,7 @@
 Past sessions are imported newest first, so every rule here goes by the time of a run, never by when it was read.
 """
 
+import logging
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,7 @@ from talkak.proto.messages.record import Entry
 OUTPUT_LINES, OUTPUT_CHARACTERS = 15, 1500
 MAX_LINKED_EDITS = 100
 _FAILING = {"tests": "Tests fail", "build": "The build fails", "lint": "Lint fails", "types": "The type check fails"}
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,12 @@ class _Run:
 def note_commands(graph: Graph, places: Places, entries: Sequence[Entry], own: OwnChecks) -> None:
     runs: list[_Run] = []
     for entry in entries:
-        found = list(_runs(places, entry, own))
+        try:
+            found = list(_runs(places, entry, own))
+        except Exception:
+            # Agents type anything, and one line must not stop the feed for good.
+            log.exception("A command of session %s was skipped", entry.session)
+            continue
         if any(run.check.runner.kind == "commit" and run.check.outcome != "failed" for run in found):
             note_committing(graph, entry)
         runs += [run for run in found if run.check.runner.kind in CODE_KINDS]

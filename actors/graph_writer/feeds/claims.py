@@ -145,7 +145,7 @@ def _file(graph: Graph, statement: Statement, claim: Claim) -> str:
         return node_id
     graph.add(record)
     for relation in relations:
-        if relation.type != "relates":
+        if relation["type"] != "relates":
             _end(graph, record, relation)
     return node_id
 
@@ -156,7 +156,7 @@ def _says_nothing_new(graph: Graph, record: NodeRecord) -> bool:
     if not standing or graph.status(record.node_id) != "current":
         return False
     unimportant = {"key", "at", "edges"}
-    new_edges = {edge for edge in record.edges if edge.type != "arose_in"} - set(standing.edges)
+    new_edges = [edge for edge in record.edges if edge["type"] != "arose_in" and edge not in standing.edges]
     return not new_edges and admitted(record).model_dump(exclude=unimportant) == standing.model_dump(
         exclude=unimportant
     )
@@ -166,16 +166,16 @@ def _relations(graph: Graph, teller: Teller, claim: Claim, node_id: str, notes: 
     named = links(("resolves", claim.resolves), ("supersedes", claim.supersedes))
     relations = []
     for named_link in (*named, *(Link(type="relates", target=name) for name in claim.relates)):
-        name = named_link.target
+        name = named_link["target"]
         candidates = [name, *(fact_id(graph, kind, name) for kind in FACT_TYPES)]
         target = next((found for found in candidates if found != node_id and graph.statement(found)), None)
         if not target:
-            notes.append(f"It {named_link.type} {name!r}, which is no other node.")
-        elif named_link.type != "relates" and not _may_end(graph, teller, target):
+            notes.append(f"It {named_link['type']} {name!r}, which is no other node.")
+        elif named_link["type"] != "relates" and not _may_end(graph, teller, target):
             notes.append(f"Only git, a passing run or the user can end {target}.")
             relations.append(Link(type="relates", target=target))
         else:
-            relations.append(Link(type=named_link.type, target=target))
+            relations.append(Link(type=named_link["type"], target=target))
     return tuple(relations)
 
 
@@ -187,11 +187,11 @@ def _may_end(graph: Graph, teller: Teller, node_id: str) -> bool:
 def _end(graph: Graph, record: NodeRecord, relation: Link) -> None:
     graph.add(
         MarkRecord(
-            node_id=relation.target,
+            node_id=relation["target"],
             key=fingerprint(record.node_id, record.key),
             at=record.at,
             session=record.session,
-            status="resolved" if relation.type == "resolves" else "superseded",
+            status="resolved" if relation["type"] == "resolves" else "superseded",
             reason=f"By {record.node_id}.",
         )
     )

@@ -5,12 +5,13 @@ import time
 from talkak.actors.graph_writer.feeds.authorship import attribute_commits
 from talkak.actors.graph_writer.places import Places
 from talkak.actors.graph_writer.store.graph import Graph
-from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, change_id, fingerprint, links
+from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, change_id, links
 from talkak.proto.errors import Unavailable
 from talkak.proto.messages.commits import Capture, CaptureHeld, CapturePut, Commit, Hashes
-from talkak.proto.messages.graph import Evidence, Status
+from talkak.proto.messages.graph import Status
 
 HELD_AT_ONCE = 20_000
+BULK_COMMITS = 100
 
 
 def captured(graph: Graph, repo: str) -> Capture:
@@ -33,6 +34,7 @@ def put(graph: Graph, places: Places, request: CapturePut) -> Capture:
         raise Unavailable("The graph's index was made anew. Start again from `capture.get`.")
     folder = places.folder_name(request.repo) or request.repo
     prefix = "file:" if folder == "." else f"file:{folder}/"
+    graph.make_room(bulk=len(request.commits) > BULK_COMMITS)
     with graph.writing():
         for commit in request.commits:
             node = _change(commit, request.repo, prefix)
@@ -43,7 +45,9 @@ def put(graph: Graph, places: Places, request: CapturePut) -> Capture:
             _withdraw(graph, change_id(gone))
         if request.tips is not None:
             done = Capture(epoch=graph.epoch, tips=request.tips, shallow=request.shallow)
-            graph.set_state(f"capture {request.repo}", done.model_dump_json())
+        else:
+            done = captured(graph, request.repo).model_copy(update={"unfinished": True})
+        graph.set_state(f"capture {request.repo}", done.model_dump_json())
     return Capture(epoch=graph.epoch)
 
 
@@ -60,8 +64,8 @@ def _change(commit: Commit, repo: str, prefix: str) -> NodeRecord:
             "title": title or "(no message)",
             "body": body.strip(),
             "provenance": "confirmed",
-            "evidence": Evidence(source="git", commit=commit.hash, repo=repo, author=commit.author),
-            "subject": fingerprint(commit.authored_at, commit.email),  # an amend or a rebase keeps both
+            "evidence": {"source": "git", "commit": commit.hash, "repo": repo, "author": commit.author},
+            "subject": f"{commit.authored_at} {commit.author}",  # an amend or a rebase keeps both
             "own": commit.own,
             "edges": [
                 *({"type": "follows", "target": change_id(parent)} for parent in commit.parents),
@@ -96,7 +100,7 @@ def _rewrite_of(graph: Graph, old: NodeRecord) -> str | None:
 
 
 def _parents(node: NodeRecord) -> list[str]:
-    return [edge.target for edge in node.edges if edge.type == "follows"]
+    return [edge["target"] for edge in node.edges if edge["type"] == "follows"]
 
 
 def _mark(graph: Graph, node_id: str, status: Status, reason: str = "") -> None:

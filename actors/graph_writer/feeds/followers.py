@@ -118,7 +118,7 @@ class Followers:
     def _fact(self, status: str, line: bytes) -> Fact:
         node = NodeRecord.model_validate_json(line)
         text = "\n".join(filter(None, (node.title, node.body, node.evidence.commit)))
-        files = [edge.target.removeprefix("file:") for edge in node.edges if edge.target.startswith("file:")]
+        files = [edge["target"].removeprefix("file:") for edge in node.edges if edge["target"].startswith("file:")]
         return Fact(
             ref=node.node_id,
             kind="commit" if node.node_type == "change" else "node",

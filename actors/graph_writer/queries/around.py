@@ -10,12 +10,13 @@ from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import LinkRecord
 from talkak.proto.messages.graph import Edge, EdgeType, GraphAround, Neighbourhood, Thing
 
-_EDGE_TYPES = [name for group in get_args(EdgeType) for name in get_args(group)]
+_EDGE_TYPES = get_args(EdgeType)
 FARTHER_EACH = 5  # neighbours shown for a thing that is not the centre
 
 
 def knows(graph: Graph, ref: str) -> bool:
-    return bool(graph.value("SELECT 1 FROM edges WHERE target = ?1 UNION ALL SELECT 1 FROM things WHERE ref = ?1", ref))
+    places = ("things WHERE ref", "edges WHERE target", "commit_edges WHERE target")
+    return any(graph.value(f"SELECT 1 FROM {place} = ?", ref) for place in places)
 
 
 def around(graph: Graph, places: Places, centre: str, request: GraphAround) -> Neighbourhood:
@@ -60,6 +61,11 @@ def _edges(graph: Graph, ref: str, limit: int) -> Iterator[tuple[str, str, str]]
         )
         if (rows := graph.rows(query, ref, kind, 2 * limit))
     ]
+    query = """SELECT node_id, ?, target FROM commit_edges JOIN nodes ON id = node WHERE target = ?
+        ORDER BY commit_edges.at DESC LIMIT ?"""
+    groups.append(graph.rows(query, "touches" if ref.startswith("file:") else "follows", ref, 2 * limit))
+    if ref.startswith("change-") and (commit := graph.statement(ref)):
+        groups.append([(ref, edge["type"], edge["target"]) for edge in commit.edges])
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))
 
 

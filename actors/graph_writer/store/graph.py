@@ -16,6 +16,8 @@ from talkak.actors.runtime.failures import is_damage
 from talkak.actors.runtime.files import refuse_newer, set_aside
 from talkak.proto.errors import Refused, Unavailable
 
+CACHE_KB, WAL_PAGES = 2000, 1000
+BULK_CACHE_KB, BULK_WAL_PAGES = 12_000, 16_000
 _VERSION = re.compile(rb'"schema_version": ?(\d{1,9})')
 log = logging.getLogger(__name__)
 
@@ -29,12 +31,15 @@ class Graph:
         self.on_write: Callable[[list[str]], object] = lambda nodes: None
         self.on_tampering: Callable[[], object] = lambda: None
         self._forgotten = forgotten
+        self._bulk = False
         self._lines: list[bytes] = []
         self._touched: list[str] = []
         self._database: sqlite3.Connection | None = None
         try:
             self._open_index()
+            self.make_room(bulk=self.log.size() - self._extent().size > BULK_CACHE_KB * 100)
             self._reconcile()
+            self.make_room(bulk=False)
         except BaseException:
             self.close()
             raise
@@ -76,6 +81,15 @@ class Graph:
     def status(self, node_id: str) -> str | None:
         status: str | None = self.value("SELECT status FROM nodes WHERE node_id = ?", node_id)
         return status
+
+    def make_room(self, *, bulk: bool) -> None:
+        """Hashes land all over the index, so a history goes in much faster with more of it in memory."""
+        if bulk != self._bulk:
+            self._bulk = bulk
+            cache, pages = (BULK_CACHE_KB, BULK_WAL_PAGES) if bulk else (CACHE_KB, WAL_PAGES)
+            self.database.executescript(f"PRAGMA cache_size = -{cache}; PRAGMA wal_autocheckpoint = {pages}")
+            if not bulk:
+                self.database.executescript("PRAGMA shrink_memory; PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:

@@ -5,6 +5,8 @@ It keeps every line too, so that either of the log and the index can be made aga
 
 import sqlite3
 
+from pydantic_core import to_json
+
 from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, Record
 
 SCHEMA = """
@@ -42,6 +44,8 @@ CREATE TABLE edges (
     source TEXT, type TEXT, target TEXT, at REAL NOT NULL, session TEXT, PRIMARY KEY (source, type, target)
 ) WITHOUT ROWID;
 CREATE INDEX edges_by_target ON edges (target, type, at);
+-- A commit's edges to its parents and files, which are most of all edges. Forwards they are read from its record.
+CREATE TABLE commit_edges (target TEXT, at INTEGER, node INTEGER, PRIMARY KEY (target, at, node)) WITHOUT ROWID;
 
 CREATE TABLE things (ref TEXT PRIMARY KEY, record INTEGER NOT NULL, kind TEXT, session TEXT, at REAL) WITHOUT ROWID;
 CREATE INDEX things_by_session ON things (session, kind, at);
@@ -70,6 +74,9 @@ ON CONFLICT (node_id) DO UPDATE SET
 WHERE excluded.source = 'user'
     OR (status != 'retired' AND excluded.at >= at AND (source != 'user' OR (type = 'metric' AND excluded.at > at)))
 """
+_PUT_COMMIT_EDGES = """
+INSERT OR IGNORE INTO commit_edges SELECT value, at, nodes.id FROM nodes CROSS JOIN json_each(?) WHERE node_id = ?
+"""
 _PUT_EDGE = "INSERT INTO edges VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = max(at, excluded.at)"
 
 
@@ -93,6 +100,9 @@ def apply(database: sqlite3.Connection, record: Record, seq: int) -> None:
         watched = (e.path, e.file, e.digest) if e.digest else (None, None, None)
         kind = (record.node_type, record.provenance, e.source)
         database.execute(_PUT_NODE, (ref, seq, *kind, at, record.subject, *commit, *watched, record.own))
+        if record.node_type == "change":
+            database.execute(_PUT_COMMIT_EDGES, (to_json([edge["target"] for edge in record.edges]).decode(), ref))
+            return
     elif isinstance(record, MarkRecord):
         database.execute(
             "UPDATE nodes SET status = ?, reason = ? WHERE node_id = ? AND status != 'retired'",
@@ -102,10 +112,12 @@ def apply(database: sqlite3.Connection, record: Record, seq: int) -> None:
         if record.thing:
             row = (ref, seq, record.thing.kind, record.session, at)
             database.execute("INSERT OR REPLACE INTO things VALUES (?, ?, ?, ?, ?)", row)
-        types = {edge.type for edge in record.edges}
+        types = {edge["type"] for edge in record.edges}
         if "claimed_in" in types:
             database.execute("DELETE FROM edges WHERE source = ? AND type = 'claimed_in'", (ref,))
         if "made_in" in types:
             database.execute("UPDATE nodes SET own = 1 WHERE node_id = ?", (ref,))
     if record.edges:
-        database.executemany(_PUT_EDGE, [(ref, edge.type, edge.target, at, record.session) for edge in record.edges])
+        database.executemany(
+            _PUT_EDGE, [(ref, edge["type"], edge["target"], at, record.session) for edge in record.edges]
+        )

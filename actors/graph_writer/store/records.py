@@ -4,6 +4,7 @@ import hashlib
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
+from typing_extensions import TypedDict
 
 from talkak.proto.message import Model
 from talkak.proto.messages.graph import EdgeType, Evidence, NodeType, Provenance, Status, Thing
@@ -24,7 +25,7 @@ def change_id(commit: str) -> str:
     return f"change-{commit[:16]}"
 
 
-class Link(Model):
+class Link(TypedDict):
     """An edge from the record's subject."""
 
     type: EdgeType
@@ -52,7 +53,7 @@ class NodeRecord(_Record):
     value: float | None = None
     reason: str = ""
     subject: str | None = None  # what related nodes share: one check's issues, or a commit and its rewrites
-    own: bool = False
+    own: bool = False  # a commit by the repo's user.email
 
     @property
     def ref(self) -> str:

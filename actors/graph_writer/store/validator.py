@@ -1,7 +1,7 @@
 """The rules that every record passes on its way into a log, whichever feed made it."""
 
 from talkak.actors.common.masking import mask
-from talkak.actors.graph_writer.store.records import LinkRecord, NodeRecord, Record, RejectRecord
+from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, Record, RejectRecord
 from talkak.proto.errors import Refused
 
 MAX_TITLE, MAX_BODY, MAX_REASON = 300, 8000, 1000
@@ -23,22 +23,21 @@ def check(record: Record) -> None:
 def admitted(record: Record) -> Record:
     """The record as it is stored: checked, masked and within the limits."""
     check(record)
-    changes: dict[str, object]
     if isinstance(record, LinkRecord):
-        thing = record.thing
-        changes = {"thing": thing and thing.model_copy(update={"label": _line(thing.label, MAX_TITLE // 2)})}
-    else:
-        changes = {"reason": record.reason and _line(record.reason, MAX_REASON)}
+        thing = record.thing and record.thing.model_copy(update={"label": _line(record.thing.label, MAX_TITLE // 2)})
+        return record.model_copy(update={"thing": thing}) if thing else record
+    reason = record.reason and _line(record.reason, MAX_REASON)
     if isinstance(record, RejectRecord):
-        changes["text"] = _line(record.text, MAX_TITLE)
-    if isinstance(record, NodeRecord):
-        changes |= {"title": _line(record.title, MAX_TITLE), "body": record.body and _cut(record.body, MAX_BODY)}
-        evidence = record.evidence
-        if evidence.source != "git":
-            cited = {name: getattr(evidence, name) for name in ("commit", "path", "command", "outcome")}
-            changes["evidence"] = evidence.model_copy(update={k: v and _cut(v, MAX_BODY) for k, v in cited.items()})
-    unchanged = all(getattr(record, name) == value for name, value in changes.items())
-    return record if unchanged else record.model_copy(update=changes)
+        return record.model_copy(update={"reason": reason, "text": _line(record.text, MAX_TITLE)})
+    if isinstance(record, MarkRecord):
+        return record.model_copy(update={"reason": reason})
+    title, body, evidence = _line(record.title, MAX_TITLE), record.body and _cut(record.body, MAX_BODY), record.evidence
+    if evidence.source != "git":
+        cited = {name: getattr(evidence, name) for name in ("commit", "path", "command", "outcome")}
+        evidence = evidence.model_copy(update={name: text and _cut(text, MAX_BODY) for name, text in cited.items()})
+    elif (title, body, reason) == (record.title, record.body, record.reason):
+        return record
+    return record.model_copy(update={"title": title, "body": body, "reason": reason, "evidence": evidence})
 
 
 def _line(text: str, limit: int) -> str:

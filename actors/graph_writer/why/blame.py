@@ -3,6 +3,7 @@
 git is asked only about HEAD: to blame the working tree it would run the repo's clean filters.
 """
 
+import ast
 import asyncio
 import difflib
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from pathlib import Path
 from talkak.actors.common.checkouts import common_dir, no_climbing, shallow_boundary
 from talkak.actors.common.git import GitFailed, git
 from talkak.proto.errors import NotFound
+from talkak.proto.messages.commits import LATEST_TIME
 
 MAX_COMPARED_LINES = 20_000
 
@@ -53,9 +55,11 @@ class Blamer:
         fields = dict(line.partition(" ")[::2] for line in rest if not line.startswith("\t"))
         if commit in self._boundary():
             raise NotFound("The line is older than this shallow clone. Run `git fetch --unshallow`.")
-        path = self._path if fields["filename"].startswith('"') else fields["filename"]
-        at, authored = float(fields["committer-time"]), float(fields["author-time"])
+        path = _unquoted(fields["filename"])
+        at, authored = min(float(fields["committer-time"]), LATEST_TIME), float(fields["author-time"])
         then = await self._lines(commit, path)
+        if int(number) > len(then):
+            raise NotFound("git cannot read the file as it was in its commit.")
         # A file that the commit made has no `previous`, and git would search the whole history for one.
         before = await self.last_changed(f"{commit}^", path) if "previous" in fields else 0
         since = before if before <= authored else None
@@ -84,6 +88,11 @@ class Blamer:
     def _boundary(self) -> list[str]:
         common = common_dir(self._checkout)
         return shallow_boundary(common) if common else []
+
+
+def _unquoted(name: str) -> str:
+    """git writes a name with a quote, a backslash or a control character as a C string."""
+    return str(ast.literal_eval(name)) if name.startswith('"') else name
 
 
 def line_before(old: Sequence[str], new: Sequence[str], index: int) -> int | None:

@@ -2,7 +2,7 @@ from collections import Counter
 from pathlib import Path
 
 from talkak.proto.messages.actor import Check
-from talkak.proto.messages.commits import CommitCount, CommitList
+from talkak.proto.messages.commits import CaptureGet, CapturePut, Commit, CommitCount, CommitList
 from talkak.proto.messages.workspace import ProjectAdd
 from tests.support.graph import commit, edges, logged, nodes, settle, titles
 from tests.support.waiting import eventually
@@ -76,6 +76,20 @@ def test_a_tip_that_was_pruned_unseen_is_dropped(talkak):
         talkak.git(repo, *arguments.split())
     talkak.call(ProjectAdd(folder=str(repo)))
     captured(talkak, project, "Start")
+
+
+def test_what_a_capture_that_broke_off_left_is_reconciled(talkak):
+    project = talkak.project(git=True)
+    settle(talkak)
+    where = {"project": project.id, "repo": project.folders[0]}
+    times = {"at": 1, "authored_at": 1}
+    lost = Commit(hash="a" * 40, parents=[], author="", email="", own=False, message="Lost", files=[], **times)
+    talkak.call(CapturePut(**where, epoch=talkak.call(CaptureGet(**where)).epoch, commits=[lost]))
+    settle(talkak)
+    assert {node.title: node.status for node in nodes(talkak, project, past=True)} == {
+        "Start": "current",
+        "Lost": "dropped",
+    }
 
 
 def test_a_plain_folder_becomes_an_empty_repo_and_then_has_commits(talkak):

@@ -69,6 +69,18 @@ def test_only_an_agents_own_reply_files_and_rejections_are_listed(talkak):
     assert all(record["schema_version"] == 1 for record in logged(talkak, project))
 
 
+def test_odd_text_in_a_block_stops_nothing(talkak):
+    project = talkak.project()
+    work = Work(talkak, project.folders[0]).prompt("Go").file(node_type="flow", title="\ud800").file(node_type=[[]])
+    work.file(node_type="metric", title="Endless", value=float("inf")).file(node_type="flow", title="x" * 301)
+    for text in ("a\0b", "x" * 4000, "(" * 3000):
+        cited = {"path": text, "command": text, "commit": text}
+        work.file(node_type="issue", title=text[:5], provenance="confirmed", evidence=cited, relates=[text])
+    settle(talkak)
+    assert [node.provenance for node in nodes(talkak, project)] == ["hypothesis"] * 3
+    assert len(talkak.call(GraphRejected(project=project.id)).rejections) == 4
+
+
 def test_a_later_record_supersedes_or_resolves_an_earlier_one(talkak):
     project = talkak.project(git=True)
     first = file(talkak, project, "Refunds ignore tax", body="old")

@@ -47,7 +47,7 @@ def test_a_line_leads_to_the_prompt_that_wrote_it_and_to_no_other(talkak):
 def test_a_line_is_followed_through_a_worktree_a_rebase_and_a_rename(talkak, tmp_path):
     repo, tree = Path(talkak.project(git=True).folders[0]), tmp_path / "tree"
     talkak.git(repo, "worktree", "add", "-b", "task", tree)
-    work = Work(talkak, tree).prompt("Make it").write("old.py", "first = 1\nsecond = 2\n")
+    work = Work(talkak, tree).prompt("Make it").write('옛 "old".py', "first = 1\nsecond = 2\n")
     work.shell("git add -A && git commit -m Made")
     commit(talkak, repo, "Meanwhile", {"other": "1\n"})
     settle(talkak)
@@ -55,7 +55,7 @@ def test_a_line_is_followed_through_a_worktree_a_rebase_and_a_rename(talkak, tmp
     talkak.git(repo, "merge", "task")
     rebased = talkak.git(repo, "rev-parse", "HEAD")
     talkak.git(repo, "worktree", "remove", tree)
-    talkak.git(repo, "mv", "old.py", "new.py")
+    talkak.git(repo, "mv", '옛 "old".py', "new.py")
     commit(talkak, repo, "Rename")
     settle(talkak)
     assert why(talkak, repo / "new.py", 2) == (rebased, work.session, "Make it")

@@ -12,7 +12,8 @@ from talkak.proto.errors import Refused
 from talkak.proto.messages import graph as m
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.graph_text import cited, moment, relations, standing
+from talkak.ui.graph_text import cited, relations, standing
+from talkak.ui.moments import minute
 from talkak.ui.whereabouts import project_here
 
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
@@ -53,7 +54,7 @@ def list_nodes(project: str | None, limit: int | None, as_json: bool, **filters:
                 break
     if as_json:
         return print_json(nodes)
-    rows = [(node.node_id, moment(node.at), standing(node), node.title) for node in nodes]
+    rows = [(node.node_id, minute(node.at), standing(node), node.title) for node in nodes]
     print_table(("node", "when", "provenance", "title"), rows, "No nodes. Commits and agents' work add them.")
     return say("There are more. Raise --limit to see them.") if after and not limit else None
 
@@ -140,7 +141,7 @@ def rejected(project: str | None, as_json: bool) -> None:
     """List what agents filed and the validator refused, newest first."""
     with Client() as client:
         found = client.call(m.GraphRejected(project=project or project_here(client))).rejections
-    rows = [(moment(one.at), one.session and one.session[:8], one.reason, one.text) for one in found]
+    rows = [(minute(one.at), one.session and one.session[:8], one.reason, one.text) for one in found]
     print_json(found) if as_json else print_table(("when", "session", "reason", "text"), rows, "Nothing was rejected.")
 
 
@@ -167,6 +168,6 @@ def _run_by_agent() -> bool:
 
 
 def _described(node: m.Node) -> str:
-    heading = f"{node.node_id}  {standing(node)}  from {node.evidence.source}  {moment(node.at)}"
+    heading = f"{node.node_id}  {standing(node)}  from {node.evidence.source}  {minute(node.at)}"
     evidence = cited(node) and f"Evidence: {cited(node)}"
     return "\n".join(filter(None, (heading, node.title, node.body, evidence, node.reason)))

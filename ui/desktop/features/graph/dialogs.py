@@ -18,7 +18,8 @@ from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog, Sheet
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, column, row
-from talkak.ui.graph_text import moment, origin_text, split_place
+from talkak.ui.graph_text import origin_text, split_place
+from talkak.ui.moments import minute
 
 WIDTH = 640
 
@@ -58,7 +59,7 @@ def retire(desk: Desk, node: m.Node) -> None:
 
 
 def show_rejected(desk: Desk, rejections: Sequence[m.Rejection]) -> None:
-    text = "\n\n".join(f"{moment(one.at)}  {one.reason}\n{one.text}" for one in rejections)
+    text = "\n\n".join(f"{minute(one.at)}  {one.reason}\n{one.text}" for one in rejections)
     _report(desk, "What agents filed and Talkak rejected", text)
 
 

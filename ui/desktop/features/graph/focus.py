@@ -17,10 +17,12 @@ from talkak.ui.desktop.kit.controls import Button, CopyButton, Segmented
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, EmptyState
-from talkak.ui.graph_text import cited, moment
+from talkak.ui.graph_text import cited
+from talkak.ui.moments import minute
 
 THINGS_ON_MAP = {1: 25, 2: 16}
 BODY_LINES, BODY_CHARACTERS = 4, 400
+_TO_TURN = ("made_in", "arose_in", "claimed_in")
 _SOURCES = {"git": "from git", "agent": "from an agent", "record": "from the record", "user": "from you"}
 
 
@@ -37,7 +39,7 @@ class Focus(Box):
         self._stack.addWidget(self._scroll)
         self._stack.addWidget(self._evidence)
         self.tabs = Segmented({"map": "Map", "evidence": "Evidence"}, lambda _: self._turn())
-        self._depth = Segmented({1: "One step", 2: "Two steps"}, lambda _: self.live.refresh())
+        self._depth = Segmented({1: "One step", 2: "Two steps"}, lambda _: self.live.refresh(), 2)
         self._back = Button(on_click=self._go_back, kind="ghost", icon="arrow-left", tip="Previous centre", small=True)
         self._more = Label(style="small", tone="faint")
         self._bar = row(self._back, self.tabs, (self._more, 1), self._depth, pad=(PAD - 6, 6, PAD - 6, 6))
@@ -83,20 +85,25 @@ class Focus(Box):
         if found == before:
             return
         self.map.show_around(found)
-        self._more.set("Only the newest are drawn" if found.more else "")
+        self._note_more()
         if not before or (before.node, before.things[0]) != (found.node, found.things[0]):
-            self._head.replace(*self._describe(found.things[0], found.node))
+            self._head.replace(*self._describe(found))
             self._head.show()
             self._bar.show()
             self._turn()
             QTimer.singleShot(0, self, lambda: self._reveal(self.map.boxes[self.map.centre].center(), 10_000))
 
+    def _note_more(self) -> None:
+        cut = self._found and self._found.more and self.tabs.value == "map"
+        self._more.set("Only the newest are drawn" if cut else "")
+
     def _reveal(self, point: QPoint, margin: int = 40) -> None:
         self._scroll.ensureVisible(point.x(), point.y(), 0, min(margin, self._scroll.viewport().height() // 2))
 
-    def _describe(self, thing: m.Thing, node: m.Node | None) -> Iterator[QWidget]:
+    def _describe(self, found: m.Neighbourhood) -> Iterator[QWidget]:
+        thing, node = found.things[0], found.node
         yield row(Icon(*looks.KINDS[thing.kind], 18), (Text(thing.label, "heading"), 1))
-        told = (thing.kind.capitalize(), node and _SOURCES[node.evidence.source], thing.at and moment(thing.at))
+        told = (thing.kind.capitalize(), node and _SOURCES[node.evidence.source], thing.at and minute(thing.at))
         chips = [Chip(text, tone) for text, tone in looks.marks(node)] if node else []
         yield row(*chips, (Label(" · ".join(map(str, filter(None, told))), "small", "muted"), 1), gap=6)
         if node and node.body:
@@ -104,10 +111,10 @@ class Focus(Box):
             yield Text(start if start == node.body else f"{start} …", tone="muted")
         if node and node.reason:
             yield Text(node.reason, "small", "warning" if node.status == "current" else "muted")
-        yield row(*self._links(thing, node), STRETCH, *self._verdicts(node), gap=4, pad=(0, 4, 0, 0))
+        yield row(*self._links(found), STRETCH, *self._verdicts(node), gap=4, pad=(0, 4, 0, 0))
 
-    def _links(self, thing: m.Thing, node: m.Node | None) -> Iterator[QWidget]:
-        run = self._desk.run
+    def _links(self, found: m.Neighbourhood) -> Iterator[QWidget]:
+        thing, node, run = found.things[0], found.node, self._desk.run
         if node and cited(node):
             yield Chip(
                 cited(node)[:80], "accent", "paperclip", lambda: self.tabs.choose("evidence"), "Show the evidence"
@@ -115,11 +122,11 @@ class Focus(Box):
         if thing.kind == "receipt":
             receipt = thing.ref.removeprefix("receipt:")
             yield Chip("Receipt", "accent", "receipt", partial(run, "receipts.open", pane=thing.pane, receipt=receipt))
-        if thing.session:
-            prompts = (t.entry for t in (self._found.things if self._found else ()) if t.session == thing.session)
-            entry = next(filter(None, prompts), None) if thing.kind != "session" else None
+        turns = [edge.target for edge in found.edges if edge.source == thing.ref and edge.type in _TO_TURN]
+        turn = next((other for other in found.things if other.ref in turns), thing)
+        if turn.session:
             yield Chip(
-                "Conversation", "accent", "chats", partial(run, "reader.open", session=thing.session, entry=entry)
+                "Conversation", "accent", "chats", partial(run, "reader.open", session=turn.session, entry=turn.entry)
             )
 
     def _verdicts(self, node: m.Node | None) -> Iterator[QWidget]:
@@ -138,6 +145,7 @@ class Focus(Box):
         on_map = self.tabs.value == "map"
         self._stack.setCurrentWidget(self._scroll if on_map else self._evidence)
         self._depth.setVisible(on_map)
+        self._note_more()
         if on_map or not self._found:
             return
         thing, node = self._found.things[0], self._found.node

@@ -55,7 +55,7 @@ class GraphMap(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.boxes: dict[str, QRect] = {}
-        self._found: Neighbourhood | None = None
+        self._joined: set[frozenset[str]] = set()  # those off the tree are drawn only under the pointer
         self._things: dict[str, Thing] = {}
         self._ways: dict[str, tuple[str, str]] = {}  # for each thing, the nearer one and the edge from it
         self._lit: str | None = None
@@ -71,7 +71,8 @@ class GraphMap(QWidget):
         return "\n".join(f"{self._caption(thing)} {thing.label}" for thing in self._things.values())
 
     def show_around(self, found: Neighbourhood) -> None:
-        self._found, self._things = found, {thing.ref: thing for thing in found.things}
+        self._things = {thing.ref: thing for thing in found.things}
+        self._joined = {frozenset((edge.source, edge.target)) for edge in found.edges if edge.source != edge.target}
         self._ways = {thing.ref: (near.ref, edge) for near, edge, thing in relations(found)}
         self._lit = self._lit if self._lit in self._things else None
         self._place()
@@ -104,11 +105,11 @@ class GraphMap(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.smooth(self) as painter:
-            for edge in self._found.edges if self._found else ():
-                ends = (edge.source, edge.target)
-                in_tree = any(self._ways.get(far, ("",))[0] == near for near, far in (ends, ends[::-1]))
-                if in_tree or self._lit in ends:
-                    self._draw_edge(painter, self.boxes[edge.source], self.boxes[edge.target], self._lit in ends)
+            tree = {frozenset((near, far)) for far, (near, _) in self._ways.items()}
+            for ends in self._joined:
+                if ends in tree or self._lit in ends:
+                    one, other = (self.boxes[ref] for ref in ends)
+                    self._draw_edge(painter, one, other, self._lit in ends)
             for ref, thing in self._things.items():
                 self._draw_thing(painter, self.boxes[ref], thing)
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import QEvent, QTimer
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.graph import GraphChanged, GraphRebuild, GraphRejected, Rejection, Rejections
@@ -18,7 +17,7 @@ from talkak.ui.desktop.kit.layout import Columns
 from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.kit.rows import Row
 
-RECHECK_SECONDS = 4  # nothing announces a file that the user edits, and that makes a fact stale
+RECHECK_SECONDS = 10  # nothing announces a file that the user edits, and that makes a fact stale
 
 
 class GraphPage(View):
@@ -42,8 +41,7 @@ class GraphPage(View):
         self.timeline.list.chosen.connect(self._selected)
         self._refusals = desk.live(self, self._ask_rejected, self._show_rejected, on=[GraphChanged], pace=1)
         self._recheck = QTimer(self, interval=1000 * RECHECK_SECONDS)
-        self._recheck.timeout.connect(self.timeline.live.changed)
-        self._recheck.timeout.connect(self.focus.live.changed)
+        self._recheck.timeout.connect(self._look_again)
         desk.workspace_changed.connect(self._workspace_changed)
 
     def open(self, **arguments: Any) -> None:
@@ -70,11 +68,20 @@ class GraphPage(View):
             self._pinned = self.timeline.loading
         self.setFocus()
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def showEvent(self, event: QEvent) -> None:
         self._recheck.start()
 
-    def hideEvent(self, event: QHideEvent) -> None:
+    def hideEvent(self, event: QEvent) -> None:
         self._recheck.stop()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self._look_again()
+        return super().event(event)
+
+    def _look_again(self) -> None:
+        self.timeline.live.changed()
+        self.focus.live.changed()
 
     def _workspace_changed(self) -> None:
         if self.isVisible() and all(p.id != self.timeline.project for p in self._desk.workspace.projects):

@@ -10,7 +10,8 @@ from talkak.ui.desktop.features.graph import looks
 from talkak.ui.desktop.kit.controls import LineEdit, Select
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, column, row
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.graph_text import cited, moment
+from talkak.ui.graph_text import cited
+from talkak.ui.moments import minute
 
 PAGE = 100
 
@@ -85,7 +86,7 @@ class Timeline(Box):
     def _rows(self) -> Iterator[Row]:
         day, ranked = "", bool(self.field.text().strip())
         for node in self._nodes:
-            date, _, clock = moment(node.at).partition(" ")
+            date, _, clock = minute(node.at).partition(" ")
             if date != day and not ranked:
                 day = date
                 yield Row(f"day {date}", date, heading=True)
