@@ -17,6 +17,7 @@ VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
 # How long the gatekeeper has for its first line, before the hook decides alone.
 PATIENCE = {"PreToolUse": 0.25, "PermissionRequest": 2.0, "Stop": 2.2, "SessionStart": 1.2}
 RETRY_SECONDS = 0.5
+DRAWING_SECONDS = 15  # until then, a dialog that is not open may be yet to come
 
 
 class Line:
@@ -69,14 +70,14 @@ def alone(request: bytes, connected: bool, folders: list[str]) -> bytes:
 
 
 def wait(line: Line, deadline: float, agent: str) -> bytes:
-    parent = getppid()
+    parent, drawn = getppid(), time.time() + DRAWING_SECONDS
     while (left := deadline - time.time()) > 0 and getppid() == parent:
         reply = line.read(min(left, 30))
         if reply.startswith(b"say"):
             return reply
         if not line.connected:
             offline = sys.modules.get("talkak.actors.gatekeeper.offline")
-            if offline and offline.answered_in_pane(agent):
+            if offline and time.time() > drawn and offline.answered_in_pane(agent):
                 break
             time.sleep(RETRY_SECONDS)
     return b""

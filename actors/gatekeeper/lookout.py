@@ -11,7 +11,7 @@ from functools import partial
 
 from talkak.actors.gatekeeper.call import say, vendor_module
 from talkak.actors.gatekeeper.inbox import Entry, Inbox
-from talkak.actors.gatekeeper.outcomes import has_agent, is_end_of, outcome_in_pane
+from talkak.actors.gatekeeper.outcomes import ends_turn_of, has_agent, is_end_of, outcome_in_pane
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import NotFound, TalkakError
 from talkak.proto.messages.activity import Activity, ActivityList, ActivitySeen
@@ -19,7 +19,7 @@ from talkak.proto.messages.inbox import Item
 from talkak.proto.messages.status import PaneState, PaneStatus, StatusList
 from talkak.proto.messages.terminal import TerminalRead
 
-APPEAR_SECONDS = 5  # for a dialog to be drawn, or a hook to call again after a restart
+APPEAR_SECONDS = 10  # for a dialog to be drawn, or a hook to call again after a restart
 RECHECK_SECONDS = 0.2  # between two dialogs, a pane is free for a moment
 EVIDENCE_SECONDS = 1  # for the signals that tell a yes in the pane from a no
 SLOW_SECONDS, CALL_SECONDS = 1, 2
@@ -29,7 +29,7 @@ class Lookout:
     def __init__(self, actor: Actor, inbox: Inbox) -> None:
         self._actor, self._inbox = actor, inbox
         self._wakes: dict[str, asyncio.Event] = {}
-        actor.follow(PaneState, lambda event: self.wake(event.pane), self.wake_all)
+        actor.follow(PaneState, self._state_changed, self.wake_all)
         actor.follow(ActivitySeen, lambda event: self.wake(event.pane))
 
     def wake_all(self) -> None:
@@ -68,6 +68,11 @@ class Lookout:
                 hook.send(say())
             self._inbox.put(first)
 
+    def _state_changed(self, status: PaneStatus) -> None:
+        for entry in self._inbox.of_pane(status.pane):
+            entry.seen |= entry.channel == "hook" and status.state == "blocked"
+        self.wake(status.pane)
+
     async def _watch(self, pane: str) -> None:
         try:
             while self._inbox.of_pane(pane):
@@ -99,12 +104,10 @@ class Lookout:
         if entry.channel == "prompt":
             entry.seen = True
             return any(one.kind in ("prompt", "session_ended") for one in later)
-        if any(is_end_of(item, one) for one in later):
+        if any(is_end_of(item, one) or ends_turn_of(item, one) for one in later):
             return True
         if entry.channel == "hook":
             shown = status.state == "blocked"
-        elif any(one.kind == "interrupted" and one.subagent == item.subagent for one in later):
-            return True
         else:
             try:
                 screen = await self._actor.call(TerminalRead(pane=item.pane), seconds=CALL_SECONDS)

@@ -16,12 +16,14 @@ from talkak.actors.gatekeeper.install import hook_socket, install
 from talkak.actors.gatekeeper.intake import Intake
 from talkak.actors.gatekeeper.ledger import Ledger
 from talkak.actors.gatekeeper.listener import Hook, listen
-from talkak.actors.gatekeeper.lookout import APPEAR_SECONDS, Lookout
+from talkak.actors.gatekeeper.lookout import Lookout
 from talkak.actors.gatekeeper.projects import Projects
 from talkak.actors.gatekeeper.receipts import main as receipts
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.messages import inbox as m
 from talkak.proto.messages.actor import Backlog, CatchUp, Finding
+
+STRAGGLER_SECONDS = 3
 
 
 def start(actor: Actor) -> None:
@@ -62,7 +64,7 @@ def start(actor: Actor) -> None:
     lookout.wake_all()
     actor.run(intake.read_missed)
     # A hook that found the socket closed just now leaves its request a moment later.
-    actor.after(APPEAR_SECONDS, intake.read_missed)
+    actor.after(STRAGGLER_SECONDS, intake.read_missed)
 
 
 def _findings(actor: Actor, projects: Projects) -> Iterator[Finding]:

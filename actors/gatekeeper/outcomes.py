@@ -25,6 +25,11 @@ def is_end_of(item: Item, activity: Activity) -> bool:
     return item.kind != "permission" or all(name and name in item.summary + item.detail for name in names)
 
 
+def ends_turn_of(item: Item, activity: Activity) -> bool:
+    """A plan may be proposed by the very reply that ends its turn."""
+    return activity.kind in ("interrupted", "reply") and activity.subagent == item.subagent and item.kind != "plan"
+
+
 def outcome_in_pane(entry: Entry, status: PaneStatus | None, activities: Sequence[Activity]) -> Outcome:
     item = entry.item
     later = [a for a in activities if (a.session, a.subagent) == (item.session, item.subagent) and a.at > item.at]

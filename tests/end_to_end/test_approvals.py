@@ -78,7 +78,7 @@ def answer_commands(agent, yes_key):
     # A yes in the pane takes the item away while its command still runs, and a late answer does not reach the next.
     first = asked(agent, Run("until [ -e go ]; do sleep 0.05; done", ask=True), Run("touch late", ask=True))
     talkak.wait_for_text(agent.pane, "1. Yes")
-    eventually(lambda: "1. Yes" not in agent.screen() or agent.keys(yes_key))
+    agent.keys(yes_key)
     wait_for_items(talkak, 0)
     (agent.folder / "go").touch()
     (second,) = wait_for_items(talkak)
@@ -133,7 +133,8 @@ def test_claude(tmp_path, version):
         # A no with words of the user's own leaves the hook running, as a yes does.
         item = asked(agent, Run("touch amended", ask=True))
         talkak.wait_for_text(agent.pane, "1. Yes")
-        eventually(lambda: re.search(r"❯ \d\. No", agent.screen()) or agent.keys("Down"))
+        agent.keys("Up")
+        eventually(lambda: re.search(r"❯ \d\. No", agent.screen()), agent.screen)
         agent.keys("Tab")
         talkak.wait_for_text(agent.pane, "No, ")
         talkak.call(TerminalPaste(pane=agent.pane, text="not so", enter=True))
@@ -203,7 +204,9 @@ def test_codex(instance):
 
     # Of three requests at once, one has the dialog, and each answer goes to its own.
     calls = ", ".join(f"tools.exec_command({{cmd: 'true ask && touch {name}', login: false}})" for name in "abc")
-    agent.send("All at once", Raw({"calls": [{"name": "exec", "input": f"await Promise.all([{calls}])"}]}), FINISHED)
+    agent.send(
+        "All at once", Raw({"calls": [{"name": "exec", "input": f"await Promise.allSettled([{calls}])"}]}), FINISHED
+    )
     wait_for_items(talkak, 3)
     (shown,) = wait_for_items(talkak, where=lambda item: not item.held)
     refused, queued = wait_for_items(talkak, 2, lambda item: item.held)

@@ -12,8 +12,9 @@ from talkak.ui.desktop.features.inbox.question import QuestionForm
 from talkak.ui.desktop.kit.code import CodeView, DiffView
 from talkak.ui.desktop.kit.controls import Button, CopyButton, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Rule, Scroll, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD
+from talkak.ui.desktop.scene import short_path
 from talkak.ui.desktop.theme import Tone
 
 # A click or key that was meant for the request that just left must not land on the one that took its place.
@@ -61,7 +62,7 @@ class RequestView(Box):
             footer = row(self._yes, self._no, (self._reason, 1))
             self.setFocusProxy(self._forms[0] if self._forms else self._reason)
             QTimer.singleShot(ARMING_MILLISECONDS, self, lambda: self._arm(True))
-        self.add((Scroll(column(*self._body(), STRETCH, gap=12, pad=PAD)), 1), Rule(), column(footer, pad=(PAD, 10)))
+        self.add((Scroll(column(*self._body(), footer, STRETCH, gap=12, pad=PAD)), 1))
         self._refresh()
 
     def shows(self, shown: Item | Decision | None) -> bool:
@@ -108,7 +109,7 @@ class RequestView(Box):
                 Prose(part) if isinstance(part, list) else CodeView(part.content.rstrip(), part.info, fit=TALLEST_LINES)
                 for part in parts(item.detail)
             ]
-        place = {"shell": f"Runs in {item.cwd}", "diff": item.summary, "json": item.tool}[item.syntax]
+        place = {"shell": f"Runs in {short_path(item.cwd)}", "diff": item.summary, "json": item.tool}[item.syntax]
         language = {"shell": "bash", "diff": item.summary.rpartition(" ")[2]}.get(item.syntax, item.syntax)
         view = (DiffView if item.syntax == "diff" else CodeView)(item.detail, language, fit=TALLEST_LINES)
         return [
