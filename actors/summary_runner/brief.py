@@ -34,10 +34,11 @@ _SECTIONS: dict[Verdict, BriefSection] = {
 
 
 def left_at(store: Store, now: float) -> float:
+    """0 if the user has never left."""
     here = store.mark("here")
     if here and now - here > AWAY_SECONDS:
         return here
-    return store.mark("left") or now - FIRST_BRIEF_SECONDS
+    return store.mark("left")
 
 
 def note_presence(store: Store, now: float, caught_up: bool) -> None:
@@ -48,7 +49,8 @@ def note_presence(store: Store, now: float, caught_up: bool) -> None:
 async def gather_brief(actor: Actor, store: Store, request: BriefGet, workspace: Workspace) -> Brief:
     project = workspace.project(request.project).id if request.project else None
     projects = {project} if project else {known.id for known in workspace.projects}
-    since = left_at(store, time.time()) if request.since is None else request.since
+    left = left_at(store, time.time())
+    since = (left or time.time() - FIRST_BRIEF_SECONDS) if request.since is None else request.since
     missing: list[str] = []
 
     async def ask(question: Request[ReplyT], otherwise: ReplyT) -> ReplyT:
@@ -70,7 +72,9 @@ async def gather_brief(actor: Actor, store: Store, request: BriefGet, workspace:
     lists = compose(since, panes, claims, commits.commits, store.turn_near)
     more = [name for name, items in lists.items() if len(items) > request.limit]
     cut = {name: items[: request.limit] for name, items in lists.items()}
-    return Brief.model_validate({"since": since, "more": more, "missing": missing, **cut})
+    return Brief.model_validate(
+        {"since": since, "since_left": bool(left) and request.since is None, "more": more, "missing": missing, **cut}
+    )
 
 
 def compose(

@@ -31,6 +31,7 @@ class Brief(Model):
     """Each list has its newest first, but for `waiting`, which has the longest wait first."""
 
     since: float
+    since_left: bool = Field(description="`since` is when the user left.")
     waiting: list[BriefItem]
     failed: list[BriefItem]
     unproven: list[BriefItem]

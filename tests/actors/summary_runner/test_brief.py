@@ -53,7 +53,7 @@ def test_each_agent_is_listed_under_what_became_of_its_work():
 
 def test_the_brief_starts_when_the_user_left_and_stays_there_while_they_read(tmp_path):
     store = Store(tmp_path / "summaries.sqlite")
-    assert left_at(store, 100_000) == 100_000 - 86400
+    assert left_at(store, 100_000) == 0
     note_presence(store, 100_000, caught_up=False)
     assert left_at(store, 130_000) == 100_000
     for now in (130_000, 130_060, 130_500):

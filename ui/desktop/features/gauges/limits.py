@@ -53,8 +53,11 @@ class LimitStrip(Box):
         items: list[Item] = []
         for agent, group in groupby(limits, lambda limit: limit.agent):
             own = list(group)
-            if any(limit.used_percent is not None or limit.local_tokens for limit in own):
+            if any(limit.used_percent is not None for limit in own):
                 items += [8, Label(agent.title(), "caption", "muted"), *map(_small_gauge, own)]
+            elif tokens := own[-1].local_tokens:
+                counted = Label(f"limits unknown · {compact(tokens)} tokens in 7 days", "caption", "faint")
+                items += [8, Label(agent.title(), "caption", "muted"), counted]
         self.replace(*items or [Label("Limits unknown", "caption", "faint")])
         lines = [f"{limit.agent.title()} {limit.window}: {words.describe(limit, time.time())}" for limit in limits]
         self.setToolTip(tooltip("\n".join(lines)))

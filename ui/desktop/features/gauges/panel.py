@@ -16,7 +16,7 @@ SAMPLE_SECONDS = 2
 
 class GaugesPanel(View):
     def __init__(self, desk: Desk) -> None:
-        super().__init__("Gauges")
+        super().__init__("Limits and system pulse")
         self._desk = desk
         self._cpu, self._memory = Label(style="small", tone="muted"), Label(style="small", tone="muted")
         self._cpu_meter, self._memory_meter = Meter(), Meter()

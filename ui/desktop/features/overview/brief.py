@@ -113,8 +113,8 @@ class BriefCard(Card):
 
     def _show(self, brief: Brief) -> None:
         self.shown, now = brief, time.time()
-        self._title.set(f"The last {_SPANS[self._span.value]}" if self._span.value else "Since you left")
-        self._since.set(f"{moment(brief.since, now)}, {ago(brief.since, now)}")
+        self._title.set("Since you left" if brief.since_left else f"The last {_SPANS[self._span.value or 86400]}")
+        self._since.set(f"{moment(brief.since, now)}, {ago(brief.since, now)}" if brief.since_left else "")
         rows = []
         for section, count in self._counts.items():
             items: list[BriefItem] = getattr(brief, section)
@@ -132,7 +132,7 @@ class BriefCard(Card):
 
     def _row(self, section: BriefSection, item: BriefItem, now: float) -> Row:
         _, tone, icon = _LOOKS[section]
-        text = "  —  ".join(filter(None, (item.text, item.detail)))
+        text = "  —  ".join(filter(None, (item.text, item.detail.replace("`", ""))))
         meta = f"{self._desk.project_name(item.project)} · {ago(item.at, now)}"
         return Row(f"{section} {item.receipt or item.node or item.pane}", text, "", meta, icon, tone, value=item)
 

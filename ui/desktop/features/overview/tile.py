@@ -6,8 +6,10 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
 
 from talkak.proto.errors import TalkakError
+from talkak.proto.messages.activity import Activities, ActivityList
 from talkak.proto.messages.status import PaneResume, PaneSend
 from talkak.ui.desktop import theme
+from talkak.ui.desktop.connection import ignore
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.gauges.limits import tone_of
 from talkak.ui.desktop.features.receipts.badges import ICONS
@@ -27,6 +29,7 @@ class TileView(Card):
     def __init__(self, desk: Desk, tile: Tile) -> None:
         super().__init__(on_click=lambda: desk.show_pane(self.tile.pane), pad=(MARGIN, 12))
         self._desk, self.tile = desk, tile
+        self._first_prompt: tuple[str | None, str] = (None, "")  # with its session
         self.reply = LineEdit("Reply…")
         self.reply.returnPressed.connect(self._send)
         self._action = Button("", self._act)
@@ -41,6 +44,10 @@ class TileView(Card):
 
     def show_tile(self, tile: Tile) -> None:
         self.tile = tile
+        if not tile.card and tile.session and (self._first_prompt[0] != tile.session or not self._first_prompt[1]):
+            self._first_prompt = (tile.session, "")
+            request = ActivityList(session=tile.session, kinds=["prompt"], limit=1)
+            self._desk.ask(request, self._take_prompt, ignore, owner=self)
         action = "Resume" if tile.resumable else "Answer" if tile.state == "blocked" else ""
         self._action.set(action, "play" if tile.resumable else "tray")
         self._action.setVisible(bool(action))
@@ -68,6 +75,11 @@ class TileView(Card):
                 line.translate(0, theme.scaled(18))
             line.translate(0, 2)
             paint.draw_text(painter, line, detail, "small", "muted")
+
+    def _take_prompt(self, reply: Activities) -> None:
+        for prompt in reply.activities:
+            self._first_prompt = (prompt.session, f"“{prompt.text[: paint.MAX_LINE]}”")
+            self.update()
 
     def _paint_head(self, painter: QPainter, line: QRect) -> None:
         (label, tone, icon), seconds = self._state(), time.time() - self.tile.since
@@ -99,7 +111,10 @@ class TileView(Card):
         if tile.needs_user and tile.detail and tile.state != "done":
             return one_line(tile.detail), one_line(tile.headline)
         if not card:
-            return "No turn has finished yet", one_line(tile.unhooked or tile.detail)
+            session, prompt = self._first_prompt
+            return one_line(prompt if session == tile.session else "") or "No card yet", one_line(
+                tile.unhooked or tile.detail
+            )
         now = next((step.text for step in card.steps if step.state == "now"), "")
         details = (
             tile.detail if tile.state == "tool" else "",

@@ -68,7 +68,8 @@ class FigureCard(Card):
         super().__init__(on_click=lambda: drill(figure, Target(None, None, "")), gap=2, pad=(16, 14))
         self.figure, self.value, self.chart = figure, Label(style="figure"), Chart(partial(drill, figure))
         measure = MEASURES[figure]
-        unit = column(STRETCH, Label(measure.unit, "small", "faint"), 3, gap=0)
+        self.unit = Label(style="small", tone="faint")
+        unit = column(STRETCH, self.unit, 3, gap=0)
         self.add(Label(measure.title, "strong", "muted"), row(self.value, (unit, 1)), 12, (self.chart, 1))
 
 
@@ -109,6 +110,8 @@ class PulsePage(View):
         for card in self.cards:
             series = Series(pulse.days, active, MEASURES[card.figure])
             card.value.set(series.measure.text(pulse.total))
+            one_day = card.figure == "momentum" and pulse.total.active_days == 1
+            card.unit.set(series.measure.unit.removesuffix("s") if one_day else series.measure.unit)
             card.chart.set_plot(partial(_PLOTS[card.figure], series), height_for(card.figure, len(active)))
         self.show_content()
 

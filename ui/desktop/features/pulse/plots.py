@@ -40,13 +40,13 @@ class Segment(NamedTuple):
 
 
 def height_for(figure: Figure, projects: int) -> int:
-    return theme.scaled(150 if figure == "effort" else ROW * projects + AXIS)
+    return theme.scaled(160 if figure == "effort" else ROW * projects + AXIS)
 
 
 def stacked_days(series: Series, size: QSize) -> Parts:
     values = [[series.measure.value(day) or 0 for day in project.days] for project, _ in series.projects]
     top = _round_up(max(map(sum, zip(*values, strict=True)), default=0))
-    left, floor = theme.scaled(42), size.height() - theme.scaled(AXIS)
+    left, floor = theme.scaled(42), size.height() - 2 * theme.scaled(AXIS)
     room, pitch = floor - 8, (size.width() - left) / len(series.days)
     for share in (0, 0.5, 1):
         line = round(floor - share * room)
@@ -59,7 +59,8 @@ def stacked_days(series: Series, size: QSize) -> Parts:
                 base -= height
                 bar = QRectF(left + (day + 0.14) * pitch, base, 0.72 * pitch, height - (height > 4))
                 yield Mark(bar, tone, 0.9, series.target(project, day))
-    yield from _dates(series.days, left, size)
+    yield from _dates(series.days, left, QSize(size.width(), floor + theme.scaled(AXIS)))
+    yield from _legend([(project.name, tone) for project, tone in series.projects], left, size)
 
 
 def day_grid(series: Series, size: QSize) -> Parts:
@@ -90,12 +91,21 @@ def project_bars(segments: Sequence[Segment], series: Series, size: QSize) -> Pa
                 bar = QRectF(start, top + 7, max(1, length - 1), theme.scaled(ROW) - 14)
                 yield Mark(bar, segment.tone or tone, 0.9, target)
                 start += length
-    line = QRect(left, size.height() - theme.scaled(AXIS) + 4, size.width(), theme.scaled(AXIS) - 4)
-    for segment in segments:
-        if segment.tone:
-            yield Mark(QRectF(line.x(), line.center().y() - 3, 8, 8), segment.tone, 0.9)
-            yield Caption(line.translated(13, 0), segment.name)
-            line = line.translated(paint.text_width(segment.name, "small") + 26, 0)
+    yield from _legend([(s.name, s.tone) for s in segments if s.tone], left, size)
+
+
+def _legend(keys: Sequence[tuple[str, Tone]], left: int, size: QSize) -> Parts:
+    """As many keys as fit on the last line."""
+    line = _last_line(left, size)
+    for name, tone in keys:
+        if line.width() > theme.scaled(60):
+            yield Mark(QRectF(line.x(), line.center().y() - 3, 8, 8), tone, 0.9)
+            yield Caption(line.adjusted(13, 0, 0, 0), name)
+            line = line.adjusted(paint.text_width(name, "small") + 26, 0, 0, 0)
+
+
+def _last_line(left: int, size: QSize) -> QRect:
+    return QRect(left, size.height() - theme.scaled(AXIS) + 4, size.width() - left, theme.scaled(AXIS) - 4)
 
 
 def _round_up(value: float) -> float:
@@ -122,6 +132,6 @@ def _labels(series: Series, project: ProjectPulse, top: int, left: int, size: QS
 
 
 def _dates(days: Sequence[date], left: int, size: QSize) -> Parts:
-    line = QRect(left, size.height() - theme.scaled(AXIS) + 4, size.width() - left, theme.scaled(AXIS) - 4)
+    line = _last_line(left, size)
     yield Caption(line, f"{days[0].day} {days[0]:%b}")
     yield Caption(line, f"{days[-1].day} {days[-1]:%b}", align=paint.RIGHT)
