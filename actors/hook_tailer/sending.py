@@ -16,7 +16,7 @@ from talkak.proto.errors import Invalid, Refused, TimedOut
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
 from talkak.proto.messages.workspace import Pane
 
-START_SECONDS, DRAW_SECONDS, TAKE_SECONDS = 30, 10, 15
+START_SECONDS, DRAW_SECONDS, TAKE_SECONDS = 30, 10, 40
 STALE_SECONDS = 0.5  # the screen may be this much behind a key or a state
 CLOSING_SECONDS = 3  # and a dialog that is known to be answered, this much
 ENTER_SECONDS = 1

@@ -7,6 +7,7 @@ Each step answers one request to the model. All agents of one kind share a scrip
 each step a `when`, which is text that the request must hold. It needs pty_bridge, claude_wrapper and hook_tailer.
 """
 
+import contextlib
 import json
 import shlex
 import threading
@@ -200,13 +201,13 @@ class Agent:
         """Trusts Talkak's hooks in Codex's own review, as a user does the first time."""
         up = ("idle", "thinking", "tool", "done")
         if self.wait("blocked", *up).detail.startswith("review"):
-
-            def passed():
-                if "Hooks need review" in (screen := self.screen()):
-                    self.keys("Enter" if "› 2. Trust all" in screen else "2")
-                return self.status.state in up
-
-            eventually(passed, self.screen)
+            # A key that comes late is harmless in the input box only if it is an arrow or Enter.
+            while "› 2. Trust all" not in self.screen():
+                self.keys("Down")
+                with contextlib.suppress(AssertionError):
+                    eventually(lambda: "› 2. Trust all" in self.screen(), seconds=5)
+                assert "Hooks need review" in self.screen(), self.screen()
+            eventually(lambda: self.status.state in up or self.keys("Enter"), self.screen)
         return self
 
     def quit(self):

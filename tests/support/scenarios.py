@@ -7,12 +7,16 @@ rest. Each `expect` names the states that may come on the way, and any other is 
 import contextlib
 import itertools
 import os
+import re
 import shlex
 import signal
 import time
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
+from talkak.proto.errors import Refused
 from talkak.proto.messages.activity import ActivityList
 from talkak.proto.messages.status import PaneResume, PaneState
 from tests.support.agents import Ask, Call, Delegate, Fail, Run, Say, Stall, start_agent
@@ -94,7 +98,11 @@ class Walk:
 
     def in_dialog(self, *steps):
         self.answer_with("blocked", *steps)
-        assert "dialog" in self.instance.fails("pane", "send", self.agent.pane, "y")
+        self.refuses("dialog")
+
+    def refuses(self, reason):
+        with pytest.raises(Refused, match=reason):
+            self.agent.send("y")
 
     def answer(self, state, *keys, via=()):
         """A dialog ignores keys in its first moments, so the delay counts from the press that it took."""
@@ -103,7 +111,7 @@ class Walk:
             for _ in range(PATIENCE):
                 pressed = time.time()
                 self.agent.keys(*keys)
-                if self._loop.run_until(lambda: self._events[-1].state != "blocked", 3):
+                if self._loop.run_until(lambda: self._events[-1].state != "blocked", 1.5):
                     break
         self.delays[-1] -= pressed - began
 
@@ -146,7 +154,8 @@ def early_escape(w):
         w.agent.keys("Escape")
     stall.release()
     if w.agent.name == "claude":  # it puts the prompt back in the input box
-        assert "draft" in w.instance.fails("pane", "send", w.agent.pane, "More")
+        w.instance.wait_for_text(w.agent.pane, "\xa0Think")
+        w.refuses("draft")
         w.agent.keys("C-u")
 
 
@@ -210,7 +219,11 @@ def question(w):
 @scenario("A plan")
 def plan(w):
     if w.agent.name == "claude":
-        w.in_dialog(Call("EnterPlanMode"), Call("ExitPlanMode", {"plan": "Rename it."}))
+        w.agent.turn("Plan it", Call("EnterPlanMode"), Say("Planning."))
+        file = Path(re.findall(r"/[^\s'\"`]+/plans/[\w-]+\.md", str(w.agent.model.requests[-1]))[-1])
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("Rename it.")
+        w.in_dialog(Call("ExitPlanMode"))
         w.answer("idle", "Escape")
         while "manual mode" not in (screen := w.agent.screen()):
             w.agent.keys("BTab")

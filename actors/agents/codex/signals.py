@@ -72,12 +72,11 @@ def read_screen(styled: str, title: str) -> Look:
     """The input box starts at the last bright mark. In a dialog, that mark is the chosen option."""
     lines = read_lines(styled)
     marked = [number for number, line in enumerate(lines) if re.match(r"[›!](\s|$)", line.bright)]
-    # Between two rules it is the input box, whatever the footer says: that has hints of its own while Codex starts.
-    if not (marked and is_rule(lines[marked[-1] - 1]) and any(map(is_rule, lines[marked[-1] :]))):
-        footer = " ".join(line.text for line in lines[-2:])
-        option = marked and re.match(r"› \d+\. ", lines[marked[-1]].text)
-        if _DIALOG_FOOTER.search(footer) or (option and re.search(r"(?i)\b(enter|esc)\b", footer)):
-            return Look(dialog=heading(lines[-14:], _DIALOGS))
+    # The box has a shade or rules around it, by what the terminal tells of its colours, so neither can be relied on.
+    footer = " ".join(line.text for line in lines[-2:] if "Waiting for startup" not in line.text)
+    option = marked and re.match(r"› \d+\. ", lines[marked[-1]].text)
+    if _DIALOG_FOOTER.search(footer) or (option and re.search(r"(?i)\b(enter|esc)\b", footer)):
+        return Look(dialog=heading(lines[-14:], _DIALOGS))
     if not marked:
         return Look()
     box = [lines[marked[-1]], *takewhile(lambda line: line.text.strip() and not is_rule(line), lines[marked[-1] + 1 :])]

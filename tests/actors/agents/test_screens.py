@@ -19,7 +19,7 @@ EMPTY, DRAFT = Look(prompt=True), Look(prompt=True, draft=True)
         ("claude", ["$ claude"], Look()),
         ("codex", [RULE, "\x1b[1m›\x1b[0m \x1b[2mAny hint", f"\x1b[0m{RULE}", "  ? for shortcuts"], EMPTY),
         ("codex", ["› Ask Codex to do anything", "", "  ? for shortcuts"], EMPTY),
-        ("codex", [RULE, "› Go", RULE, "  Waiting for startup · esc cancel"], DRAFT),
+        ("codex", ["› Go", "", "  Waiting for startup · esc cancel"], DRAFT),
         ("codex", [RULE, "› 1. a list", RULE, "  ? for shortcuts"], DRAFT),
         ("codex", ["Implement this plan?", "› 1. Yes", "  enter select · esc back"], Look(dialog="a plan")),
         ("codex", ["› 1. Try new model", "  enter/esc confirm · ^c quit"], Look(dialog="a dialog is open")),
