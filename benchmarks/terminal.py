@@ -1,4 +1,4 @@
-"""The terminal against xterm: `python -m benchmarks.terminal [latency] [redraw] [cat] [memory]`.
+"""The terminal against xterm: `python -m benchmarks.terminal [latency] [redraw] [cat] [memory] [requests]`.
 
 The whole window and xterm (with the same font, by Xft) each run on an Xvfb of their own, and show sessions of the
 same tmux server. Every actor runs. A key is injected with XTEST, and the clock stops when the pixel that the pane's
@@ -9,6 +9,7 @@ latency  12 panes are in sight, and keys come 20 to 40 ms apart. Then another pa
 redraw   A program writes 300 frames of 200x50 new cells at 60 Hz. Counted are the frames whose last cells show.
 cat      From the key that starts `cat` of 50 MB of text in 200x50 cells until its end shows; the median of 3.
 memory   The window's PSS with 12 panes full of text, and after a flood in one with the others streaming.
+requests Esc just after attaching, a paste, and scrolling back and finding in a full history, in the widget alone.
 """
 
 import argparse
@@ -23,17 +24,18 @@ import time
 import psutil
 
 from benchmarks import terminal_programs as programs
-from benchmarks.harness import percentile, report, scratch_instance
+from benchmarks.harness import percentile, report, scratch_instance, timed
 from benchmarks.terminal_desktop import desktop
 from talkak.proto.messages.terminal import TerminalKeys
 from talkak.proto.messages.workspace import ProjectRemove
-from tests.support.terminals import tmux
+from tests.support.terminal_view import Shown
+from tests.support.terminals import Recorder, open_terminal, tmux
 from tests.support.waiting import eventually
-from tests.support.window import window_process
+from tests.support.window import spin, window_process
 
 RED, GREEN, BLUE = 0xFF0000, 0x00FF00, 0x0000FF
 FRAME_GREYS = {0x010101 * (8 + 10 * (colour - 232)) for colour in programs.FRAME_GREYS}
-PARTS = ("latency", "redraw", "cat", "memory")
+PARTS = ("latency", "redraw", "cat", "memory", "requests")
 
 
 def program(*arguments):
@@ -78,11 +80,13 @@ class Bench:
         with subprocess.Popen(
             ["xterm", *look, "-e", *attach], env=self.instance.env | {"DISPLAY": self.theirs.name}
         ) as process:
-            self.theirs.take_window(process)
-            eventually(lambda: tmux(self.instance, "list-clients", "-t", pane))
-            time.sleep(0.5)
-            yield
-            process.terminate()
+            try:
+                self.theirs.take_window(process)
+                eventually(lambda: tmux(self.instance, "list-clients", "-t", pane))
+                time.sleep(0.5)
+                yield
+            finally:
+                process.terminate()
         self.instance.call(ProjectRemove(project=project.id, close_panes=True))
 
     def tell(self, panes, key):
@@ -134,6 +138,37 @@ class Bench:
             time.sleep(options.flood_seconds)
             after = window.memory_full_info().pss / 1e6
             report(f"the same after {options.flood_seconds} s of flood", after, "MB", at_most=min(120, before * 1.03))
+
+    def requests(self, _):
+        def milliseconds(act, finished):
+            started = time.perf_counter()
+            act()
+            while not finished():
+                spin(0.001)
+            return 1000 * (time.perf_counter() - started)
+
+        recorder = Recorder(self.instance, "\x1b[?2004h")
+        shown = Shown(self.instance, recorder.pane)
+        report("Esc to the program", milliseconds(lambda: shown.view.send(b"\x1b"), recorder.new), "ms")
+        text = self.text.read_text()[:1_000_000]
+        pasting = milliseconds(lambda: shown.view.paste_text(text), lambda: recorder.new().endswith(b"[201~"))
+        report("paste of 1 MB", pasting, "ms")
+        shown.close()
+        for lines in (1000, 10_000):
+            pane = open_terminal(self.instance, "sh", "-c", f'head -{lines} "$0"; echo THE END; cat', self.text)
+            self.instance.wait_for_text(pane, "THE END")
+            view = (shown := Shown(self.instance, pane, size=(1000, 700))).view
+            report(
+                f"first scroll, {lines:,} lines of history",
+                milliseconds(lambda s=shown: s.wheel(1), lambda v=view: v.top),
+                "ms",
+            )
+            view.find_text()
+            field = shown.frame.focusWidget()
+            report("  find a letter in them", milliseconds(lambda f=field: f.setText("e"), view.marks), "ms")
+            shown.close()
+        reads = timed(lambda: self.instance.screen(pane), 50)
+        report("terminal.read, p50", 1000 * statistics.median(reads), "ms")
 
 
 def keystrokes(screen, spot, count):

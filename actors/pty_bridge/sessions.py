@@ -4,6 +4,8 @@ import asyncio
 import os
 import re
 
+from pydantic_core import to_json
+
 from talkak.actors.pty_bridge.options import CHANGED
 from talkak.actors.pty_bridge.server import SESSION_FORMAT, Server, split_sessions
 from talkak.actors.pty_bridge.tmux import Command, TmuxFailed, script
@@ -16,6 +18,7 @@ from talkak.proto.message import Done
 from talkak.proto.messages import terminal as m
 from talkak.proto.settings.terminal import TerminalSettings
 from talkak.proto.terminal_stream import check_paste
+from talkak.proto.wire import MAX_MESSAGE_BYTES
 
 MAX_KEYS = 10_000
 # Without ESC and the other controls, text can neither end its bracket nor press a key.
@@ -107,6 +110,8 @@ class Sessions:
             commands.append(("if-shell", "-F", "-t", target, "#{alternate_on}", screen, everything))
         heading, _, text = (await self._in_session(request.pane, target, *commands))[1].partition("\n")
         columns, rows, lines, alternate = map(int, heading.split())
+        while len(to_json(text)) > MAX_MESSAGE_BYTES * 0.9:  # the oldest lines give way
+            text = text[len(text) // 4 :].partition("\n")[2]
         # tmux marks line-drawing characters with Shift Out, which selects the second character set.
         text = text and preamble(self._server) + "\x1b)0" + text.removesuffix("\n").replace("\n", "\r\n")
         return m.History(

@@ -14,7 +14,7 @@ ECHO_WAIT, ECHO_DRAWS = 0.05, 3  # an echo may come in a few pieces
 TYPING = 1.0  # for this long after a key, other panes give way
 KEY_CLEARANCE = 0.008  # and for this long they draw nothing
 YIELDING_FRAME = 0.033
-REST, YIELDING_REST = 0.25, 6.0  # after a draw, none for this multiple of the time that it took
+REST, YIELDING_REST = 0.1, 6.0  # after a draw, none for this multiple of the time that it took
 
 
 class _Turns:

@@ -34,7 +34,7 @@ class Pointer(QObject):
         self._position = QPointF()
         self._last_place = Place(-1, -1)
         self._clicks, self._clicked_at, self._clicked = 0, 0.0, Place(-1, -1)
-        self._wheel, self._arrows_until = 0.0, 0.0
+        self._wheel, self._turned_at = 0.0, 0.0
         self._autoscroll = QTimer(self, interval=AUTOSCROLL_MILLISECONDS)
         self._autoscroll.timeout.connect(self._scroll_on)
 
@@ -93,11 +93,8 @@ class Pointer(QObject):
         if for_program:
             for _ in range(abs(up)):
                 self._report(event, _WHEEL + (up < 0))
-        elif up and monotonic() < self._arrows_until:
-            self._press_arrows(up)
         elif up:
-            scrollback = view.scrollback
-            scrollback.with_snapshot(lambda: self._press_arrows(up) if scrollback.full_screen else self._scroll(-up))
+            self._turn(up)
 
     def hover(self, event: QSinglePointEvent | None) -> None:
         """Underline the link under the pointer while Ctrl, or Cmd on macOS, is held."""
@@ -113,14 +110,19 @@ class Pointer(QObject):
             view.overlays.show_target(link.url if link else "")
             view.refresh()
 
-    def _scroll(self, rows: int) -> None:
-        self._view.scrollback.scroll_by(rows)
+    def _turn(self, up: int) -> None:
+        """A full-screen program has no history, and gets arrow keys. Only tmux knows which kind runs."""
+        scrollback, now = self._view.scrollback, monotonic()
 
-    def _press_arrows(self, up: int) -> None:
-        """A full-screen program has no history; it scrolls itself."""
-        self._arrows_until = monotonic() + GESTURE_SECONDS
-        key = cursor_key("A" if up > 0 else "B", self._view.emulator.mode(APPLICATION_CURSOR))
-        self._view.send(key.encode() * abs(up))
+        def turn() -> None:
+            if scrollback.full_screen:
+                key = cursor_key("A" if up > 0 else "B", self._view.emulator.mode(APPLICATION_CURSOR))
+                self._view.send(key.encode() * abs(up))
+            else:
+                scrollback.scroll_by(-up)
+
+        turn() if scrollback.in_use or now < self._turned_at + GESTURE_SECONDS else scrollback.measure(turn)
+        self._turned_at = now
 
     def _report(self, event: QSinglePointEvent, code: int, final: str = "M") -> None:
         """tmux always asks for this encoding, and gives the program the one that it wants."""
@@ -155,5 +157,5 @@ class Pointer(QObject):
         """While a drag is above or below the pane, the faster the further."""
         y, height = self._position.y(), self._view.height()
         if beyond := min(y, 0) + max(y - height, 0):
-            self._scroll(int(beyond / 12) + (1 if beyond > 0 else -1))
+            self._view.scrollback.scroll_by(int(beyond / 12) + (1 if beyond > 0 else -1))
             self._extend()

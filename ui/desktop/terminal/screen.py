@@ -67,10 +67,8 @@ class Screen(Canvas):
         self.grid = (before + [EMPTY] * (shown.rows - len(before)))[: shown.rows]
         for index, row in shown.changes(everything=shown is not self.shown):
             self.grid[index] = row
-        if shown is self.shown is self.emulator and self.selection and (span := self.selection.span):
-            rows = slice(max(span.first.row, 0), max(span.last.row + 1, 0))
-            if self.grid[rows] != before[rows]:
-                self.selection.span = None
+        if self.selection and (shown is not self.shown or (shown is self.emulator and self.grid != before)):
+            self.selection.verify(shown)
         self.shown, self.columns, self.top = shown, shown.columns, self.scrollback.top
         self.cursor_at = shown.cursor() if shown is self.emulator else None
         self.present(self.cursor_at, self.marks())
@@ -89,6 +87,7 @@ class Screen(Canvas):
     def select(self, selection: Selection | None) -> None:
         self.selection = selection
         if selection:
+            selection.text = ""
             selection.measure(self.scrollback.snapshot or self.emulator)
         self.refresh()
 

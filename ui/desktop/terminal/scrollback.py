@@ -56,11 +56,12 @@ class Scrollback(QObject):
         if rows < 0 or self.in_use:
             self.scroll_to(lambda: self.top + rows)
 
-    def measure(self) -> None:
+    def measure(self, then: Callback = lambda: None) -> None:
         def measured(history: History) -> None:
             if not self.snapshot:
-                self.lines = history.lines
+                self.lines, self.full_screen = history.lines, history.full_screen
                 self.changed.emit()
+            then()
 
         self._bus.ask(TerminalHistory(pane=self._pane, text=False), measured, ignore, owner=self)
 

@@ -38,3 +38,10 @@ class Selection:
     def read(self, emulator: Emulator) -> None:
         self.measure(emulator)
         self.text = text_in(emulator, self.span) if self.span else ""
+
+    def verify(self, emulator: Emulator) -> None:
+        """Drop the highlight once other text lies under it. The live screen holds only the end of a long one."""
+        if self.span and self.text:
+            under = "".join(text_in(emulator, self.span).split())
+            if not under or not "".join(self.text.split()).endswith(under):
+                self.span = None

@@ -167,6 +167,7 @@ class TerminalView(Screen):
             self.desk.complain(error)
             return
         if text:
+            QGuiApplication.inputMethod().commit()
             self.send(text, Frame.PASTE)
             self.return_to_live()
 

@@ -58,6 +58,7 @@ def test_output_goes_on_after_a_selection_whose_text_can_still_be_copied(bridge,
     shown = with_history(bridge, show, "seq 100")
     shown.click(*shown.locate("99"), times=2)
     assert shown.copied() == "99"
+    assert until(lambda: not shown.view.scrollback.in_use and shown.view.marks())
     bridge.call(TerminalKeys(pane=shown.pane, keys=["more", "Enter"]))
     shown.wait_for_text("more\nmore")
     assert (shown.view.marks(), shown.copied()) == ([], "99")
