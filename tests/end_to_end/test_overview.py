@@ -14,21 +14,25 @@ from talkak.ui.desktop.features.pulse.chart import Mark
 from talkak.ui.desktop.features.pulse.page import FigureCard
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.rows import RowList
-from tests.support.agents import Run, Say, start_agent
+from tests.support.agents import Run, Say, Write, start_agent
 from tests.support.picture import block
 from tests.support.transcripts import Transcript
 from tests.support.waiting import eventually
 from tests.support.window import open_window
 
-COMMIT = "git commit --allow-empty -m 'Add the cart'"
+COMMIT = "git add . && git commit -m 'Add the cart'"
 
 
 def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
     claude, codex = start_agent(talkak, "claude"), start_agent(talkak, "codex")
-    claude.turn("Commit", Run(COMMIT), Say(f"I committed it.\n{block('recap', '<b>Cart</b> is in', next='Deploy')}"))
+    recap = Say(f"I committed it.\n{block('recap', '<b>Cart</b> is in', next='Deploy')}")
+    claude.turn("Commit", Write("cart.py", "x = 1"), Run(COMMIT), Say("Here it is."), recap)
     question = block("question", "Round per line?", options=["Per line", "On the total"], recommendation="Per line")
     codex.turn("Refunds", Say(f"One thing.\n{question}"))
     talkak.run("sync")
+
+    # It was sent back for its block, and the turn still has one card.
+    assert [card["source"] for card in talkak.json("cards", "--pane", claude.pane)] == ["agent"]
 
     brief = talkak.json("brief")
     assert [(item["text"], item["pane"]) for item in brief["waiting"]] == [("Round per line?", codex.pane)]
@@ -44,7 +48,12 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
 
     with open_window(talkak) as window:
         window.press("Mod+O")
-        for text in ("Asks you · Round per line? · Recommended: Per line", "Next: Deploy", "1 Verified", "1 needs you"):
+        for text in (
+            "Asks you · Round per line? · Recommended: Per line",
+            "Next: Deploy",
+            "1 Verified",
+            "1 waiting · 1 at rest",
+        ):
             window.wait_for_text(text)
         asking, done = sorted(window.find(TileView), key=lambda tile: (tile.y(), tile.x()))
         assert (asking.tile.pane, window.desk.headlines[claude.pane]) == (codex.pane, "<b>Cart</b> is in")

@@ -1,5 +1,6 @@
 """The brief and the allowance, over a tile for every agent."""
 
+from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -94,11 +95,9 @@ class OverviewPage(View):
 
 
 def _summary(found: list[Tile]) -> str:
-    waiting = sum(tile.needs_user for tile in found)
-    working = sum(tile.state in ("thinking", "tool") for tile in found)
-    counts = {
-        "needs you" if waiting == 1 else "need you": waiting,
-        "working": working,
-        "at rest": len(found) - waiting - working,
-    }
-    return " · ".join(f"{count} {label}" for label, count in counts.items() if count)
+    def doing(tile: Tile) -> str:
+        if tile.needs_user:
+            return "waiting" if tile.state in ("blocked", "done") else "stopped"
+        return "working" if tile.state in ("thinking", "tool") else "at rest"
+
+    return " · ".join(f"{count} {label}" for label, count in Counter(map(doing, found)).items())
