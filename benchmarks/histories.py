@@ -54,8 +54,8 @@ def point_at(instance, made):
 
 def keep_record(instance, made):
     """Put a stopped instance's record in the cache."""
-    shutil.rmtree(_kept(made), ignore_errors=True)
     shutil.copytree(instance.home.store("transcript_scanner"), _kept(made).with_suffix(".part"), dirs_exist_ok=True)
+    shutil.rmtree(_kept(made), ignore_errors=True)
     _kept(made).with_suffix(".part").rename(_kept(made))
 
 

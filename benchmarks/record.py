@@ -1,6 +1,6 @@
 """The record beside agentsview and ccusage, on a history from make_history.py. Linux only.
 
-    python -m benchmarks.record [--mb 500] [--no-peers]
+    python -m benchmarks.record [--mb 500] [--no-peers] [--reuse]
 
 Every program reads the same files, which are in the page cache, one after the other. Talkak's import runs from the
 first grant until the record has caught up; meanwhile a search and a live line are timed four times a second. Its memory
@@ -10,8 +10,10 @@ must equal the generator's and ccusage's, and each planted word must lead to its
 """
 
 import argparse
+import contextlib
 import itertools
 import random
+import shutil
 import statistics
 import time
 from collections import Counter
@@ -22,12 +24,14 @@ import psutil
 from benchmarks import histories, record_peers
 from benchmarks.harness import percentile, report, scratch_instance, timed
 from talkak.proto.messages.actor import CatchUp, Ping
-from talkak.proto.messages.record import ConversationGet, Forget
+from talkak.proto.messages.record import Forget
 from talkak.proto.messages.search import Search
+from talkak.proto.messages.workspace import ProjectAdd
 from tests.support.make_history import Texts
 from tests.support.transcripts import Transcript, caught_up
 
 ACTOR = "transcript_scanner"
+ACTORS = (ACTOR, "summary_runner")  # `talkak usage` asks the second for limits
 TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -139,46 +143,55 @@ def restart(talkak):
     )
 
 
+def compare_imports(talkak, made, live, peers):
+    projects, seconds, cpu, peak = first_import(talkak, made, live)
+    talkak.run("down")
+    stored = sum(file.stat().st_size for file in talkak.home.store(ACTOR).iterdir())
+    histories.keep_record(talkak, made)
+    report(f"first import of {made.answers['bytes'] / 1e6:,.0f} MB (CPU {cpu:.1f} s)", seconds, "s")
+    report("its peak of memory", peak / 1e6, "MB", at_most=170)
+    report("its store", stored / 1e6, "MB")
+    if peers:
+        their_seconds, their_cpu, their_peak = peers.first_import()
+        report(f"agentsview's first import (CPU {their_cpu:.1f} s, {their_peak / 1e6:.0f} MB)", their_seconds, "s")
+        report("first import over agentsview's", seconds / their_seconds, "x", at_most=0.5)
+        theirs = peers.store_bytes()
+        report(f"store over agentsview's {theirs / 1e6:,.0f} MB", stored / theirs, "x", at_most=1)
+    return projects
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--mb", type=int, default=500)
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--reuse", action="store_true", help="Skip the imports, and use the stores of the last run.")
     options = parser.parse_args()
     if not options.no_peers:
         record_peers.install_and_go_offline(__spec__.name)
     made, large = histories.history(options.mb), options.mb >= 5000
+    peers = None if options.no_peers else record_peers.Peers(made.root / "peers", made.claude_dir)
     for file in made.claude_dir.rglob("*.jsonl"):
         file.read_bytes()
-    with scratch_instance() as talkak:
-        # The history is linked in, so that the live session is written beside it and not into the cache.
-        (talkak.claude_dir / "projects").mkdir()
-        for folder in (made.claude_dir / "projects").iterdir():
-            (talkak.claude_dir / "projects" / folder.name).symlink_to(folder)
-        talkak.up(ACTOR, "summary_runner")
-        live = Transcript(talkak, talkak.project().folders[0])
-        projects, seconds, cpu, peak = first_import(talkak, made, live)
-        stored = sum(file.stat().st_size for file in talkak.home.store(ACTOR).iterdir())
-        report(f"first import of {options.mb:,} MB (CPU {cpu:.1f} s)", seconds, "s")
-        report("its peak of memory", peak / 1e6, "MB", at_most=170)
-        report("its store", stored / 1e6, "MB")
+    with scratch_instance() as talkak, contextlib.ExitStack() as cleanup:
+        folder = talkak.folder()
+        histories.point_at(talkak, made)
+        talkak.claude_dir = made.claude_dir
+        live = Transcript(talkak, folder)
+        cleanup.callback(shutil.rmtree, live.path.parent)
+        if options.reuse:
+            projects = histories.up_with_record(talkak, options.mb, *ACTORS)
+        else:
+            talkak.up(*ACTORS).call(ProjectAdd(folder=str(folder)))
+            projects = compare_imports(talkak, made, live, peers)
+            talkak.up(*ACTORS)
+        talkak.call(ProjectAdd(folder=str(folder)))
+        caught_up(talkak)
         search_over_the_bus(talkak, made, projects, 100 if large else 30)
         lines = [line_to_searchable(talkak, live, f"after{number}x") for number in range(100)]
         report("transcript line to searchable, p95", percentile(lines, 0.95) * 1000, "ms", at_most=300)
         restart(talkak)
-        if not options.no_peers:
-            peers = record_peers.Peers(talkak.root / "peers", made.claude_dir)
-            their_seconds, their_cpu, their_peak = peers.first_import()
-            report(f"agentsview's first import (CPU {their_cpu:.1f} s, {their_peak / 1e6:.0f} MB)", their_seconds, "s")
-            report("first import over agentsview's", seconds / their_seconds, "x", at_most=0.5)
-            report(
-                f"store over agentsview's {peers.store_bytes() / 1e6:,.0f} MB",
-                stored / peers.store_bytes(),
-                "x",
-                at_most=1,
-            )
+        if peers:
             whole_processes(talkak, made, peers, large)
-        opening = timed(lambda: talkak.call(ConversationGet(session=live.session, last=True)), 20)
-        report("a page of a conversation, p95", percentile(opening, 0.95) * 1000, "ms")
         report("forgetting a session", *timed(lambda: talkak.call(Forget(session=live.session)), 1), "s")
 
 

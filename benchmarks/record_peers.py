@@ -5,6 +5,7 @@ import fcntl
 import json
 import os
 import resource
+import shutil
 import socket
 import struct
 import subprocess
@@ -49,8 +50,9 @@ def _ccusage():
 class Peers:
     def __init__(self, home, claude_dir):
         self._home = home
-        home.mkdir()
-        (home / ".claude").symlink_to(claude_dir)
+        if not home.exists():
+            home.mkdir()
+            (home / ".claude").symlink_to(claude_dir)
         self._env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "DO_NOT_TRACK": "1"}
 
     def _run(self, *command, **env):
@@ -58,6 +60,7 @@ class Peers:
 
     def first_import(self):
         """Wall seconds, CPU seconds, and the peak of memory in bytes."""
+        shutil.rmtree(self._home / ".agentsview", ignore_errors=True)
         started = time.perf_counter()
         env, quiet = self._env | {"AGENTSVIEW_NO_DAEMON": "1"}, subprocess.DEVNULL
         process = subprocess.Popen([_agentsview(), "sync"], env=env, cwd=self._home, stdout=quiet, stderr=quiet)

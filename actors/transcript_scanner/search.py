@@ -17,7 +17,7 @@ from talkak.actors.transcript_scanner.ranking import KEY_KINDS, Candidate, ranke
 from talkak.actors.transcript_scanner.schema import IDS_PER_SECOND
 from talkak.actors.transcript_scanner.snippets import snippet
 from talkak.actors.transcript_scanner.store import IN, array, searchable
-from talkak.actors.transcript_scanner.words import Query, fold, tag
+from talkak.actors.transcript_scanner.words import HAS_PATH, Query, fold, tag
 from talkak.proto.messages.search import Hit, HitKind, Hits, Search
 
 CANDIDATES = 150
@@ -48,7 +48,7 @@ class _Finder:
         self._filters = [_any_of(request.kinds)] if request.kinds else []
         if self._given["file"]:
             database.create_function("fold", 1, fold, deterministic=True)
-            self._filters += filter(None, [Query.parse(request.file or "").starts_of_words()])
+            self._filters += filter(None, [_any_of([HAS_PATH]), Query.parse(request.file or "").starts_of_words()])
 
     def candidates(self, query: Query) -> set[int]:
         if not self._narrow_to_scopes():
@@ -57,12 +57,12 @@ class _Finder:
             # Punctuation alone is not indexed. Without any text, the filters say what to list.
             return set() if query.text else self._newest(_any_of(self._request.kinds or get_args(HitKind)))
         found = self._newest(query.whole_words())
-        if len(found) < self._enough and query.starts_of_words() != query.whole_words():
-            found |= self._newest(query.starts_of_words())
-        if len(found) >= self._enough:
-            found |= self._newest(f"{query.whole_words()} AND {_any_of(KEY_KINDS)}", CANDIDATES // 2)
-            if len(query.terms) > 1:
-                found |= self._newest(query.adjacent_words(), CANDIDATES // 2)
+        if len(found) < self._enough:
+            # Those are all that hold the whole words, so there is room for words that only start so.
+            longer = query.starts_of_words()
+            return found if longer == query.whole_words() else found | self._newest(longer)
+        for narrower in filter(None, (f"{query.whole_words()} AND {_any_of(KEY_KINDS)}", query.adjacent_words())):
+            found |= self._newest(narrower, CANDIDATES // 2)
         return found
 
     def _narrow_to_scopes(self) -> bool:
@@ -96,12 +96,12 @@ def _any_of(properties: Iterable[object]) -> str:
 
 
 def _hit(database: sqlite3.Connection, candidate: Candidate, query: Query) -> Hit:
-    name, project, agent, title, path, ref, about = database.execute(
-        """SELECT name, project, agent, title, path, ref, facts.session FROM entries
+    name, project, agent, cwd, title, path, ref, about = database.execute(
+        """SELECT name, project, agent, cwd, title, path, ref, facts.session FROM entries
         JOIN sessions ON sessions.id = entries.session LEFT JOIN facts ON entry = entries.id WHERE entries.id = ?""",
         [candidate.id],
     ).fetchone()
-    text, highlights = snippet(candidate.text, query)
+    text, highlights = snippet(candidate.text, query, cwd)
     return Hit(
         entry=candidate.id,
         session=name if agent else about,

@@ -5,15 +5,23 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from talkak.actors.common.blocks import without_blocks
 from talkak.actors.transcript_scanner.words import Query, fold
 
 LENGTH, LEAD = 200, 40
 _MOST_MATCHES = 200
+_HASH = re.compile(r"\n([0-9a-f]{7})[0-9a-f]{33,57}$")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-def snippet(text: str, query: Query) -> tuple[str, list[tuple[int, int]]]:
-    """One line, and where the query's words are in it."""
+def snippet(text: str, query: Query, cwd: str) -> tuple[str, list[tuple[int, int]]]:
+    """One line, and where the query's words are in it. What reads as noise is left out, unless it is what matched."""
+    tidy = _HASH.sub(r"\n\1", without_blocks(text.replace(f"{cwd}/", "") if cwd else text))
+    best = _line(tidy, query)
+    return best if tidy == text or best[1] or (best[0] and not query.terms) else _line(text, query)
+
+
+def _line(text: str, query: Query) -> tuple[str, list[tuple[int, int]]]:
     line = unicodedata.normalize("NFC", " ".join(text.split()))
     folded = line.lower() if line.isascii() else _NOT_ASCII.sub(lambda found: _folded(found[0]), line).lower()
     matches = _matches(line, folded, query)

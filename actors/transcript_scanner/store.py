@@ -16,7 +16,7 @@ import orjson
 from talkak.actors.runtime.database import open_database, transaction
 from talkak.actors.transcript_scanner.entries import Stored
 from talkak.actors.transcript_scanner.schema import ERASED_SCHEMA, IDS_PER_SECOND, SCHEMA
-from talkak.actors.transcript_scanner.words import indexed, tag
+from talkak.actors.transcript_scanner.words import HAS_PATH, indexed, tag
 
 T = TypeVar("T")
 
@@ -92,7 +92,8 @@ class Store:
         # FTS5 starts a new segment whenever a rowid falls.
         for entry in sorted(entries, key=attrgetter("id")):
             words = indexed(searchable(entry.kind, entry.tool, entry.path, entry.text, entry.output))
-            yield entry.id, f"{words} {tag(entry.kind)} {tag(scopes[entry.session])}"
+            properties = entry.kind, scopes[entry.session], *([HAS_PATH] if entry.path else [])
+            yield entry.id, " ".join([words, *map(tag, properties)])
 
 
 class _Ids:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 MAX_TERMS, MAX_QUERY = 32, 2000
 SHORTEST_PREFIX = 2
+HAS_PATH = "path"
 # Beside other words these are meant as they stand, and taking them as starts of words would be most of a search's time.
 _SMALL_WORDS = {
     *("an", "and", "are", "as", "at", "be", "but", "by", "can", "do", "for", "he", "if", "in", "is", "it", "me", "my"),
@@ -72,7 +73,14 @@ class Query(NamedTuple):
         return " " not in term and len(term) >= SHORTEST_PREFIX and (len(self.terms) == 1 or term not in _SMALL_WORDS)
 
     def adjacent_words(self) -> str:
-        return _phrase(" ".join(_WORD.findall(_UNSPACED_RUN.sub(r" \g<0> ", self.text))[:MAX_TERMS]), False)
+        """The query as one phrase, or nothing if it has only one word that tells much."""
+        words = _WORD.findall(_UNSPACED_RUN.sub(r" \g<0> ", self.text))[:MAX_TERMS]
+        telling = [place for place, word in enumerate(words) if len(word) > 1 and word not in _SMALL_WORDS]
+        if len(telling) < 2:
+            return ""
+        # Small words at its ends need not be adjacent: their positions are many to read.
+        first, end = telling[0], telling[-1] + 1
+        return " AND ".join(_phrase(part, False) for part in (*words[:first], " ".join(words[first:end]), *words[end:]))
 
 
 def _phrase(term: str, prefix: bool) -> str:

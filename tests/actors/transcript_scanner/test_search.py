@@ -43,6 +43,12 @@ def test_finds_and_marks(record, text, query, marks):
     assert [marked(hit) for hit in record.search(query)] == [marks]
 
 
+def test_a_snippet_leaves_out_noise_unless_that_matched(record):
+    record.transcript().reply(f'See {record.folder}/app.py\n<dk-summary>{{"headline": "Shipped"}}</dk-summary>')
+    assert [hit.snippet for hit in record.search("app")] == ["See app.py"]
+    assert [marked(hit) for hit in record.search("shipped")] == [["Shipped"]]
+
+
 def test_every_word_counts(record):
     record.transcript().prompt("로그인 화면 red green")
     assert record.search('"red green" 화면')

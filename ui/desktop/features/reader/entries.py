@@ -25,8 +25,9 @@ CODE_LINES = 24  # a longer block scrolls
 SHOWN_AT_FIRST = 6000  # characters of a message
 _MOST_MARKS = 200
 _SUBAGENT_INDENT = 24
-# The blocks that Talkak asks agents for are data, and read best as code.
-_OWN_BLOCK = re.compile(r"^<(dk-summary|dk-node)>(\{[^`]*?\})</\1>[ \t]*$", re.MULTILINE)
+# The blocks that Talkak asks agents for are folded: name, the key of their one line, and icon.
+_OWN_BLOCKS = {"dk-summary": ("Card", "headline", "note"), "dk-node": ("Fact", "title", ICONS["node"])}
+_OWN_BLOCK = re.compile(r"^<(dk-summary|dk-node)>(\{(?:[^<]|<(?!/?dk-))*)</\1>[ \t]*$", re.MULTILINE)
 
 
 class EntryView(Box):
@@ -90,24 +91,30 @@ class Message(EntryView):
     def _body(self, text: str) -> list[QWidget]:
         if self.entry.kind == "prompt":
             return [Prose(inert(text))]
-        pieces = parts(_OWN_BLOCK.sub(r"```json\n\2\n```", inert(text)))
-        return [
-            Prose(piece) if isinstance(piece, list) else _code(piece.content, piece.info.partition(" ")[0])
-            for piece in pieces
-        ]
+        pieces = parts(_OWN_BLOCK.sub(r"```\1\n\2\n```", inert(text)))
+        return [Prose(piece) if isinstance(piece, list) else self._block(piece.content, piece.info) for piece in pieces]
+
+    def _block(self, code: str, language: str) -> QWidget:
+        if language not in _OWN_BLOCKS:
+            return _code(code, language.partition(" ")[0])
+        name, key, icon = _OWN_BLOCKS[language]
+        line = found[1] if (found := re.search(rf'"{key}":\s*"((?:[^"\\]|\\.)*)"', code)) else code
+        return Step(self.entry.model_copy(update={"kind": "note", "text": code, "subagent": None}), (name, line, icon))
 
 
 class Step(EntryView):
-    def __init__(self, entry: Entry) -> None:
-        super().__init__(entry, (12, 3))
+    def __init__(self, entry: Entry, look: tuple[str, str, str] | None = None) -> None:
+        """`look` is the name, the line and the icon of a step inside a message."""
+        super().__init__(entry, (0 if look else 12, 3))
         self._caret = Icon("caret-right", "faint", 12)
         path = entry.path.removeprefix(f"{entry.cwd}/") if entry.kind != "command" else ""
         style: theme.Style = "small" if entry.kind in ("note", "decision") else "mono"
+        name, line, icon = look or (action(entry), path or entry.text[:500], ICONS[entry.kind])
         self._head = row(
             self._caret,
-            Icon(ICONS[entry.kind], TONES.get(entry.kind, "faint"), 14),
-            Label(action(entry), "small", "muted"),
-            (Label(path or entry.text[:500], style, "muted", path=bool(path)), 1),
+            Icon(icon, TONES.get(entry.kind, "faint"), 14),
+            Label(name, "small", "muted"),
+            (Label(line, style, "muted", path=bool(path)), 1),
             *self._marks(),
             gap=6,
         )

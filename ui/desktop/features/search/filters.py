@@ -33,7 +33,7 @@ class Filters(Box):
         self.project: Select[str | None] = Select({None: ""}, self._change)
         self.agent: Select[str | None] = Select({None: "All agents"} | dict(AGENT_NAMES.items()), self._change)
         self.kind, self.period = Select(_KINDS, self._change), Select(_PERIODS, self._change)
-        self.since, self.until = LineEdit("From YYYY-MM-DD"), LineEdit("To YYYY-MM-DD")
+        self.since, self.until = LineEdit("From date"), LineEdit("To date")
         self.file = LineEdit("File", icon="file")
         for field in (self.since, self.until, self.file):
             field.textChanged.connect(self._change)

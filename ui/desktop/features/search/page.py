@@ -91,7 +91,8 @@ class SearchPage(View):
         self._nothing.show()
 
     def _hit_row(self, hit: Hit) -> Row:
-        where = [hit.kind.title(), self._desk.project_name(hit.project), AGENT_NAMES.get(hit.agent or ""), hit.title]
+        where = [hit.kind.title(), self._desk.project_name(hit.project), AGENT_NAMES.get(hit.agent or "")]
+        where.append("" if hit.snippet.startswith(hit.title) else hit.title)
         return Row(
             key=str(hit.entry),
             title=hit.snippet,
