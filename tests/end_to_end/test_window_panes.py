@@ -2,14 +2,17 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from talkak.proto.messages.record import ForgottenList
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import WorkspaceGet, panes_in
+from talkak.ui.desktop.dragging import parcel
+from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.dialogs import Sheet
+from talkak.ui.desktop.kit.page import View
 from tests.support.window import open_window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -63,6 +66,20 @@ def test_panes_are_split_resized_moved_and_zoomed_by_key_and_nothing_restarts(ta
     assert desk.views == views
     assert {t.pane: t.pid for t in talkak.call(TerminalList()).terminals} == pids
     assert "in-2" in views[b].screen_text()
+
+
+def test_a_second_window_shows_the_same_layout_and_screens(talkak, window):
+    project = talkak.project()
+    panes = [talkak.pane(project, "sh", "-c", f"echo screen {number}; exec cat") for number in range(2)]
+    window.wait_for_screen(panes[0], "screen 0")
+    with open_window(talkak) as other:
+        other.wait_for_screen(panes[1], "screen 1")
+        other.type("from the other\r")
+        window.wait_for_screen(panes[0], "from the other")
+        open_pane(other, "Mod+E")
+        window.until(lambda: window.desk.project == other.desk.project)
+    talkak.run("pane", "send", panes[1], "still here")
+    window.wait_for_screen(panes[1], "still here")
 
 
 def test_a_divider_is_dragged_and_a_double_click_evens_it(talkak, window):
@@ -187,3 +204,42 @@ def test_settings_are_saved_and_a_saved_file_takes_effect(talkak, window):
 
 def test_no_two_commands_share_a_default_key(window):
     assert window.desk.commands.bind({}) == []
+
+
+def test_the_keyboard_stays_in_a_panel_whose_content_goes_and_comes_back(talkak, window):
+    project = talkak.project()
+    first, second = talkak.pane(project), talkak.pane(project)
+    window.wait_for_screen(second, "$")
+    view, field = View("Notes"), LineEdit()
+    view.set_content(field)
+    view.setFocusProxy(field)
+    window.desk.add_panel("notes", "Notes", lambda: view, "note")
+    window.desk.run("notes.open")
+    view.show_empty("note", "Nothing")
+    assert window.desk.panels.isAncestorOf(window.window.focusWidget())
+    view.show_content()
+    assert field.hasFocus()
+    field.hide()
+    assert window.desk.panels.hasFocus()
+    window.press("Escape")
+    assert window.desk.views[first].hasFocus()
+
+
+def test_the_sidebar_works_by_keyboard_and_takes_drops(talkak, window):
+    desk, outline = window.desk, window.window.sidebar.outline
+    one, two = talkak.project("one"), talkak.project("two")
+    first, second = talkak.pane(one), talkak.pane(two)
+    window.until(lambda: len(desk.panes) == 2)
+    window.press("Mod+Alt+B", "Up", "Left", "Down", "Down")
+    assert first not in [line.name for line in outline.lines]
+    window.press("Return")
+    assert desk.views[second].hasFocus()
+
+    def drop(kind, name, onto):
+        point, data = outline.rect_of(onto).center().toPointF(), parcel(kind, name)
+        outline.dropEvent(QDropEvent(point, Qt.DropAction.MoveAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
+
+    drop("project", two.id, one.id)
+    window.until(lambda: [project.name for project in desk.workspace.projects] == ["two", "one"])
+    drop("pane", first, two.id)
+    window.until(lambda: desk.panes[first].project == two.id)

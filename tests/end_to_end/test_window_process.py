@@ -68,7 +68,8 @@ def test_a_folder_opens_from_cold_and_everything_is_back_after_a_quit(instance, 
     with window_process(instance, display) as again:
         focus(display, again, "my shop")
         type_until_shown(second, "remembered")
-        xdotool(display, "key", "ctrl+shift+q")
+        xdotool(display, "key", "ctrl+shift+p", "type", "close the window")
+        xdotool(display, "key", "Return")
         assert again.wait() == 0
     assert typed.read_bytes() == b"z"
 

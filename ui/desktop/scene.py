@@ -1,5 +1,6 @@
 """The window's copy of the projects, panes and their states, and where in them the user is."""
 
+import contextlib
 import re
 from pathlib import Path, PurePath
 
@@ -91,7 +92,10 @@ class Scene(Connection):
         if self.loaded:
             known = {*self.panes, *(project.id for project in self.workspace.projects)}
             self.memory.setValue("recent", " ".join(name for name in self._recent if name in known))
+        self.memory.setValue("format", 1)
         self.memory.sync()
+        with contextlib.suppress(OSError):
+            Path(self.memory.fileName()).chmod(0o600)
         super().close()
 
     def _set_workspace(self, workspace: Workspace) -> None:

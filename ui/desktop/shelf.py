@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QWidget
 
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.kit import paint
@@ -50,8 +49,16 @@ class Shelf(Box):
         self.setVisible(bool(wanted))
         if wanted:
             wanted.show()
-            focused: QWidget = wanted.focusWidget() or wanted
-            focused.setFocus()
+            focused = wanted.focusWidget() or wanted.focusProxy() or wanted
+            (focused if focused.isVisible() else self).setFocus()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Qt also calls this when the focused widget is hidden. The keyboard then waits here, not in the sidebar."""
+        focused = self.window().focusWidget()
+        if self.isVisible() and focused and not focused.isVisible():
+            self.setFocus()
+            return True
+        return super().focusNextPrevChild(forward)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.smooth(self) as painter:

@@ -49,8 +49,12 @@ class View(Box):
 
     def show_content(self) -> None:
         if shown := self._stack.widget(1):
+            focused = self.window().focusWidget()
+            waiting = focused and (focused is self.parentWidget() or shown.isAncestorOf(focused))
             self._stack.removeWidget(shown)
             discard(shown)
+            if waiting:
+                self.setFocus()
 
     def show_empty(self, icon: str, title: str, hint: str = "", *actions: QWidget) -> None:
         """Covers the content until `show_content` or `set_content`."""

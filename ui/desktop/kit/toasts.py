@@ -66,8 +66,9 @@ class Toasts(QObject):
             self._window.removeEventFilter(self)
 
     def _place(self) -> None:
-        width, bottom = theme.scaled(400), self._window.height() - theme.scaled(32)
-        for toast in reversed(self.shown):
+        """At the top, since prompts and buttons are at the bottom of panes and pages."""
+        width, top = theme.scaled(400), theme.scaled(68)
+        for toast in self.shown:
             height = toast.heightForWidth(width)
-            toast.setGeometry(self._window.width() - width - 6, bottom - height, width, height)
-            bottom -= height - SHADOW
+            toast.setGeometry(self._window.width() - width - 6, top, width, height)
+            top += height - SHADOW

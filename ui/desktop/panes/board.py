@@ -35,7 +35,8 @@ class Board(Box):
     def _refresh(self) -> None:
         project = self._desk.project
         self._name.set(project.name if project else "")
-        self._folders.set("  ·  ".join(map(short_path, project.folders)) if project else "")
+        folders = " · ".join(map(short_path, project.folders)) if project else ""
+        self._folders.set(folders or "Sessions that no project lists. Drag each to a project, or close it.")
         reason = (
             "waiting" if not self._desk.loaded else "projects" if not project else "" if project.layout else "panes"
         )

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QRect, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -34,6 +34,8 @@ class PaneFrame(QWidget):
         self.offer = row(gap=6, pad=(10, 1, 6, 0))
         for part in (self.header, self.view, self.offer):
             part.setParent(self)
+        # Not by Tab, which is also how Qt passes the keyboard on when some other widget goes.
+        self.view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.view)
         # No event tells of a new folder or program, but the screen changes with either.
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)

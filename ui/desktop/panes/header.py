@@ -13,6 +13,8 @@ from talkak.ui.desktop.kit.labels import Chip, Icon, Label
 from talkak.ui.desktop.kit.layout import Box, row
 
 HEIGHT = 30
+ICON_CHIP = 22
+QUIET = ("muted", "faint")
 ROOMY = 560  # from this width on, the buttons stay when the mouse leaves
 
 
@@ -38,7 +40,7 @@ class PaneHeader(Box):
         self.state.set("" if state == "shell" else theme.STATE_LABELS[state], theme.STATE_TONES[state])
         self.note.set(note := desk.pane_note(pane))
         self.note.elide = Qt.TextElideMode.ElideLeft if note.startswith(("/", "~/")) else Qt.TextElideMode.ElideRight
-        self._zoom.set(icon="arrows-in-simple" if self._zoomed() else "arrows-out-simple")
+        self._zoom.set(*(("Show all", "arrows-in-simple") if self._zoomed() else ("", "arrows-out-simple")))
         badges = sorted(desk.badges.get(pane, {}).values(), key=lambda badge: badge.order)
         if badges != self._badges:
             self._badges, self._chips = badges, [self._chip(badge) for badge in badges]
@@ -62,21 +64,31 @@ class PaneHeader(Box):
         self._run("pane.zoom")
 
     def _fit(self) -> None:
-        """The name comes first, then the badges in their order, then the state in words."""
+        """Room goes to the name, coloured badges, the state in words, what the agent is at, and then quiet badges."""
         roomy = self.width() >= theme.scaled(ROOMY)
         self._splits.setVisible(roomy)
         self._buttons.setVisible(self.underMouse() or self._zoomed() or (roomy and self._current()))
         buttons = 0 if self._buttons.isHidden() else self._buttons.sizeHint().width()
-        narrow = theme.scaled(22)
+        narrow = theme.scaled(ICON_CHIP)
         left = self.width() - min(self.title.sizeHint().width(), 160) - buttons - 56 - len(self._chips) * (narrow + 4)
-        for badge, chip in zip(self._badges, self._chips, strict=True):
+        chips = list(zip(self._badges, self._chips, strict=True))
+        left = self._widen([pair for pair in chips if pair[0].tone not in QUIET], left)
+        state = self.state.sizeHint().width()
+        self.state.setVisible(0 < state <= left)
+        note = min(self.note.sizeHint().width(), 150) if self._desk.state(self._pane) != "shell" else 0
+        self._widen([pair for pair in chips if pair[0].tone in QUIET], left - state - note)
+        self._marks.setVisible(bool(self._chips))
+
+    def _widen(self, chips: list[tuple[Badge, Chip]], left: int) -> int:
+        """Give each chip its text while room is left, and return the rest."""
+        narrow = theme.scaled(ICON_CHIP)
+        for badge, chip in chips:
             wanted = min(chip.sizeHint().width(), theme.scaled(170))
             whole = wanted - narrow <= left
             left -= wanted - narrow if whole else 0
             chip.setFixedWidth(wanted if whole else narrow)
             chip.setVisible(whole or bool(badge.icon))
-        self.state.setVisible(bool(self.state.text()) and left >= self.state.sizeHint().width())
-        self._marks.setVisible(bool(self._chips))
+        return left
 
     def _chip(self, badge: Badge) -> Chip:
         run = partial(self._desk.run, badge.command, pane=self._pane) if badge.command else None
