@@ -10,6 +10,7 @@ from talkak.proto.terminal_stream import MAX_COLUMNS, MAX_ROWS
 from talkak.ui.desktop.terminal.cells import EMPTY, TAIL, Cursor, Place, Row, Shape, Span
 from talkak.ui.desktop.terminal.marks import Mark, composing, marked, overwritten
 from talkak.ui.desktop.terminal.painter import RowPainter
+from talkak.ui.desktop.terminal.palette import blend
 
 LEFT, TOP, RIGHT, BOTTOM = 8, 4, 10, 2  # the scrollbar lies in the right margin
 
@@ -59,10 +60,10 @@ class Canvas(QWidget):
         if caret != self._caret:
             changed |= {shown.row for shown in (caret, self._caret) if shown}
         self._drawn, self._caret = rows, caret
-        region = QRegion()
+        region, slack = QRegion(), self._slack()
         for index in sorted(changed):
             row = self.cell_rect(index, 0).toAlignedRect()
-            region += QRect(0, row.y(), self.width(), row.height())
+            region += QRect(0, row.y() - slack, self.width(), row.height() + 2 * slack)
         if changed:
             self.repaint(region)
 
@@ -70,7 +71,7 @@ class Canvas(QWidget):
         ratio, row_painter = self.devicePixelRatioF(), self.painter
         left, top, height = round(LEFT * ratio), round(TOP * ratio), row_painter.typeface.height
         rows: set[int] = set()
-        slack = not ratio.is_integer()  # Qt may then round the region either way
+        slack = self._slack()
         for rect in event.region():  # type: ignore[attr-defined]
             start, stop = (rect.y() * ratio - slack - top), ((rect.y() + rect.height()) * ratio + slack - top)
             rows.update(range(math.floor(start / height), math.ceil(stop / height)))
@@ -87,6 +88,10 @@ class Canvas(QWidget):
                     row_painter.draw(painter, left, top + index * height, self._drawn[index])
             if self._caret:
                 self._draw_caret(painter, self._caret)
+
+    def _slack(self) -> int:
+        """At a fractional scale, Qt may round an edge either way."""
+        return int(not self.devicePixelRatioF().is_integer())
 
     def _device_rect(self, row: int, column: int) -> QRect:
         ratio, face = self.devicePixelRatioF(), self.painter.typeface
@@ -115,7 +120,8 @@ class Canvas(QWidget):
         if self._drawn[caret.row].glyphs[caret.column + 1 : caret.column + 2] == [TAIL]:
             cell.setWidth(2 * cell.width())
         x, y, width, height = cell.x(), cell.y(), cell.width(), cell.height()
-        colour = QColor(self.painter.palette.accent)
+        palette = self.painter.palette
+        colour = QColor(palette.accent if self.hasFocus() else blend(palette.foreground, palette.background, 0.6))
         if caret.shape is Shape.BAR:
             painter.fillRect(x, y, 2 * stroke, height, colour)
         elif caret.shape is Shape.UNDERLINE:

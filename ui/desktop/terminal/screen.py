@@ -1,7 +1,8 @@
 """A pane's screen on the canvas: the stream, the emulator behind it, and the history or the selection over it."""
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QClipboard, QGuiApplication, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from talkak.proto.terminal_stream import Frame, stream_socket
@@ -22,21 +23,20 @@ RESIZE_MILLISECONDS = 60  # each resize makes an agent draw its whole conversati
 
 
 class Screen(Canvas):
-    painted = Signal()  # once, when the pane's screen is first drawn
-    bell = Signal()
-
     def __init__(self, desk: Desk, pane: str) -> None:
         super().__init__()
         self.desk, self.pane = desk, pane
         self.emulator = self.shown = Emulator(80, 24)
-        self.emulator.listen(self._reply, QGuiApplication.clipboard().setText, self.bell.emit)
+        self.emulator.listen(
+            self._reply, QGuiApplication.clipboard().setText, lambda: QApplication.alert(self.window())
+        )
         self.stream = Stream(self, stream_socket(desk.home), pane, self._received)
         self.pacer = Pacer(self.refresh, lambda: self.emulator.mode(SYNCHRONIZED))
         self.scrollback = Scrollback(self, desk, pane)
         self.overlays = Overlays(self, self.scrollback)
         self.selection: Selection | None = None
         self.cursor_at: Cursor | None = None
-        self._attached = self._announced = self._closed = False
+        self._attached = self._closed = False
         self._resizing = QTimer(self, singleShot=True)
         self._resizing.timeout.connect(self._fit)
         self.scrollback.changed.connect(self._scrolled)
@@ -72,9 +72,6 @@ class Screen(Canvas):
         self.shown, self.columns, self.top = shown, shown.columns, self.scrollback.top
         self.cursor_at = shown.cursor() if shown is self.emulator else None
         self.present(self.cursor_at, self.marks())
-        if not self._announced and any(row.glyphs for row in self.grid):
-            self._announced = True
-            self.painted.emit()
 
     def marks(self) -> list[tuple[Span, Mark]]:
         marks = self.overlays.find_bar.marks(self.top, len(self.grid)) if self.overlays.find_bar else []
