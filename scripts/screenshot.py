@@ -7,6 +7,11 @@ import argparse
 import contextlib
 import json
 import os
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # for a run as a script
 
 from benchmarks.harness import scratch_instance
 from talkak.proto.messages.workspace import PaneRename, ProjectAdd
@@ -32,7 +37,15 @@ class Refunds(unittest.TestCase):
     def test_without_tax(self):
         self.assertEqual(refund({"total": 100, "tax": 0}), 100)
 """
-BUSY_DAY = {"headers": rate_limit_headers(0.42, 0.18), "usage": {"input_tokens": 48_000, "output_tokens": 900}}
+BUSY_DAY = {"headers": rate_limit_headers(0.31, 0.18), "usage": {"input_tokens": 48_000, "output_tokens": 900}}
+
+
+def codex_usage():
+    limits = {}
+    for name, used, minutes in (("primary", 23, 300), ("secondary", 9, 10_080)):
+        told = {"used-percent": used, "window-minutes": minutes, "reset-at": int(time.time()) + minutes * 20}
+        limits |= {f"{name}-{key}": value for key, value in told.items()}
+    return {"limits": limits, "usage": {"input": 60_000}}
 
 
 def add_project(instance, name, **files):
@@ -80,6 +93,8 @@ def staged(size=(1280, 800)):
             refunds.turn(
                 "Refunds ignore tax. Fix it, run the tests and commit.",
                 Write("refund.py", REFUND),
+                # No test has run yet, so the gate sends the agent back.
+                Say("Fixed. All tests pass.\n" + block("recap", headline)),
                 Run("python3 -m unittest"),
                 Run("git add -A && git commit -qm 'Refund the tax too'"),
                 Say(
@@ -97,7 +112,11 @@ def staged(size=(1280, 800)):
             stalls = Stall(), Stall()
             pricing.send("Add yearly plans to the pricing page.", Say("Adding them.", stalls[0], early=True))
             stalls[0].reached.wait()
-            search.send("Make product search ignore accents.", Run("git log --oneline"), Say("On it.", stalls[1], True))
+            search.send(
+                "Make product search ignore accents.",
+                Run("git log --oneline", extra=codex_usage()),
+                Say("On it.", stalls[1], True),
+            )
             stalls[1].reached.wait()
             window.desk.show_pane(refunds.pane)
             window.wait_for_text(headline)
@@ -113,6 +132,7 @@ def main():
     with staged() as (instance, window):
         shown = window.text() + "".join(view.screen_text().replace("\n", "") for view in window.desk.views.values())
         assert instance.root.name not in shown, f"a scratch path is in sight:\n{shown}"
+        window.until(lambda: not window.desk.toasts.shown)
         window.screenshot(path)
 
 

@@ -76,7 +76,8 @@ class PaneHeader(Box):
         state = self.state.sizeHint().width()
         self.state.setVisible(0 < state <= left)
         note = min(self.note.sizeHint().width(), 150) if self._desk.state(self._pane) != "shell" else 0
-        self._widen([pair for pair in chips if pair[0].tone in QUIET], left - state - note)
+        quiet = sorted((pair for pair in chips if pair[0].tone in QUIET), key=lambda pair: len(pair[0].text))
+        self._widen(quiet, left - state - note)
         self._marks.setVisible(bool(self._chips))
 
     def _widen(self, chips: list[tuple[Badge, Chip]], left: int) -> int:
