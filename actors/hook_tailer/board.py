@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from talkak.actors.agents.signals import Signal
-from talkak.actors.hook_tailer.facts import Facts
+from talkak.actors.hook_tailer.facts import Facts, Run
 from talkak.actors.hook_tailer.machine import step
 from talkak.actors.hook_tailer.store import Store
 from talkak.actors.runtime.actor import Actor
@@ -21,6 +21,9 @@ class Board:
         self._unpublished: set[str] = set()
         self._unsaved: set[str] = set()
         self._changed = asyncio.Event()
+
+    def run(self, pane: str) -> Run | None:
+        return facts.run if (facts := self.panes.get(pane)) else None
 
     def enter(self, pane: str, project: str) -> None:
         facts = self.panes.get(pane) or Facts(project, time.time())

@@ -15,6 +15,7 @@ class Run:
     session: str | None = None
     transcript: str | None = None
     cwd: str = ""
+    located: bool = False  # `cwd` is the agent's own word, and no longer follows its commands
     ready: bool = False  # past its start-up dialogs
     hooked: bool = False  # a hook has come
     unhooked: str = ""  # why none will

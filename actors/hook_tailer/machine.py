@@ -96,9 +96,8 @@ def _apply(facts: Facts, signal: Signal) -> None:
 
 def _remember(facts: Facts, run: Run, session: str, signal: Signal) -> None:
     """A conversation can be resumed once something was said in it."""
-    if facts.last and facts.last.session == session and facts.last.start == run.start:
-        return
-    said = signal.resumed or signal.kind in ("prompt", "stop") or (signal.kind == "busy" and not run.hooked)
+    known = facts.last and facts.last.session == session
+    said = known or signal.resumed or signal.kind in ("prompt", "stop") or (signal.kind == "busy" and not run.hooked)
     facts.last, facts.lost = Conversation(run.start, session, run.cwd) if said else None, False
 
 
@@ -138,8 +137,8 @@ def _enter_session(run: Run, signal: Signal) -> None:
     changed = signal.session != run.session
     if changed or signal.hooked or not run.transcript:
         run.transcript = signal.transcript
-    if changed or not run.cwd:
-        run.cwd = signal.cwd or run.cwd
+    if signal.cwd and not run.located:
+        run.cwd, run.located = signal.cwd, True
     if changed:
         run.session, run.outcome, run.question, run.subagents, run.owed = signal.session, None, "", (), run.working
     if signal.hooked and not run.ready:

@@ -31,6 +31,6 @@ def start(actor: Actor) -> None:
     actor.follow(InboxChanged, inbox.wake, inbox.wake)
     actor.follow(Forgotten, erasing.wake, erasing.wake)
     actor.follow(TerminalsChanged, service.sight.survey.wake, service.sight.survey.wake)
-    actor.follow(TerminalTyped, lambda event: service.sight.typed(event.pane))
+    actor.follow(TerminalTyped, lambda event: service.sight.typed(event.pane), service.sight.review)
     actor.after(1, service.prune)
     actor.after(1, lambda: mask(""))  # loads the rules before the first hook needs them

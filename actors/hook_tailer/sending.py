@@ -7,6 +7,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from talkak.actors.agents import AGENTS
+from talkak.actors.agents.launching import launcher
 from talkak.actors.agents.screen import Look
 from talkak.actors.hook_tailer.board import Board
 from talkak.actors.hook_tailer.facts import Run
@@ -17,6 +18,7 @@ from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
 from talkak.proto.messages.workspace import Pane
 
 START_SECONDS, DRAW_SECONDS, TAKE_SECONDS = 30, 10, 40
+LAUNCH_SECONDS = 5
 STALE_SECONDS = 0.5  # the screen may be this much behind a key or a state
 CLOSING_SECONDS = 3  # and a dialog that is known to be answered, this much
 ENTER_SECONDS = 1
@@ -38,7 +40,18 @@ class Sender:
             if run := self._run(pane.id):
                 await self._prompt(pane.id, run, text)
             else:
+                launches = self._launches(pane.id)
                 await self._actor.call(TerminalPaste(pane=pane.id, text=text, enter=True))
+                await self._await_launch(pane.id, launches, text)
+
+    async def _await_launch(self, pane: str, launches: int, line: str) -> None:
+        """If the line starts an agent, a script's next text is for that agent, and must not reach the shell."""
+        agent, *arguments = line[:1000].split() or [""]
+        if agent in AGENTS and launcher(agent).read_invocation(arguments):
+            await self._board.until(lambda: self._launches(pane) != launches, LAUNCH_SECONDS)
+
+    def _launches(self, pane: str) -> int:
+        return facts.launches if (facts := self._board.panes.get(pane)) else 0
 
     def _run(self, pane: str) -> Run | None:
         facts = self._board.panes.get(pane)
@@ -50,7 +63,11 @@ class Sender:
             return not run.ready and not run.dialog
         facts = self._board.panes.get(pane.id)
         expected = bool(pane.command) and Path(pane.command[0]).name in AGENTS
-        return expected and bool(facts and not facts.history) and time.time() - pane.created_at < START_SECONDS
+        return (
+            expected
+            and bool(facts and not facts.launches and not facts.ended)
+            and time.time() - pane.created_at < START_SECONDS
+        )
 
     async def _prompt(self, pane: str, run: Run, text: str) -> None:
         if not text.strip():

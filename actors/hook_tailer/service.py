@@ -71,7 +71,8 @@ class Service:
 
     async def read_inbox(self) -> None:
         items = (await self._actor.call(InboxList())).items
-        held = {item.pane: item.summary for item in reversed(items) if item.held}
+        # A plain permission is held only behind another's dialog, which blocks the pane by itself.
+        held = {i.pane: i.summary for i in reversed(items) if i.held and (i.risks or i.kind != "permission")}
         for pane, facts in self._board.panes.items():
             if facts.held or pane in held:
                 self._tailer.tell(pane, Signal("held", time.time(), "the inbox", text=held.get(pane, "")))
@@ -119,4 +120,4 @@ class Service:
             self._board.drop(pane)
         self._tailer.look(*closed, *listed - before)
         if listed - before:
-            self.sight.survey.wake()
+            self.sight.review(*listed - before)

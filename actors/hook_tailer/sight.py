@@ -49,13 +49,19 @@ class Sight:
         facts = self._board.panes.get(pane)
         self._plan(pane, EAGER if facts and facts.state == "blocked" else LAZY)
 
+    def review(self, *panes: str) -> None:
+        """These panes are new, or what happened in them was missed. With none named, all."""
+        self.survey.wake()
+        for pane in panes or self._board.panes:
+            self._plan(pane, LAZY)
+
     async def read(self, pane: str, agent: str) -> Look:
         screen = await self._actor.call(TerminalRead(pane=pane, styled=True))
         return reader(agent).read_screen(screen.text, screen.title)
 
     def _passed(self) -> None:
         for pane in self._tailer.touched:
-            run = facts.run if (facts := self._board.panes.get(pane)) else None
+            run = self._board.run(pane)
             cause = run and (run.start.pid, run.asked, run.dialog, run.working)
             if cause != self._causes.get(pane):
                 self._causes[pane] = cause
@@ -86,7 +92,7 @@ class Sight:
             self._timers[pane] = self._actor.after(pauses[0], partial(self._look, pane, pauses[1:]))
 
     async def _look(self, pane: str, pauses: tuple[float, ...]) -> None:
-        run = facts.run if (facts := self._board.panes.get(pane)) else None
+        run = self._board.run(pane)
         starting = run and not run.ready and not run.dialog and time.time() - run.started_at < STARTING_SECONDS
         self._plan(pane, (STARTING_PAUSE,) if starting else pauses)
         if not run:
@@ -99,7 +105,7 @@ class Sight:
                 self._judge(pane, run, await self.read(pane, run.start.agent), began)
 
     def _judge(self, pane: str, seen: Run, look: Look, at: float) -> None:
-        facts, followed = self._board.panes.get(pane), self._tailer.followed.get(pane)
+        facts, followed = self._board.panes.get(pane), self._tailer.followers.panes.get(pane)
         run = facts.run if facts else None
         if not facts or not run or not followed or (run.start, run.dialog) != (seen.start, seen.dialog):
             return

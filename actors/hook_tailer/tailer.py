@@ -3,16 +3,14 @@
 import asyncio
 import time
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
-from talkak.actors.agents.signals import Signal, Start, Witness, reader
+from talkak.actors.agents.signals import Signal, Start
 from talkak.actors.agents.spool import spool_folder
 from talkak.actors.common.masking import mask
 from talkak.actors.hook_tailer import journal
 from talkak.actors.hook_tailer.board import Board
-from talkak.actors.hook_tailer.facts import Run
-from talkak.actors.hook_tailer.processes import ExitWatch, lives, vendor_home
+from talkak.actors.hook_tailer.following import Followers
+from talkak.actors.hook_tailer.processes import lives, vendor_home
 from talkak.actors.hook_tailer.spool import Hook, Spool, Spooled
 from talkak.actors.hook_tailer.store import Store
 from talkak.actors.runtime.actor import Actor
@@ -23,24 +21,6 @@ from talkak.proto.port import Callback
 
 BATCH = 200
 NEWS_SECONDS = 3  # the states that older signals passed through are history, and are not published
-SETTLE_SECONDS = 0.3
-HOOK_SILENCE_SECONDS = 3
-
-
-class Followed:
-    """What is kept open for one running agent."""
-
-    def __init__(self, start: Start, witness: Witness) -> None:
-        self.start, self.witness = start, witness
-        self.ended = False
-        self.exit: ExitWatch | None = None
-        self.timers: dict[str, Callback] = {}
-
-    def close(self) -> None:
-        for cancel in self.timers.values():
-            cancel()
-        if self.exit:
-            self.exit.close()
 
 
 class Tailer:
@@ -48,15 +28,14 @@ class Tailer:
         self._actor, self._store, self._board = actor, store, board
         self.spool = Spool(spool_folder(actor.home))
         self.spool.waiting()
-        self.followed: dict[str, Followed] = {}
         self.on_signal: list[Callback] = []
         self.touched: set[str] = set()  # the panes of the pass that has just ended
         self._due = set(board.panes)
         self._told: list[tuple[str, Signal]] = []
-        self._watcher = Watcher(actor)
-        self._watches: dict[Path, Callback] = {}
         self._chore = Chore(actor, "reading hooks", self._pass)
-        self._watcher.watch(self.spool.folder, self._chore.wake)
+        watcher = Watcher(actor)
+        self.followers = Followers(actor, watcher, self.look, self.tell)
+        watcher.watch(self.spool.folder, self._chore.wake)
         self._chore.wake()
 
     def look(self, *panes: str) -> None:
@@ -82,8 +61,10 @@ class Tailer:
             heard = [(pane, start, signal) for pane in self.touched for start, signal in self._hear(pane)]
             for pane, signal in told:
                 self._apply(pane, signal)
+                if signal.kind == "session" and (run := self._board.run(pane)):
+                    heard.append((pane, run.start, replace(signal, cwd=run.cwd)))
             for pane in self.touched:
-                self._follow(pane)
+                self.followers.update(pane, self._board.run(pane))
             self._board.publish()
             for callback in self.on_signal:
                 callback()
@@ -131,7 +112,7 @@ class Tailer:
 
     def _hear(self, pane: str) -> list[tuple[Start, Signal]]:
         """Apply what the agent's own files say."""
-        if not (followed := self._follow(pane)) or not (run := self._board.panes[pane].run):
+        if not (run := self._board.run(pane)) or not (followed := self.followers.update(pane, run)):
             return []
         said = [] if run.start.headless else followed.witness.read(run.transcript, run.subagents)
         signals = [_masked(replace(s, session=s.session or run.session, cwd=s.cwd or run.cwd)) for s in said]
@@ -140,57 +121,6 @@ class Tailer:
         if followed.ended:
             self._apply(pane, Signal("gone", time.time(), f"process {run.start.pid} ended"))
         return [(run.start, signal) for signal in signals]
-
-    def _follow(self, pane: str) -> Followed | None:
-        run = facts.run if (facts := self._board.panes.get(pane)) else None
-        followed = self.followed.get(pane)
-        if followed and (not run or run.start != followed.start):
-            self.followed.pop(pane).close()
-            followed = None
-        if run and not followed:
-            followed = self.followed[pane] = self._begin(pane, run)
-        if run and followed:
-            self._time(pane, followed, run)
-        folders = {file.parent for other in self.followed.values() if (file := other.witness.file)}
-        for folder in self._watches.keys() - folders:
-            self._watches.pop(folder)()
-        for folder in folders - self._watches.keys():
-            self._watches[folder] = self._watcher.watch(folder, self._files_changed)
-        return followed
-
-    def _begin(self, pane: str, run: Run) -> Followed:
-        followed = Followed(run.start, reader(run.start.agent).witness(run.start, run.started_at))
-
-        def ended() -> None:
-            followed.ended = True
-            self.look(pane)
-
-        if lives(run.start.pid, max(run.started_at, run.worked_at)):
-            followed.exit = ExitWatch(self._actor, run.start.pid, run.started_at, ended)
-        else:
-            followed.ended = True
-        self.look(pane)
-        return followed
-
-    def _time(self, pane: str, followed: Followed, run: Run) -> None:
-        """Some things are known only from a hook's failing to come."""
-        silent = not run.hooked and not run.unhooked and not run.start.headless and bool(run.session and run.reports)
-        waits = {
-            "settled": (run.settling, SETTLE_SECONDS, "it stayed idle", ""),
-            "unhooked": (silent, HOOK_SILENCE_SECONDS, "no hook came", reader(run.start.agent).NO_HOOKS),
-        }
-        for kind in ("settled", "unhooked"):
-            needed, seconds, source, text = waits[kind]
-            if needed and kind not in followed.timers:
-                signal = Signal(kind, time.time(), source, text=text)
-                followed.timers[kind] = self._actor.after(seconds, partial(self.tell, pane, signal))
-            elif not needed and kind in followed.timers:
-                followed.timers.pop(kind)()
-
-    def _files_changed(self, paths: set[Path]) -> None:
-        files = ((pane, followed.witness.file) for pane, followed in self.followed.items())
-        if panes := [pane for pane, file in files if file and (file in paths or file.parent in paths)]:
-            self.look(*panes)
 
     def _commit(self, heard: list[tuple[str, Start, Signal]], files: list[Spooled] | None) -> None:
         events: list[Event] = []

@@ -42,9 +42,12 @@ class Activities(Model):
 
 
 class ActivityList(Request[Activities], route="activity.list", actor="hook_tailer"):
-    """Recent activity, oldest first. The spool is read first, so every hook that has returned is in it."""
+    """Recent activity, oldest first. The spool is read first, so every hook that has returned is in it.
 
-    after: int = Field(default=0, description="Only activity with a higher `number`.")
+    A page of large entries may be shorter than `limit`: read on until one is empty.
+    """
+
+    after: int = Field(default=0, ge=0, lt=2**63, description="Only activity with a higher `number`.")
     since: float = 0
     session: str | None = None
     pane: str | None = None
@@ -53,7 +56,7 @@ class ActivityList(Request[Activities], route="activity.list", actor="hook_taile
 
 
 class PaneSession(Model):
-    """A conversation that ran in a pane. It is listed again, with a new number, if any field changes."""
+    """A conversation that ran in a pane, once for each pane and transcript."""
 
     number: int = Field(default=0, description="Rises, so it serves as a cursor.")
     agent: str
@@ -77,6 +80,6 @@ class PaneSessions(Model):
 class PaneSessionList(Request[PaneSessions], route="agent.sessions", actor="hook_tailer"):
     """Every conversation that ran in a pane, also while Talkak was down, oldest first."""
 
-    after: int = Field(default=0, description="Only those with a higher `number`.")
+    after: int = Field(default=0, ge=0, lt=2**63, description="Only those with a higher `number`.")
     pane: str | None = None
     limit: int = Field(default=1000, ge=1, le=10_000)

@@ -67,7 +67,7 @@ class PaneExplain(Request[Explanation], route="pane.explain", actor="hook_tailer
     pane: str
 
 
-class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", patience=90):
+class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", patience=180):
     """Paste text and press Enter. With an agent in the pane, the reply comes once it has taken the prompt.
 
     Refused while a dialog is open or a draft is in the agent's input box.

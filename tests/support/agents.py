@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from talkak.proto.messages.status import PaneExplain, PaneSend
-from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
+from talkak.proto.messages.terminal import TerminalKeys
 from talkak.proto.messages.workspace import PaneClose
 from tests.support.claude_model import Turn
 from tests.support.waiting import PATIENCE, eventually
@@ -194,7 +194,7 @@ class Agent:
 
     def launch(self, *arguments):
         """Type the agent's name in the pane's shell, and wait for its prompt."""
-        self.instance.call(TerminalPaste(pane=self.pane, text=shlex.join([self.name, *arguments]), enter=True))
+        self.instance.call(PaneSend(pane=self.pane, text=shlex.join([self.name, *arguments])))
         return self.await_prompt()
 
     def await_prompt(self):

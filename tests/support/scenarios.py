@@ -98,6 +98,7 @@ class Walk:
 
     def in_dialog(self, *steps):
         self.answer_with("blocked", *steps)
+        eventually(lambda: re.search(r"[›❯] 1\. ", self.agent.screen()), self.agent.screen)
         self.refuses("dialog")
 
     def refuses(self, reason):

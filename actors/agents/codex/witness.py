@@ -24,6 +24,7 @@ class Rollout:
         self._home = Path(start.home or Path.home() / ".codex")
         self.file: Path | None = None
         self._offset = 0
+        self._planned = False
 
     def read(self, transcript: str | None, subagents: Collection[str]) -> list[Signal]:
         if not transcript:
@@ -31,7 +32,7 @@ class Rollout:
         if Path(transcript) != self.file:
             self.file, self._offset = Path(transcript), 0
         rows, self._offset = _events(self.file, self._offset)
-        signals = [signal for at, event in rows if at >= self._since for signal in _signals(at, event)]
+        signals = [signal for at, event in rows if at >= self._since for signal in self._signals(at, event)]
         # A subagent that meets an API error fires no hook.
         ended = (subagent for subagent in subagents if self._has_ended(subagent))
         return [*signals, *(Signal("subagent_ended", time.time(), "its rollout ended", subagent=s) for s in ended)]
@@ -57,13 +58,24 @@ class Rollout:
                 return "Talkak's hooks are not trusted yet. Start codex again, and trust them in its review."
         return ""
 
+    def _signals(self, at: float, event: Json) -> Iterator[Signal]:
+        """A turn that made a plan ends in a dialog, of which no hook tells."""
+        if event["type"] == "task_complete" and self._planned:
+            yield Signal("dialog", at, "rollout has a plan", text="a plan")
+        self._planned = text_of(event.get("item"), "type") == "Plan" or (self._planned and not _marks_turn(event))
+        yield from _signals(at, event)
+
     def _has_ended(self, subagent: str) -> bool:
         today = time.strftime("%Y/%m/%d")
         for folder in {self.file.parent if self.file else self._home, self._home / "sessions" / today}:
             for file in folder.glob(f"rollout-*-{subagent}.jsonl"):
-                turns = [event for _, event in _events(file, 0)[0] if event["type"].startswith(("task_", "turn_"))]
+                turns = [event for _, event in _events(file, 0)[0] if _marks_turn(event)]
                 return bool(turns) and "completed_at" in turns[-1]
         return False
+
+
+def _marks_turn(event: Json) -> bool:
+    return event["type"] in ("task_started", "task_complete", "turn_aborted")
 
 
 def _is_native(process: psutil.Process) -> bool:
@@ -107,8 +119,6 @@ def _signals(at: float, event: Json) -> Iterator[Signal]:
         case "turn_aborted", _:
             yield Signal("interrupted", at, source)
             yield Signal("idle", at, source)
-        case "item_completed", "Plan":
-            yield Signal("dialog", at, source, text="a plan")
         case "item_completed", "SubAgentActivity" if text_of(item, "kind") in ("started", "completed"):
             started, subagent = text_of(item, "kind") == "started", text_of(item, "agent_thread_id")
             yield Signal("subagent_started" if started else "subagent_ended", at, source, subagent=subagent)

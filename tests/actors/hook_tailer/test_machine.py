@@ -95,6 +95,11 @@ def test_only_a_conversation_that_was_lost_is_offered(script, lost):
     assert play(*script, "gone")[-1].lost is lost
 
 
+def test_a_conversation_resumes_where_it_began_and_not_where_its_commands_went():
+    facts = play(("session", {"cwd": "/tree"}), ("session", {"session": "cleared", "cwd": "/tree/sub"}), "prompt")[-1]
+    assert (facts.last.session, facts.last.cwd) == ("cleared", "/tree")
+
+
 signals = st.builds(
     signal,
     kind=st.sampled_from(get_args(Kind)),
