@@ -78,7 +78,8 @@ class Bench:
         attach = [self.instance.bin / "tmux", "-S", self.instance.home.socket("tmux"), "attach", "-t", pane]
         look = ["-geometry", f"{programs.COLUMNS}x{programs.ROWS}", "-fa", "JetBrains Mono:pixelsize=13"]
         with subprocess.Popen(
-            ["xterm", *look, "-e", *attach], env=self.instance.env | {"DISPLAY": self.theirs.name}
+            ["xterm", "-tn", "xterm-256color", *look, "-e", *attach],
+            env=self.instance.env | {"DISPLAY": self.theirs.name},
         ) as process:
             try:
                 self.theirs.take_window(process)

@@ -13,7 +13,8 @@ SHORTEST_FRAME = 0.010
 ECHO_WAIT, ECHO_DRAWS = 0.05, 3  # an echo may come in a few pieces
 TYPING = 1.0  # for this long after a key, other panes give way
 KEY_CLEARANCE = 0.008  # and for this long they draw nothing
-YIELDING_FRAME = 0.033
+SLOW_FRAME = 0.04
+RACING_SCREENS = 2  # of new lines, since the last draw
 REST, YIELDING_REST = 0.1, 6.0  # after a draw, none for this multiple of the time that it took
 
 
@@ -49,14 +50,20 @@ _turns = cache(_Turns)
 class Pacer:
     def __init__(self, draw: Callable[[], object], held: Callable[[], bool]) -> None:
         self._draw, self._held, self._turns = draw, held, _turns()
-        self._first_output = self._last_output = self._drawn_at = 0.0
+        self._first_output = self._last_output = self._drawn_at = self._screens = 0.0
         self._echoes = 0
 
     def typed(self) -> None:
         self._turns.typist, self._turns.typed_at, self._echoes = self, monotonic(), ECHO_DRAWS
 
-    def output(self) -> None:
+    @property
+    def racing(self) -> bool:
+        """Text scrolls by faster than frames could show it."""
+        return self._screens > RACING_SCREENS
+
+    def output(self, screens: float = 0) -> None:
         self._last_output = now = monotonic()
+        self._screens += screens
         if self._echoes and now < self._turns.typed_at + ECHO_WAIT and not self._held():
             self._echoes -= 1
             self.draw()
@@ -70,14 +77,16 @@ class Pacer:
         whole = min(self._last_output + QUIET, self._first_output + LONGEST_WAIT)
         if self._held():
             whole = self._first_output + LONGEST_HOLD
+        elif self.racing:
+            whole = max(whole, self._drawn_at + SLOW_FRAME)
         if turns.typist is not self and self._last_output < turns.typed_at + TYPING:
             rested = turns.drawn_at + turns.draw_seconds * YIELDING_REST
-            return max(whole, self._drawn_at + YIELDING_FRAME, rested, turns.typed_at + KEY_CLEARANCE)
+            return max(whole, self._drawn_at + SLOW_FRAME, rested, turns.typed_at + KEY_CLEARANCE)
         return max(whole, self._drawn_at + SHORTEST_FRAME, turns.drawn_at + turns.draw_seconds * REST)
 
     def draw(self) -> None:
         self.cancel()
-        self._drawn_at = monotonic()
+        self._drawn_at, self._screens = monotonic(), 0
         self._draw()
 
     def cancel(self) -> None:

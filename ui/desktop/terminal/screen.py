@@ -132,7 +132,9 @@ class Screen(Canvas):
         if self.scrollback.snapshot:
             self.overlays.note_output()
         elif self.isVisible():
-            self.pacer.output()
+            self.pacer.output(data.count(b"\n") / self.emulator.rows)
+        if self.pacer.racing or not self.isVisible():
+            self.stream.gather()
 
     def _reply(self, data: bytes) -> None:
         self.stream.send(Frame.REPORT, data)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QSocketNotifier, QTimer
 from talkak.proto.terminal_stream import SIZE, Frame, frame
 
 READ_BYTES = 2**16
+GATHER_MILLISECONDS = 8
 FIRST_RETRY_MILLISECONDS, LAST_RETRY_MILLISECONDS = 50, 1000
 
 
@@ -23,6 +24,9 @@ class Stream(QObject):
         self._unsent = bytearray()
         self._retry = QTimer(self, singleShot=True, interval=FIRST_RETRY_MILLISECONDS)
         self._retry.timeout.connect(self._connect)
+        self._drained = False
+        self._gathering = QTimer(self, singleShot=True, interval=GATHER_MILLISECONDS)
+        self._gathering.timeout.connect(self._resume)
 
     def set_size(self, columns: int, rows: int) -> None:
         """The first call attaches."""
@@ -37,8 +41,15 @@ class Stream(QObject):
         self._flush()
         return True
 
+    def gather(self) -> None:
+        """Let output that nobody waits for pile up for a moment: one large read costs far less than many small."""
+        if self._notifiers and self._drained:
+            self._notifiers[0].setEnabled(False)
+            self._gathering.start()
+
     def close(self) -> None:
         self._retry.stop()
+        self._gathering.stop()
         for notifier in self._notifiers:
             notifier.setEnabled(False)
             notifier.deleteLater()
@@ -59,6 +70,9 @@ class Stream(QObject):
             self._notifiers[-1].activated.connect(ready)
         self.send(Frame.ATTACH, self._size + self._pane.encode())
 
+    def _resume(self) -> None:
+        self._notifiers[0].setEnabled(True)
+
     def _flush(self) -> None:
         if self._socket:
             with contextlib.suppress(OSError):  # full, or broken, which the reader will see
@@ -73,6 +87,7 @@ class Stream(QObject):
         except OSError:
             data = b""
         if data:
+            self._drained = len(data) < READ_BYTES
             self._received(data)
         else:
             self.close()
