@@ -20,7 +20,7 @@ import psutil
 from benchmarks.harness import percentile, report, scratch_instance, timed
 from talkak.actors.agents.launching import installed
 from talkak.proto.client import Client
-from talkak.proto.messages.actor import Ping
+from talkak.proto.messages.actor import ACTORS, Ping
 from talkak.proto.messages.status import PaneState, StatusList
 from tests.support.hook_source import HookSource
 
@@ -72,7 +72,8 @@ def one_agent(instance, subscriber, source):
 
 
 def many_agents(instance, subscriber, sources, seconds):
-    tailer, fired = psutil.Process(instance.call(Ping(), to="hook_tailer").pid), {}
+    actors = {name: psutil.Process(instance.call(Ping(), to=name).pid) for name in ACTORS}
+    tailer, fired = actors["hook_tailer"], {}
     began, used, memory = time.perf_counter(), sum(tailer.cpu_times()[:2]), []
     count = int(seconds * HOOKS_A_SECOND / 2) * 2 * len(sources)
     with ThreadPoolExecutor(8) as pool:
@@ -80,11 +81,11 @@ def many_agents(instance, subscriber, sources, seconds):
             time.sleep(max(0, began + turn / len(sources) / HOOKS_A_SECOND - time.perf_counter()))
             pool.submit(fire, sources[turn % len(sources)], turn // len(sources), fired)
             if turn in (count // 3, count - 1):
-                memory.append(tailer.memory_info().rss / 1e6)
+                memory.append(sum(actor.memory_full_info().pss for actor in actors.values()) / 1e6)
     samples, busy = delays(instance, subscriber, fired), f"{len(sources)} busy agents"
     report(f"{busy}: hook fired to pane.state, p95", percentile(samples, 0.95), "ms", at_most=50)
     report(f"{busy}: hook_tailer's CPU for each hook", 1000 * (sum(tailer.cpu_times()[:2]) - used) / count, "ms")
-    report(f"{busy}: hook_tailer's growth in the last {seconds * 2 / 3:.0f} s", memory[1] - memory[0], "MB", at_most=5)
+    report(f"{busy}: actors' PSS growth in the last {seconds * 2 / 3:.0f} s", memory[1] - memory[0], "MB", at_most=5)
     for name, action in (
         ("status.list", lambda: instance.call(StatusList())),
         ("talkak pane list", lambda: instance.run("pane", "list")),

@@ -16,6 +16,8 @@ from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
 from talkak.proto.messages.workspace import PaneReopen
 
 START_SECONDS = 60
+# A killed agent leaves its last screen, which would be read as the new one's.
+_CLEAR = r"printf '\033[?1049l\033[H\033[2J'"
 
 
 class Resumer:
@@ -70,4 +72,4 @@ class Resumer:
         shim = installed(self._actor.home) / "bin" / last.start.agent
         command = [str(shim), *vendor.resume_arguments(last.session, list(last.start.flags or ()))]
         home = f"export {vendor.HOME_VARIABLE}={shlex.quote(last.start.home)}\n" if last.start.home else ""
-        return f"{home}cd {shlex.quote(last.cwd)} && exec {shlex.join(command)}\n"
+        return f"{_CLEAR}\n{home}cd {shlex.quote(last.cwd)} && exec {shlex.join(command)}\n"

@@ -1,7 +1,5 @@
 """One launch of each real agent walks through every status scenario."""
 
-import time
-
 import pytest
 
 from tests.support.agents import start_agent
@@ -16,6 +14,6 @@ def test_the_state_is_right_in_every_scenario(tmp_path, cli):
         instance.up("pty_bridge", "claude_wrapper", "hook_tailer", "gatekeeper")
         walk = Walk(start_agent(instance, cli.removesuffix("-old")))
         for title, play in SCENARIOS.items():
-            print(time.strftime("%X"), title)
+            print(title)
             play(walk)
         assert "Traceback" not in instance.logs()

@@ -98,7 +98,7 @@ def read_screen(styled: str, title: str) -> Look:
     box = lines[rules[-2] + 1 : rules[-1]] if len(rules) > 1 else []
     if box and re.match(r"[❯>!](\s|$)", box[0].text):
         return Look(prompt=True, draft=holds_draft(box, _PLACEHOLDER))
-    if any(re.search(r"^\s+❯ \S|(?i:\b(enter|esc) to \w)", line.text) for line in lines[-25:]):
+    if any(re.search(r"^\s+❯ \S|(?i:\benter to \w|\besc to (?!interrupt))", line.text) for line in lines[-25:]):
         return Look(dialog=heading(lines, _DIALOGS))
     return Look()
 

@@ -16,7 +16,7 @@ EMPTY, DRAFT = Look(prompt=True), Look(prompt=True, draft=True)
         ("claude", [RULE, "❯\xa0", "  second line", RULE], DRAFT),
         ("claude", [RULE, "!\xa0", RULE], DRAFT),
         ("claude", [RULE, " Proceed?", " ❯ 1. Yes", "   2. No"], Look(dialog="a dialog is open")),
-        ("claude", ["$ claude"], Look()),
+        ("claude", ["  esc to interrupt", "Killed", "$ claude"], Look()),
         ("codex", [RULE, "\x1b[1m›\x1b[0m \x1b[2mAny hint", f"\x1b[0m{RULE}", "  ? for shortcuts"], EMPTY),
         ("codex", ["› Ask Codex to do anything", "", "  ? for shortcuts"], EMPTY),
         ("codex", ["› Go", "", "  Waiting for startup · esc cancel"], DRAFT),
