@@ -34,7 +34,7 @@ def wait_for_marks(screen, marks, *, shown=True):
             left.pop()
         else:
             assert time.monotonic() < deadline, f"{len(left)} panes did not change"
-            time.sleep(0.005)
+            time.sleep(0.01)
 
 
 def measure(panes, runs, quiet):

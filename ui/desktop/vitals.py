@@ -5,7 +5,6 @@ import sys
 
 import zmq
 from PySide6.QtCore import QObject, QTimer, Signal
-from zmq.utils.monitor import parse_monitor_message
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.line import supervisor_running
@@ -72,9 +71,9 @@ class Watch(QObject):
         self._look()
 
     def _heard(self, frames: Frames) -> None:
-        news = parse_monitor_message(frames)
-        actor = self._actors[news["endpoint"]]
-        if news["event"] == zmq.EVENT_DISCONNECTED:
+        # zmq.utils.monitor would parse this, but it imports asyncio, which delays the window's start.
+        event, actor = int.from_bytes(frames[0][:2], sys.byteorder), self._actors[frames[1]]
+        if event == zmq.EVENT_DISCONNECTED:
             self._problems[actor] = f"{actor} stopped, and is being restarted."
             self._judge()
         elif actor in self._problems:
