@@ -16,6 +16,8 @@ from tests.support.agents import FLAGS, Agent, Delegate, Run, Say, Write
 from tests.support.claude_model import DEFAULT_USAGE
 from tests.support.transcripts import caught_up
 from tests.support.waiting import eventually
+from tests.support.window import open_window
+from talkak.ui.desktop.features.reader.page import ReaderPage
 
 SECRET = "gh" + "p_" + "k2m9x7c4v1b6" * 3
 
@@ -130,7 +132,14 @@ def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed_and_forgotten(t
     agent.wait("done")
     agent.quit()
     talkak.call(PaneClose(pane=agent.pane))
-    resumed = talkak.call(SessionResume(session=hit.session)).pane
+    with open_window(talkak) as window:
+        window.desk.run("reader.open", session=hit.session)
+        window.click("Resume in a pane")
+        resumed = window.until(lambda: window.desk.pane).id
+        window.until(lambda: resumed in window.desk.statuses and window.desk.statuses[resumed].session)
+        window.press("Mod+R")
+        window.until(lambda: any(page.stream.following for page in window.find(ReaderPage)))
+        window.wait_for_text("Here: zqwander.", within=window.find(ReaderPage)[0])
     talkak.wait_for_text(resumed, "zqwander")
 
     talkak.call(PaneClose(pane=resumed))

@@ -36,13 +36,13 @@ def read(kind: str, payload: Row, memory: Row) -> Iterator[Item]:
     elif event in ("function_call", "custom_tool_call"):
         yield from _call(payload, memory)
     elif event in ("function_call_output", "custom_tool_call_output"):
-        key = payload["call_id"]
+        key = str(payload["call_id"])
         for part in [key, *(f"{key}/{number}" for number in range(1, memory.pop(key, 1)))]:
             yield _result(part, text_of(payload["output"]))
 
 
 def _call(payload: Row, memory: Row) -> Iterator[Step]:
-    key, tool = payload["call_id"], payload["name"]
+    key, tool = str(payload["call_id"]), payload["name"]
     given = json.loads(payload["arguments"]) if "arguments" in payload else {"input": payload["input"]}
     if tool in _SHELLS:
         yield Step(key, "command", command_line(given.get("cmd") or given["command"]), tool="Bash", outcome="running")
