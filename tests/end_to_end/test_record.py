@@ -12,12 +12,12 @@ from talkak.proto.messages.search import Search
 from talkak.proto.messages.terminal import TerminalPaste
 from talkak.proto.messages.usage import UsageGet
 from talkak.proto.messages.workspace import PaneClose
+from talkak.ui.desktop.features.reader.page import ReaderPage
 from tests.support.agents import FLAGS, Agent, Delegate, Run, Say, Write
 from tests.support.claude_model import DEFAULT_USAGE
 from tests.support.transcripts import caught_up
 from tests.support.waiting import eventually
 from tests.support.window import open_window
-from talkak.ui.desktop.features.reader.page import ReaderPage
 
 SECRET = "gh" + "p_" + "k2m9x7c4v1b6" * 3
 
