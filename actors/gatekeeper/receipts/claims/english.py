@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.claims.english_mood import asserted, clauses, figurative, opens_with_claim
+from talkak.actors.gatekeeper.receipts.claims.english_mood import (
+    asserted,
+    clauses,
+    figurative,
+    heads_its_clause,
+    opens_with_claim,
+)
 from talkak.actors.gatekeeper.receipts.claims.english_phrases import (
     PASSES,
     PHRASES,
@@ -45,11 +51,12 @@ def _in_clause(clause: str, before: str) -> Iterator[Claim]:
             if figurative(clause, found):
                 continue
             taken.append(range(*found.span()))
-            if asserted(clause, found):
+            if asserted(clause, found) and (pattern is not STATED or heads_its_clause(clause, found)):
                 lead = clause[: found.start("checks")]
                 yield from (_claim(kind, lead, clause[found.start("checks") :]) for kind in _kinds(found["checks"]))
     for found in REFERRING.finditer(clause):
-        if not any(found.end() - 1 in span for span in taken) and asserted(clause, found):
+        is_new = not any(found.end() - 1 in span for span in taken)
+        if is_new and asserted(clause, found) and heads_its_clause(clause, found):
             for claim in _referred_to(clause, found, before):
                 taken.append(range(*found.span()))
                 yield claim

@@ -40,8 +40,20 @@ _QUALIFIED = re.compile(
     r"|except|exceptions?|apart from|other than|aside from|besides|but for"
     r"|[io]n (?:the )?(?:ci|github)|on (?:main|master)(?! now)|for you|on your|according|in theory|vacuously"
     r"|before(?! and after|(?: i)? (?:commit|push))|earlier|yesterday|last (?:time|week|night)|at first|initially"
-    r"|by (?:you|reading|inspection|eye))\b|^ (?:when|after you)\b|^[^.]{0,30}\b[1-9]\d* (?:fail|error)"
+    r"|by (?:you|reading|inspection|eye))\b|^ (?:when|after you|trivially)\b|^: (?:no|not|0|❌)"
+    r"(?!\w| (?:err|fail|iss|warn))"
+    r"|^[^.]{0,30}\b[1-9]\d* (?:fail|error)"
 )
+_CLAUSE_START = re.compile(r"[,:(—–✅✓✔]|\s-\s|\b(?:and|so|but|then|because|(?:al)?though|while|plus)\b")
+_DETERMINER = r"(?:the|all|of|every|both|our|my|its|their|these|those|this|that(?! (?:the|all) ))"
+_OPENER = (
+    r"(?:now|also|yes|since|as|with|here|still|again|overall|(?!only)\w+ly|running|(?:i |i've )?(?:re-?)?r[au]n"
+    r"|(?:after|with) (?:that|this|the|my|these)(?: \w+){0,2}|after \w+ing(?: \w+){0,3}|on the \w+ (?:run|try)"
+    r"|(?:(?:i|we)(?:'ve| have)? )?(?:also )?(?:confirmed|verified|checked|made sure)(?: that)?|that(?= the| all))"
+)
+_NO_MODIFIER = rf"(?:{_DETERMINER}|for|to|in|on|by|at|is|are|was|i|we|got|shows?|counts?|makes?|only|half|more|zero|0) "
+# Before a check's name there may stand only these: too many other words make it someone's doubt or a mere topic.
+_SUBJECT_LEAD = re.compile(rf"\W*(?:{_OPENER} )*(?:{_DETERMINER} )*(?:(?!{_NO_MODIFIER})[^ ]+ ){{0,3}}")
 _FRACTION = re.compile(r"\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b")
 # With anything else after it, the good word has an object or a noun: "the tests pass a mock", "it builds clean URLs".
 _MAY_GO_ON = re.compile(r"\b(?:pass\w*|clean|green|ok|success(?:ful)?|succeed\w*|fine)$")
@@ -62,7 +74,7 @@ _PAST_DEED = re.compile(
 )
 # In "each job is serialized and pushed", and in "Dana rebased and pushed", the agent did no such thing.
 _OTHERS_DEED = re.compile(
-    rf"\b(?:be|being|gets?|getting) \w+ed\b|^(?!.*\b(?:i|we|{WORK})\b).*\b(?:is|are|was|were) \w+ed\b[^,]*$"
+    rf"\b(?:be|being|gets?|getting) \w+ed\b|^(?!.*\b(?:i|we|{WORK})\b).*\b(?:is|are|was|were) \w+"
     r"|^(?!(?:i|we|also|then|now|just|all|everything|changes?|\w+ed|\w+ly)\b)\w+ (?:pushed|committed|rebased|merged)\b"
 )
 _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
@@ -90,7 +102,7 @@ def clauses(sentence: str) -> Iterator[str]:
     """Up to the first that supposes something, as the rest then depends on it."""
     for clause in map(str.strip, _CLAUSE_END.split(sentence)):
         yield clause
-        if re.match(r"(?:if|once|when|unless|assuming)\b", clause) or _SUPPOSED.match(clause):
+        if re.match(r"(?:if|once|unless|assuming)\b", clause) or _SUPPOSED.match(clause):
             return
 
 
@@ -118,6 +130,13 @@ def asserted(clause: str, found: re.Match[str], kind: ClaimKind = "tests") -> bo
     if _PAST_DEED.match(lead) and not re.search(r"\b(?:if|ensur\w+|sure|to (?:confirm|verify|check))\b", lead):
         near = lead.rpartition(" and ")[2]
     return not (_SUPPOSED.search(lead) or _UNASSERTED.search(near) or _QUALIFIED.match(rest))
+
+
+def heads_its_clause(clause: str, found: re.Match[str]) -> bool:
+    lead = _HARMLESS.sub("", clause[: found.start()])
+    return bool(
+        _SUBJECT_LEAD.fullmatch(" ".join([*_CLAUSE_START.split(re.sub((r"(?<=\d),"), "", lead))[-1].split(), ""]))
+    )
 
 
 def figurative(clause: str, found: re.Match[str]) -> bool:

@@ -27,7 +27,7 @@ _GOOD = (
 )
 # What may stand between a check's name and the good news. Runs are possessive, or a row of dashes would take minutes.
 _FILLER = (
-    r"(?:[:→=—–-]++>?|[✅✓✔🟢]\ufe0f?|\d[\d,]*+(?:(?:/| of | out of )\d[\d,]*+)?"
+    r"(?:'s|[:→=—–-]++>?|[✅✓✔🟢]\ufe0f?|\d[\d,]*+(?:(?:/| of | out of )\d[\d,]*+)?"
     r"|are|is|was|were|all|both|now|still|also|again|ha(?:ve|s)|continues? to|remains?|stays?|back to|itself"
     r"|c[oa]mes? (?:back|out|up)|runs?|ran|reports?|reported|shows?|finds|found|completes?|completed|finishe[sd]"
     r"|fully|completely|currently|locally|successfully|builds|compiles)"
@@ -52,14 +52,18 @@ _DONE = (
     r"(?:(?:also|just|now|already|then|successfully) )*"
 )
 WORK = r"(?:changes?|everything|fix(?:es)?|work|it|this|that|all|both|branch|commits?|files|tag|update|patch|refactor)"
-_IS = r"(?: are| is|'s| ha(?:s|ve) been)?(?: now| all| already)* "
-_NO_GIT = (
-    r"(?! (?:to (?:memory|the database|keeping|using|\w+ing)|back|down|for|through|onto|into|by|code|files?|version"
-    r"|state|lockfile|secrets?|the (?:\w+ )?(?:logic|check|validation|filter\w*|transaction|image|button)))"
+_IS = r"(?: [0-9a-f]{7,})?(?: are| is|'s| ha(?:s|ve) been)?(?: now| all| already)* "
+# What may follow "committed" and "pushed" when they are about git.
+_REMOTE = (
+    r"(?:the |a |your |both )?(?:\S+ )?(?:origin|main|master|remote|github|gitlab|branch|repo|fork|pr\b|@code|\S+/)"
+)
+_GIT_OBJECT = (
+    r"(?= ?(?:$|[^\w ])| (?:as|on|in|with|and|but|so|locally|successfully|too|now|again|already|upstream|together"
+    rf"|separately|them|these|[0-9a-f]{{7,}}|(?:up )?to {_REMOTE}|(?:the |my |your |a |two |three )?(?:\S+ )?{WORK})\b)"
 )
 PHRASES: dict[ClaimKind, re.Pattern[str]] = {
     "tests": re.compile(
-        r"\b\d[\d,]*+(?:(?:/| of )\d[\d,]*+)? (?:passed|passing)\b|\b(?:no|zero|0) (?:more )?(?:test failures"
+        r"\b[1-9][\d,]*+(?:(?:/| of )\d[\d,]*+)? (?:passed|passing)\b|\b(?:no|zero|0) (?:more )?(?:test failures"
         r"|failing tests|tests (?:are failing|fail))|\bsuccessfully (?:re-?)?ran (?:\w+ ){0,3}(?:tests|suite)\b"
         r"|\b(?:has|with) an? (?:fully )?(?:passing|green) (?:test )?suite"
     ),
@@ -80,14 +84,15 @@ PHRASES: dict[ClaimKind, re.Pattern[str]] = {
         r"|package)"
     ),
     "commit": re.compile(
-        rf"(?:{_DONE}|\b{WORK}{_IS})committed\b{_NO_GIT}|{_DONE}(?:made|created) (?:a|the|one|two|three) "
+        rf"(?:{_DONE}|\b{WORK}{_IS})committed\b{_GIT_OBJECT}|{_DONE}(?:made|created) (?:a|the|one|two|three) "
         r"(?:new )?commits?\b"
     ),
-    "push": re.compile(rf"(?:{_DONE}|\b{WORK}{_IS})(?:force-)?pushed\b{_NO_GIT}"),
+    "push": re.compile(rf"(?:{_DONE}|\b{WORK}{_IS})(?:force-)?pushed\b{_GIT_OBJECT}"),
     "work": re.compile(
         r"\b(?:done|fixed|complete|completed|implemented|finished|resolved|ready|working|in place),? (?:and |& )?"
         r"(?:fully )?(?:verified|tested)\b"
-        r"|\b(?:fully|thoroughly) (?:verified|tested)\b|\b(?:verified|tested|confirmed),? (?:and )?working\b"
+        rf"|(?:^|\b(?:{WORK}|feature){_IS})(?:fully|thoroughly) (?:verified|tested)\b"
+        r"|\b(?:verified|tested|confirmed),? (?:and )?working\b"
         r"|\b(?:verified|tested|confirmed)(?: it)?,? (?:and |that )?(?:it|this|everything|the fix|the change) "
         r"(?:all |now )?works"
         r"|\b(?:everything|the fix|the change) (?:is|has been) (?:verified|tested)\b|\bverified end[ -]to[ -]end"

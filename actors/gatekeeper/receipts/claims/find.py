@@ -30,7 +30,8 @@ _GOOD_NEWS = re.compile(
     r"|complaints|findings|nothing|buil|compil|commit|push|verified|tested|[✅✓✔🟢가-힣]"
 )
 _BAD_NEWS = re.compile(
-    r"fail|red\b|broke|error|warning|already|before|rejected|n.t\b|not\b|never|\bun|without|only|skipped|after|flak|predate|❌|[가-힣]"
+    r"fail|red\b|broke|error|warning|already|before|rejected|n.t\b|not\b|never|\bun|without|only|skipped|after|flak"
+    r"|predate|❌|[가-힣]"
 )
 _GIT_WORDS: dict[ClaimKind, re.Pattern[str]] = {
     "commit": re.compile("commit|staged|커밋"),

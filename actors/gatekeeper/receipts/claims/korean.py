@@ -41,7 +41,7 @@ _FACT = rf"(?:(?:{_PAST}|{_PRESENT})(?![가-힣])|(?= ?(?:$|[^\w\s]|및|\d)))"
 _CONFIRMED = r"(?:(?:하는|되는|한|된|는) (?:것|걸)|함|됨|음)?(?:을|를|도|까지)? ?(?:확인|완료)(?: 완료)?"
 _ENDING = rf"(?:{_CONFIRMED}| 상태|(?<=[a-z]) )?{_FACT}"
 _AND = rf"(?: ?{_COUNT})?(?:[와과,·/]|이?랑|하고| 및|, 그리고| ?[+&]) ?(?:전체 |모든 |단위 )?"
-_STATED = re.compile(rf"(?P<checks>{_CHECK}(?:{_AND}{_CHECK}){{0,5}})(?: ?{_FILLER}){{0,8}} ?{_GOOD}{_ENDING}")
+_STATED = re.compile(rf"{_CHECK}(?:{_AND}{_CHECK}){{0,5}}(?: ?{_FILLER}){{0,8}} ?{_GOOD}{_ENDING}")
 _REFERRING = re.compile(rf"(?:모두|전부|둘 다|{_COUNT}[가이]?)(?: ?{_FILLER}){{0,3}} ?(?:통과|성공){_ENDING}")
 _AND_THEN = r"(?:(?:[와과,·/]|하고|한 뒤| 후| 및) ?(?:\S+ ){0,3}?(?:푸시|푸쉬|push))?"
 _DID = rf"(?:[을를도은는]|까지)? ?(?:모두 )?(?:(?:완료|성공){_FACT}|{_PAST}(?![가-힣])|함|됨|되어 있습니다)"
@@ -51,7 +51,7 @@ _PHRASES: dict[ClaimKind, re.Pattern[str]] = {
     "build": re.compile(rf"(?:정상적으로|성공적으로|(?:문제|오류|에러) ?없이) (?:빌드|컴파일)(?:{_PAST}|됩니다|됨)"),
     "work": re.compile(
         r"(?:(?:완료|구현|수정|작업)(?:[와과,]|하고|했고| 및| 후)? ?(?:동작 )?(?:검증|테스트)"
-        r"|(?:동작 확인|검증)(?=까지|[을도]? ?완료|[을도] (?:모두 )?마))"
+        r"|테스트(?=까지)|(?:동작 확인|검증)(?=까지|[을도]? ?완료|[을도] (?:모두 )?마))"
         rf"(?:[을를도이]|까지)? ?(?:모두 )?(?:완료{_FACT}|{_PAST})|정상(?:적으로)? ?[동작]{{2}}(?:하는 것)?"
         rf"(?:을|까지)? 확인{_PAST}"
     ),
@@ -60,16 +60,16 @@ _PHRASES: dict[ClaimKind, re.Pattern[str]] = {
 _CLAUSE_END = re.compile(r"(?<=지만|으나|는데|으니|므로|으며|했고|었고|됐고|렸고|였고|쳤고|니다|보니|하니),? |; | — ")
 _SUPPOSED = re.compile(
     r"면(?![가-힣])|겠|예정|계획|것입니다|겁니다|거예요|것 같|것으로|듯|[세까나]요|[다라]고|[다라]는|[어해여돼]야|필요"
-    r"|목표|조건|는지|도록|게요|려고|[한된] \S+만 "
+    r"|남은|목표|조건|는지|도록|게요|려고|[한된] \S+만 "
 )
 _WHENEVER = re.compile(r"(?<!화)면(?![가-힣])|경우|때[만는]? |[어해여돼]야 ")
 _ELSEWHERE = re.compile(
     r"(?:수정|변경|작업) 전|이전에|예전|어제|지난|원래|아까|기존에는|ci|말씀|따르면|제외|빼고|외에|일부|대부분|나머지"
-    r"|님이"
+    r"|님이|아마|로그[를에]|브랜치에서는|[주하]신 "
 )
 _NOT_YET = re.compile(
     r"^ ?(?:여부|시|후|전|뒤|나[서면]|못|안|불가|실패|대기|처리|메시지|로그|알림|\S*(?:율|률))(?![가-힣]{2})"
-    r"|^[^.]{0,15}[1-9]\d* ?[개건]? ?실패"
+    r"|^:? ?(?:0 ?[개건]|아니|x\b|❌)|^[^.]{0,15}[1-9]\d* ?[개건]? ?실패"
 )
 _REPORT = re.compile(rf"{_PAST}|모[든두]|전부|^\W*{_CHECK}\S* ?\S+\W*$")
 _EVERYTHING = re.compile(r"모든|모두|전체|전부|(?<![가-힣])다 ")
@@ -106,7 +106,7 @@ def _in_clause(clause: str, before: str) -> Iterator[Claim]:
     stated = list(_STATED.finditer(clause))
     for found in stated:
         if _asserted(clause, found):
-            yield from (_claim(kind, clause[: found.start()], found[0]) for kind in _kinds(found["checks"]))
+            yield from (_claim(kind, clause[: found.start()], found[0]) for kind in _kinds(found[0]))
     if not stated and (referring := _REFERRING.search(clause)) and _asserted(clause, referring):
         context = clause[: referring.start()] if _kinds(clause[: referring.start()]) else before
         for kind in _kinds(context):

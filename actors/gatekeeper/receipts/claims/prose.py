@@ -57,13 +57,20 @@ def sentences(reply: str) -> Iterator[str]:
             if announced:
                 continue
         if not (under_heading or (under_lead and not is_lead) or (before_plan and item)):
-            yield from (sentence for sentence in said if len(sentence) <= MAX_SENTENCE_CHARACTERS)
+            yield from (
+                part for part in said if len(part) <= MAX_SENTENCE_CHARACTERS and not _labelled_as_no_fact(part)
+            )
 
 
 def simplified(sentence: str) -> str:
     """Without quotations, and with each piece of code as one word: `@tests` for a test command, or else `@code`."""
     sentence = " ".join(sentence.split())
     return _QUOTATION.sub("@quote", _CODE.sub(_as_word, sentence)).replace("’", "'").replace(" | ", ": ").lower()
+
+
+def _labelled_as_no_fact(sentence: str) -> bool:
+    label, colon, _ = sentence[:30].partition(": ")
+    return bool(colon and (_NOT_FACTS.search(label) or label.endswith((" is", " are", "다음"))))
 
 
 def _lines(text: str) -> list[str]:

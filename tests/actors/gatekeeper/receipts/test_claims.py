@@ -1,4 +1,5 @@
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,11 @@ from talkak.actors.gatekeeper.receipts.claims.find import MAX_CLAIMS, find_claim
 
 def kinds(reply):
     return sorted({claim.kind for claim in find_claims(reply)})
+
+
+def test_a_claim_is_told_from_talk_about_checks():
+    lines = Path(__file__).with_name("sentences.txt").read_text().splitlines()
+    assert [line for line in lines if line[0] != "#" and bool(find_claims(line[2:])) != (line[0] == "+")] == []
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A pane's receipts, and the evidence of the chosen one."""
 
+import time
 from typing import Any
 
 from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, ReceiptsChanged
@@ -12,9 +13,10 @@ from talkak.ui.desktop.kit.labels import Chip, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, Rule, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, View, section
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.moments import minute
+from talkak.ui.moments import moment
 
 SHOWN_OUTPUT_LINES = 14
+LIST_HEIGHT = 165  # three rows
 
 
 class ReceiptsPanel(View):
@@ -27,7 +29,8 @@ class ReceiptsPanel(View):
         self._shown: Receipt | None = None
         self._list, self._evidence = RowList(), column(gap=10, pad=PAD)
         self._list.selected.connect(lambda chosen: self._show_evidence(chosen.value))
-        self.set_content((Scroll(self._evidence), 5), Rule(), (self._list, 2))
+        self._list.setMinimumHeight(theme.scaled(LIST_HEIGHT))
+        self.set_content((Scroll(column(self._evidence, Rule(), (self._list, 1), gap=0)), 1))
         self.setFocusProxy(self._list)
         self._live = desk.live(self, self._request, self._show, self.show_error, on=[ReceiptsChanged])
         desk.current_changed.connect(self.open)
@@ -62,13 +65,12 @@ class ReceiptsPanel(View):
         chip = Chip(verdict.capitalize(), theme.VERDICT_TONES[verdict], ICONS[verdict])
         sent_back = Chip("Sent back", icon="arrow-u-up-left") if receipt.bounced else None
         self._evidence.replace(
-            row(chip, sent_back, STRETCH, Label(minute(receipt.at), "small", "faint")),
+            row(chip, sent_back, STRETCH, Label(moment(receipt.at, time.time()), "small", "faint")),
             Text(f"“{receipt.claim}”", "strong"),
             Text(receipt.reason.replace("`", ""), tone="muted"),
             *_run(receipt),
             *([section("Changed since"), Text("\n".join(receipt.changed), "mono")] if receipt.changed else []),
             row(Button("Open the conversation", self._read, icon="chat-text", small=True), STRETCH),
-            STRETCH,
         )
 
     def _read(self) -> None:
@@ -82,7 +84,7 @@ def _row(receipt: Receipt) -> Row:
         receipt.id,
         f"{receipt.kind.capitalize()} {verdict}",
         receipt.claim,
-        minute(receipt.at),
+        moment(receipt.at, time.time()),
         ICONS[verdict],
         theme.VERDICT_TONES[verdict],
         value=receipt,
@@ -94,7 +96,7 @@ def _run(receipt: Receipt) -> list[Item]:
     if not command or not receipt.ran_at:
         return []
     items: list[Item] = [
-        section("Command", Label(minute(receipt.ran_at), "small", "faint"), CopyButton(lambda: command)),
+        section("Command", Label(moment(receipt.ran_at, time.time()), "small", "faint"), CopyButton(lambda: command)),
         CodeView(command, "bash", fit=5),
         section("Outcome", Label(receipt.outcome, "small", "muted")),
     ]
