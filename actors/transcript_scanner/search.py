@@ -55,7 +55,8 @@ class _Finder:
             return set()
         if not query.terms:
             # Punctuation alone is not indexed. Without any text, the filters say what to list.
-            return set() if query.text else self._newest(_any_of(self._request.kinds or get_args(HitKind)))
+            blank = not self._request.query.strip()
+            return self._newest(_any_of(self._request.kinds or get_args(HitKind))) if blank else set()
         found = self._newest(query.whole_words())
         if len(found) < self._enough:
             # Those are all that hold the whole words, so there is room for words that only start so.

@@ -52,7 +52,9 @@ def test_a_snippet_leaves_out_noise_unless_that_matched(record):
 def test_every_word_counts(record):
     record.transcript().prompt("로그인 화면 red green")
     assert record.search('"red green" 화면')
-    assert not any(record.search(query) for query in ("로그인 버그", '"green red"', "red blue", "인화"))
+    assert not any(
+        record.search(query) for query in ("로그인 버그", '"green red"', "red blue", "인화", '"', "*", "\u0301")
+    )
 
 
 def test_any_text_is_a_query(record):
