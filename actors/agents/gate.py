@@ -22,8 +22,8 @@ def gate_hooks(home: Home, agent: str) -> dict[str, list[dict[str, Any]]]:
     program = shlex.quote(str(gate_program(home)))
 
     def group(event: str, timeout: int) -> dict[str, Any]:
-        # Valid in sh, bash, zsh and fish, and silent once the program is gone.
-        command = f"test -x {program} && exec {program} {agent} {event} || true"
+        # Valid in sh, bash, zsh and fish, and silent once the program is gone. `cat` avoids a broken pipe.
+        command = f"test -x {program} && exec {program} {agent} {event} || cat >/dev/null"
         handler = {"type": "command", "command": command, "timeout": timeout}
         if event in vendor.STATUS_MESSAGES:
             handler["statusMessage"] = vendor.STATUS_MESSAGES[event]

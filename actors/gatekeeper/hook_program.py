@@ -17,6 +17,7 @@ VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
 # How long the gatekeeper has for its first line, before the hook decides alone.
 PATIENCE = {"PreToolUse": 0.25, "PermissionRequest": 2.0, "Stop": 2.2, "SessionStart": 1.2}
 RETRY_SECONDS = 0.5
+PARENT = getppid()  # the agent; if it is killed, nobody ends its hooks
 DRAWING_SECONDS = 15  # until then, a dialog that is not open may be yet to come
 
 
@@ -70,9 +71,9 @@ def alone(request: bytes, connected: bool, folders: list[str]) -> bytes:
 
 
 def wait(line: Line, deadline: float, agent: str) -> bytes:
-    parent, drawn = getppid(), time.time() + DRAWING_SECONDS
-    while (left := deadline - time.time()) > 0 and getppid() == parent:
-        reply = line.read(min(left, 30))
+    drawn = time.time() + DRAWING_SECONDS
+    while (left := deadline - time.time()) > 0 and getppid() == PARENT:
+        reply = line.read(min(left, RETRY_SECONDS))
         if reply.startswith(b"say"):
             return reply
         if not line.connected:
@@ -90,7 +91,9 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
     line = Line(address, request)
     reply = line.read(PATIENCE[event])
     while reply == b"queue":
-        reply = line.read(30) or (b"queue" if line.connected else b"")
+        if getppid() != PARENT:
+            return
+        reply = line.read(RETRY_SECONDS) or (b"queue" if line.connected else b"")
     reply = reply or alone(request, line.connected, list(folders))
     if reply.startswith(b"hold"):
         _, deadline, output = reply.split(b" ", 2)

@@ -22,7 +22,7 @@ class Entry:
     item: Item
     channel: Channel
     hook: Hook | None = None  # while one waits for this item; after a restart, until it has called again
-    since: float = field(default_factory=time.monotonic)  # of its dialog being due
+    since: float = field(default_factory=time.time)  # of its dialog being due
     seen: bool = False  # its dialog was, at some time
 
 

@@ -15,7 +15,7 @@ from talkak.proto.paths import Home
 _LAUNCHER = """#!/bin/sh
 # Written by Talkak's gatekeeper. It does nothing once Talkak is uninstalled.
 [ -x {python} ] && [ -r {program} ] && exec {python} -I -S {program} "$1" "$2" {arguments}
-exit 0
+exec cat >/dev/null
 """
 
 

@@ -62,7 +62,7 @@ class Lookout:
         typed = [entry for entry in self._inbox.of_pane(pane) if entry.channel == "keys"]
         if typed and all(entry.item.held for entry in typed):
             first = typed[0]
-            hook, first.hook, first.since = first.hook, None, time.monotonic()
+            hook, first.hook, first.since = first.hook, None, time.time()
             first.item = first.item.model_copy(update={"held": False})
             if hook:
                 hook.send(say())
@@ -70,7 +70,8 @@ class Lookout:
 
     def _state_changed(self, status: PaneStatus) -> None:
         for entry in self._inbox.of_pane(status.pane):
-            entry.seen |= entry.channel == "hook" and status.state == "blocked"
+            own = entry.channel == "hook" or (status.since > entry.since and not self._holds(status.pane))
+            entry.seen |= own and status.state == "blocked"
         self.wake(status.pane)
 
     async def _watch(self, pane: str) -> None:
@@ -141,13 +142,14 @@ class Lookout:
 
 
 def _overdue(entry: Entry) -> bool:
-    return time.monotonic() - entry.since > APPEAR_SECONDS
+    return time.time() - entry.since > APPEAR_SECONDS
 
 
 def _pause(entries: Sequence[Entry]) -> float | None:
     """None if events alone will do."""
     unsure = [e for e in entries if not (e.seen or e.item.held) or (e.channel == "hook" and not e.hook)]
-    if not entries or any(time.monotonic() - entry.since < APPEAR_SECONDS + 1 for entry in unsure):
+    if not entries or not all(map(_overdue, unsure)):
         return RECHECK_SECONDS
     # A held item keeps the pane `blocked`, so no event tells that the dialog beside it has closed.
-    return SLOW_SECONDS if len({entry.item.held for entry in entries if entry.channel != "prompt"}) > 1 else None
+    mixed = len({entry.item.held for entry in entries if entry.channel != "prompt"}) > 1
+    return SLOW_SECONDS if mixed or unsure else None

@@ -1,6 +1,7 @@
 """Answers in the pane itself, where no hook waits: by keys in the agent's dialog, or by a prompt."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -12,6 +13,7 @@ from talkak.proto.messages.status import PaneSend
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste, TerminalRead
 
 PAUSE_SECONDS, TRIES = 0.05, 100
+YOUNG_SECONDS, DEAF_SECONDS = 5, 0.5
 
 
 class Typist:
@@ -22,18 +24,19 @@ class Typist:
         self._dialogs = vendor_module(item.agent, "dialogs")
 
     async def accept(self) -> None:
-        await self._until(self._shows_item)
+        await self._ready()
         await self._press(self._dialogs.ACCEPT)
         await self._until_closed()
 
     async def refuse(self, reason: str) -> bool:
         """Returns whether the dialog took the reason too."""
-        keys = self._dialogs.keys_to_explain(await self._until(self._shows_item))
+        keys = self._dialogs.keys_to_explain(await self._ready())
         await (self._write(keys, reason) if keys else self._press(self._dialogs.REFUSE))
         await self._until_closed()
         return bool(keys)
 
     async def fill(self, answers: Sequence[str]) -> None:
+        await self._ready()
         for index, (question, answer) in enumerate(zip(self._item.questions, answers, strict=True)):
             screen = await self._until(self._shows_question(index))
             labels = [option.label for option in question.options]
@@ -54,6 +57,13 @@ class Typist:
                     raise
                 await asyncio.sleep(4 * PAUSE_SECONDS)
 
+    async def _ready(self) -> str:
+        """An agent ignores keys in a dialog that has only just opened."""
+        if time.time() - self._item.at < YOUNG_SECONDS:
+            await self._until(self._shows_item)
+            await asyncio.sleep(DEAF_SECONDS)
+        return await self._until(self._shows_item)
+
     def _shows_item(self, screen: str) -> bool:
         return bool(self._dialogs.is_open(self._item, screen) and self._dialogs.is_about(self._item, screen))
 
@@ -61,12 +71,13 @@ class Typist:
         return lambda screen: self._shows_item(screen) and self._dialogs.question_shown(screen) == index
 
     async def _write(self, keys: list[str], text: str) -> None:
-        """Enter on a row that the keys have not reached yet would choose it, so each key must show first."""
-        for key in keys:
+        """An early Enter would choose another row, or lose the text. So each step must show on the screen first."""
+        pane = self._item.pane
+        for step in [*(TerminalKeys(pane=pane, keys=[key]) for key in keys), TerminalPaste(pane=pane, text=text)]:
             before = await self._until(self._shows_item)
-            await self._press([key])
+            await self._actor.call(step)
             await self._until(partial(self._has_moved, before))
-        await self._actor.call(TerminalPaste(pane=self._item.pane, text=text, enter=True))
+        await self._press(["Enter"])
 
     def _has_moved(self, before: str, screen: str) -> bool:
         return self._shows_item(screen) and _choices(screen) != _choices(before)

@@ -1,8 +1,11 @@
 """The inbox with the real agents. Risky commands act on a bare repo and folders that the test has made."""
 
+import contextlib
 import json
+import os
 import re
 import shlex
+import signal
 from dataclasses import dataclass
 
 import pytest
@@ -51,6 +54,21 @@ def heard(agent, text):
     eventually(lambda: text in json.dumps(agent.model.requests[-2:], ensure_ascii=False), agent.screen)
 
 
+def press_in_dialog(agent, key):
+    """As a user does: again, if the dialog was too new to take the key."""
+
+    def choices():
+        return "".join(agent.screen().partition(" 1. Yes")[1:])
+
+    def pressed():
+        agent.keys(key)
+        with contextlib.suppress(AssertionError):
+            return eventually(lambda: choices() != before, seconds=3)
+
+    before = eventually(choices, agent.screen)
+    eventually(pressed, agent.screen)
+
+
 def diverge(agent):
     """Make a remote that only a force push can update, and return a function that tells whether one has."""
     git, folder, remote = agent.instance.git, agent.folder, agent.folder.with_suffix(".git")
@@ -77,15 +95,13 @@ def answer_commands(agent, yes_key):
 
     # A yes in the pane takes the item away while its command still runs, and a late answer does not reach the next.
     first = asked(agent, Run("until [ -e go ]; do sleep 0.05; done", ask=True), Run("touch late", ask=True))
-    talkak.wait_for_text(agent.pane, "1. Yes")
-    agent.keys(yes_key)
+    press_in_dialog(agent, yes_key)
     wait_for_items(talkak, 0)
     (agent.folder / "go").touch()
     (second,) = wait_for_items(talkak)
     with pytest.raises(Refused, match="Too late"):
         talkak.call(InboxApprove(id=first.id))
-    talkak.wait_for_text(agent.pane, "1. Yes")
-    agent.keys("Escape")
+    press_in_dialog(agent, "Escape")
     assert (outcome(agent, first), outcome(agent, second)) == (("allowed", "pane"), ("denied", "pane"))
     assert not (agent.folder / "late").exists()
     agent.wait("idle")
@@ -132,12 +148,11 @@ def test_claude(tmp_path, version):
 
         # A no with words of the user's own leaves the hook running, as a yes does.
         item = asked(agent, Run("touch amended", ask=True))
-        talkak.wait_for_text(agent.pane, "1. Yes")
-        agent.keys("Up")
-        eventually(lambda: re.search(r"❯ \d\. No", agent.screen()), agent.screen)
-        agent.keys("Tab")
-        talkak.wait_for_text(agent.pane, "No, ")
-        talkak.call(TerminalPaste(pane=agent.pane, text="not so", enter=True))
+        press_in_dialog(agent, "Up")
+        press_in_dialog(agent, "Tab")
+        talkak.call(TerminalPaste(pane=agent.pane, text="not so"))
+        talkak.wait_for_text(agent.pane, "not so")
+        agent.keys("Enter")
         assert outcome(agent, item) == ("denied", "pane")
         finish(agent)
 
@@ -211,8 +226,7 @@ def test_codex(instance):
     (shown,) = wait_for_items(talkak, where=lambda item: not item.held)
     refused, queued = wait_for_items(talkak, 2, lambda item: item.held)
     talkak.call(InboxDeny(id=refused.id))
-    talkak.wait_for_text(agent.pane, "1. Yes")
-    agent.keys("y")
+    press_in_dialog(agent, "y")
     wait_for_items(talkak, where=lambda item: item.id == queued.id and not item.held)
     talkak.call(InboxApprove(id=queued.id))
     finish(agent)
@@ -243,3 +257,7 @@ def test_codex(instance):
     talkak.call(InboxApprove(id=plan.id))
     heard(agent, "Implement the plan")
     finish(agent)
+
+    item = asked(agent, Run("git reset --hard"))
+    os.kill(agent.status.pid, signal.SIGKILL)
+    assert outcome(agent, item) == ("withdrawn", "talkak")

@@ -167,7 +167,7 @@ def test_codex_definitions_never_change():
     program = "/h/data/gatekeeper/hook"
 
     def handler(event, timeout, **more):
-        command = f"test -x {program} && exec {program} codex {event} || true"
+        command = f"test -x {program} && exec {program} codex {event} || cat >/dev/null"
         return [{"type": "command", "command": command, "timeout": timeout, **more}]
 
     waits = "Talkak may hold this for your approval: see the inbox (talkak inbox), or press Esc"
