@@ -10,6 +10,7 @@ import psutil
 from talkak.proto.messages.actor import Ping
 from tests.support.agents import Run, Say, start_agent
 from tests.support.terminals import tmux
+from tests.support.waiting import eventually
 from tests.support.window import open_window
 
 PANE_ACTORS = ("pty_bridge", "claude_wrapper", "hook_tailer")
@@ -52,7 +53,8 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         window.until(lambda: not far.status.unseen)
 
         (instance.root / "click").touch()
-        near.keys("Enter")
+        # Claude Code ignores keys for a moment after it opens a dialog.
+        eventually(lambda: near.status.state != "blocked" or near.keys("Enter"), near.screen)
         window.until(lambda: desk.pane.id == near.pane)
         assert len(notifications()) == 2
 
