@@ -15,7 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.harness import report, scratch_instance
 from talkak.proto.messages.workspace import ProjectRemove
 from tests.support.agents import Say, start_agent
-from tests.support.scenarios import SCENARIOS, Walk
+from tests.support.scenarios import SCENARIOS
+from tests.support.walk import Walk
 
 COLUMNS = {"claude": "Claude Code", "claude-old": "Claude Code 2.1.240", "codex": "Codex"}
 
@@ -44,7 +45,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--agent", choices=COLUMNS, action="append")
     parser.add_argument("--scenario", default="")
-    parser.add_argument("--hold", type=float, default=1)
+    parser.add_argument("--hold", type=float, default=0.8)
     options = parser.parse_args()
     columns, titles = options.agent or list(COLUMNS), [title for title in SCENARIOS if options.scenario in title]
     # Side by side, as nearly all of the time is holding.

@@ -31,7 +31,9 @@ def step(before: Facts, signal: Signal) -> Facts:
             facts.signal = f"{run.outcome_source}, and {signal.source}"
         _announce(facts)
     if signal.kind != "seen":
-        facts.history = (*facts.history[1 - HISTORY_LENGTH :], (signal.at, signal.source, facts.state))
+        # One report can be several signals, and is one line.
+        earlier = [line for line in facts.history if line[:2] != (signal.at, signal.source)]
+        facts.history = (*earlier[1 - HISTORY_LENGTH :], (signal.at, signal.source, facts.state))
     return facts
 
 
@@ -82,10 +84,10 @@ def _apply(facts: Facts, signal: Signal) -> None:
         case "launched" if signal.start:
             facts.run = Run(signal.start, signal.at, signal.session, cwd=signal.start.cwd, unhooked=signal.text)
             facts.run.working = facts.run.ready = signal.start.headless
-            facts.ended, facts.launches = "", facts.launches + 1
+            facts.ended, facts.unseen, facts.launches = "", False, facts.launches + 1
         case "gone" if run:
             facts.run, facts.held = None, ""
-            facts.unseen |= run.owed and not run.quit
+            facts.unseen = run.owed and not run.quit and not run.start.headless  # it died at work
             if facts.last and facts.last.start == run.start:
                 facts.lost = not run.quit
         case _ if run:

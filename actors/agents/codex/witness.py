@@ -47,7 +47,12 @@ class Rollout:
             rollout = next((str(file) for file in files if thread in file.name and file.suffix == ".jsonl"), None)
             if at > newer_than:
                 return Signal(
-                    "session", at, "its open files", session=thread, transcript=rollout, resumed=bool(rollout)
+                    "session",
+                    at,
+                    "Codex opened a conversation",
+                    session=thread,
+                    transcript=rollout,
+                    resumed=bool(rollout),
                 )
         return None
 

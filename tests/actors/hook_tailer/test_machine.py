@@ -80,6 +80,12 @@ def test_a_turn_is_announced_once_and_a_menu_or_an_interrupt_never():
     assert play("prompt", "interrupted")[-1].announcements == 0
 
 
+def test_a_pane_without_its_agent_is_unseen_only_if_that_died_at_work():
+    assert play("prompt", "gone")[-1].unseen
+    assert not play("prompt", "stop", "gone")[-1].unseen
+    assert not play("prompt", "gone", "launched")[-1].unseen
+
+
 @pytest.mark.parametrize(
     ("script", "lost"),
     [
