@@ -1,7 +1,5 @@
 """The settings and the theme, as the painter needs them."""
 
-from PySide6.QtWidgets import QWidget
-
 from talkak.proto import config
 from talkak.proto.errors import Invalid
 from talkak.proto.settings.terminal import TerminalSettings
@@ -27,12 +25,12 @@ def font_pixels(desk: Desk, settings: TerminalSettings) -> int:
     return min(max(settings.font_size + (zoom if isinstance(zoom, int) else 0), SMALLEST_FONT), LARGEST_FONT)
 
 
-def painter_for(widget: QWidget, desk: Desk, settings: TerminalSettings) -> RowPainter:
+def painter_for(ratio: float, desk: Desk, settings: TerminalSettings) -> RowPainter:
     look = theme.current()
     colours = [int(name[1:], 16) for name in (look.text, look.terminal, look.accent, look.selection, look.warning)]
     foreground, background, accent, selection, found = colours
     ansi = tuple(int(name[1:], 16) for name in look.ansi)
     palette = Palette(foreground, background, accent, selection, found, ansi, light=not look.dark)
     families = tuple(filter(None, (settings.font, theme.font("mono").family())))
-    pixels = round(font_pixels(desk, settings) * widget.devicePixelRatioF())
+    pixels = round(font_pixels(desk, settings) * ratio)
     return shared_painter(shared_typeface(families, pixels), palette)

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +16,7 @@ LEFT, TOP, RIGHT, BOTTOM = 8, 4, 10, 2  # the scrollbar lies in the right margin
 
 
 class Canvas(QWidget):
+    rescaled = Signal()  # the widget is on a screen of another scale than `ratio`
     painter: RowPainter
 
     def __init__(self) -> None:
@@ -24,27 +25,28 @@ class Canvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_NoSystemBackground)
         self.grid: list[Row] = []
         self.columns = 0
+        self.ratio = self.devicePixelRatioF()
         self.top = 0  # the row at the top of the view; below 0 in the history
         self.preedit, self.preedit_caret = "", 0
         self._drawn: list[Row] = []
         self._caret: Cursor | None = None
 
     def fitting_size(self) -> tuple[int, int]:
-        ratio, face = self.devicePixelRatioF(), self.painter.typeface
+        ratio, face = self.ratio, self.painter.typeface
         columns = int((self.width() - LEFT - RIGHT) * ratio // face.width)
         rows = int((self.height() - TOP - BOTTOM) * ratio // face.height)
         return min(max(columns, 2), MAX_COLUMNS), min(max(rows, 1), MAX_ROWS)
 
     def place_at(self, point: QPointF, *, between: bool = False) -> Place:
         """The nearest cell in view; with `between`, the cell after the nearest edge between two."""
-        ratio, face = self.devicePixelRatioF(), self.painter.typeface
+        ratio, face = self.ratio, self.painter.typeface
         column = math.floor((point.x() * ratio - round(LEFT * ratio)) / face.width + between / 2)
         row = math.floor((point.y() * ratio - round(TOP * ratio)) / face.height)
         return Place(self.top + max(min(row, len(self.grid) - 1), 0), max(min(column, self.columns - 1 + between), 0))
 
     def cell_rect(self, row: int, column: int) -> QRectF:
         """In the widget's coordinates, for a row of the view."""
-        ratio, cell = self.devicePixelRatioF(), self._device_rect(row, column)
+        ratio, cell = self.ratio, self._device_rect(row, column)
         return QRectF(cell.x() / ratio, cell.y() / ratio, cell.width() / ratio, cell.height() / ratio)
 
     def present(self, cursor: Cursor | None, marks: list[tuple[Span, Mark]]) -> None:
@@ -60,15 +62,22 @@ class Canvas(QWidget):
         if caret != self._caret:
             changed |= {shown.row for shown in (caret, self._caret) if shown}
         self._drawn, self._caret = rows, caret
-        region, slack = QRegion(), self._slack()
-        for index in sorted(changed):
-            row = self.cell_rect(index, 0).toAlignedRect()
-            region += QRect(0, row.y() - slack, self.width(), row.height() + 2 * slack)
-        if changed:
+        self._repaint_rows(changed)
+
+    def _repaint_rows(self, rows: set[int]) -> None:
+        ratio, height, slack = self.ratio, self.painter.typeface.height, self._slack()
+        region, top, width = QRegion(), round(TOP * ratio), self.width()
+        for index in sorted(rows):
+            start = math.floor((top + index * height) / ratio) - slack
+            stop = math.ceil((top + (index + 1) * height) / ratio) + slack
+            region += QRect(0, start, width, stop - start)
+        if rows:
             self.repaint(region)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ratio, row_painter = self.devicePixelRatioF(), self.painter
+        ratio, row_painter = self.ratio, self.painter
+        if self.devicePixelRatioF() != ratio:
+            self.rescaled.emit()
         left, top, height = round(LEFT * ratio), round(TOP * ratio), row_painter.typeface.height
         rows: set[int] = set()
         slack = self._slack()
@@ -91,10 +100,10 @@ class Canvas(QWidget):
 
     def _slack(self) -> int:
         """At a fractional scale, Qt may round an edge either way."""
-        return int(not self.devicePixelRatioF().is_integer())
+        return int(not self.ratio.is_integer())
 
     def _device_rect(self, row: int, column: int) -> QRect:
-        ratio, face = self.devicePixelRatioF(), self.painter.typeface
+        ratio, face = self.ratio, self.painter.typeface
         x, y = round(LEFT * ratio) + column * face.width, round(TOP * ratio) + row * face.height
         return QRect(x, y, face.width, face.height)
 

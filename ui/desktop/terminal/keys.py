@@ -10,6 +10,8 @@ MAC = sys.platform == "darwin"
 # On macOS, Qt calls Cmd Control, and Ctrl Meta.
 CONTROL, COMMAND = (Modifier.ControlModifier, Modifier.MetaModifier)[:: -1 if MAC else 1]
 
+_FIRST_NAMED_KEY = int(Key.Key_Escape)
+_TYPING = (Modifier.NoModifier, Modifier.ShiftModifier)
 _CURSOR_KEYS: dict[int, str] = dict(
     zip((Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_Left, Key.Key_Home, Key.Key_End), "ABCDHF", strict=True)
 )
@@ -32,6 +34,8 @@ def cursor_key(letter: str, application: bool) -> str:
 
 def encode_key(event: QKeyEvent, *, application: bool = False, option_as_alt: bool = False) -> bytes:
     key, modifiers, text = event.key(), event.modifiers(), event.text()
+    if key < _FIRST_NAMED_KEY and modifiers in _TYPING:
+        return text.encode(errors="replace")
     shift, alt, control = (bool(modifiers & held) for held in (Modifier.ShiftModifier, Modifier.AltModifier, CONTROL))
     if modifiers & COMMAND:
         return _LINE_EDITS.get(key, "").encode() if MAC else b""
@@ -43,7 +47,7 @@ def encode_key(event: QKeyEvent, *, application: bool = False, option_as_alt: bo
         return (f"\x1b[{code};{number}~" if number > 1 else f"\x1b[{code}~").encode()
     if key == Key.Key_Backtab or (key == Key.Key_Tab and shift):
         return b"\x1b[Z"
-    if MAC and alt and not control and key < Key.Key_Escape:
+    if MAC and alt and not control and key < _FIRST_NAMED_KEY:
         alt = option_as_alt
         text = (chr(key) if shift else chr(key).lower()) if alt else text
     typed = _typed(key, text, shift, control)

@@ -1,6 +1,6 @@
 """A pane's screen on the canvas: the stream, the emulator behind it, and the history or the selection over it."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QClipboard, QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
@@ -41,6 +41,7 @@ class Screen(Canvas):
         self._resizing.timeout.connect(self._fit)
         self.scrollback.changed.connect(self._scrolled)
         theme.events.changed.connect(self.restyle)
+        self.rescaled.connect(self.restyle, Qt.ConnectionType.QueuedConnection)
         desk.config_changed.connect(self.restyle)
         self.restyle()
 
@@ -51,7 +52,8 @@ class Screen(Canvas):
 
     def restyle(self) -> None:
         self.settings = load_settings(self.desk)
-        self.painter = painter_for(self, self.desk, self.settings)
+        self.ratio = self.devicePixelRatioF()
+        self.painter = painter_for(self.ratio, self.desk, self.settings)
         self.emulator.set_colours(self.painter.palette.foreground, self.painter.palette.background)
         if self.emulator.mode(SCHEME_REPORTS):
             self._reply(b"\x1b[?997;1n" if theme.current().dark else b"\x1b[?997;2n")

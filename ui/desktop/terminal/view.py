@@ -88,11 +88,6 @@ class TerminalView(Screen):
         link = self._pointer.link
         return [*super().marks(), (link.span, Mark.UNDERLINED)] if link else super().marks()
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.DevicePixelRatioChange:
-            self.restyle()
-        return super().event(event)
-
     def focusNextPrevChild(self, forward: bool) -> bool:
         return False
 
