@@ -16,6 +16,7 @@ LEFT, TOP, RIGHT, BOTTOM = 8, 4, 10, 2  # the scrollbar lies in the right margin
 
 
 class Canvas(QWidget):
+    drawn = Signal()  # some rows have changed on screen
     rescaled = Signal()  # the widget is on a screen of another scale than `ratio`
     painter: RowPainter
 
@@ -73,6 +74,7 @@ class Canvas(QWidget):
             region += QRect(0, start, width, stop - start)
         if rows:
             self.repaint(region)
+            self.drawn.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio, row_painter = self.ratio, self.painter
