@@ -14,9 +14,11 @@ import os
 from pathlib import Path
 
 import click
+import psutil
 
 from benchmarks.harness import percentile, report, scratch_instance, timed
 from talkak.actors.agents.spool import LAUNCH_EVENT, note, spool_folder
+from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.receipts import ReceiptList
 from tests.support.hooks import HookRun
 from tests.support.turns import Judge, read_cases
@@ -71,15 +73,23 @@ class Session:
 
 
 def measure(name, session, reply, times, hurried=False):
-    samples = []
+    samples, cpu = [], 0
+    actors = [psutil.Process(session.instance.call(Ping(), to=actor).pid) for actor in ("gatekeeper", "hook_tailer")]
+
+    def cpu_so_far():
+        return sum(os.times()[2:4]) + sum(sum(actor.cpu_times()[:4]) for actor in actors)
+
     for _ in range(times):
         session.turn()
         session.receipts()
         if hurried:
             session.tool("Bash", command="python try_it.py")
+        cpu -= cpu_so_far()
         samples += timed(lambda: session.stop(reply), 1)
+        cpu += cpu_so_far()
         assert [receipt.verdict for receipt in session.receipts()] == ["verified"] * 2
     report(f"Stop hook p95: {name}", 1000 * percentile(samples, 0.95), "ms", at_most=60)
+    report("  mean CPU of the hook, gatekeeper and hook_tailer", 1000 * cpu / times, "ms")
 
 
 def speed(times, files, turns):

@@ -62,18 +62,19 @@ def test_the_badge_opens_the_evidence_and_turns_stale_when_another_agent_edits(t
     other = start_agent(talkak, "codex", agent.project)
     with open_window(talkak) as window:
         files = Write("tax.py", "RATE = 10\n"), Write("test_tax.py", SUITE)
-        agent.turn("Add tax", *files, Run(TESTS), Say("<b>Done.</b> All tests pass." + CARD))
+        agent.turn("Add tax", *files, Run(TESTS), Say("All tests pass (<b>at last</b>)." + CARD))
         window.click("Tests verified")
         (panel,) = window.until(lambda: window.find(ReceiptsPanel))
         window.wait_for_text("Ran 1 test", panel)
-        assert "<b>Done.</b> All tests pass." in window.text(panel)
+        assert "All tests pass (<b>at last</b>)." in window.text(panel)
         assert TESTS in window.text(panel)
 
         other.turn("Add a file", Write("vat.py", "x = 1\n"), Say("Added." + CARD))
         window.wait_for_text(f"vat.py changed afterwards, by codex in pane {other.pane}.", panel)
         window.until(lambda: window.desk.badges[agent.pane]["receipt"].text == "Tests stale")
     assert (
-        "stale: <b>Done.</b> All tests pass." in talkak.run("receipts", "--evidence", "-p", agent.project.name).stdout
+        "stale: All tests pass (<b>at last</b>)."
+        in talkak.run("receipts", "--evidence", "-p", agent.project.name).stdout
     )
 
 
