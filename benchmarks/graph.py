@@ -1,11 +1,12 @@
 """The graph: capture, queries, the view, `why` and MCP.
 
-    python -m benchmarks.graph [capture] [live] [queries] [why] [mcp] [--commits 20000] [--nodes 100000] [--repo PATH]
+    python -m benchmarks.graph [capture record queries live why mcp] [--commits N] [--nodes N] [--mb N] [--repo PATH]
 
 Repos are made with `git fast-import`: each commit changes a line in one to five files. `capture` runs on one with
 60-line source files, and on one with one-line files, where git has least to do; `--repo` adds a real one. It is timed
 from `project add` until the last commit is in the graph, against the best of three `git log --all --numstat`.
-`live` is from the end of `git commit` to the node's event at a subscriber. `queries` asks over the bus at random
+`record` gives the CPU time of feeding the graph from `--mb` megabytes of transcripts by make_history.py.
+`live` is from git's writing of the ref to the node's event at a subscriber. `queries` asks over the bus at random
 places of a graph of `--nodes` nodes, one in fifty of them a fact, and opens the view off screen until rows and map
 are painted. `why` compares whole processes, on lines of that repo, with `git blame` of the line alone.
 """
@@ -14,6 +15,7 @@ import argparse
 import random
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 
@@ -23,7 +25,7 @@ from talkak.proto.messages.commits import CommitCount, CommitList, Why
 from talkak.proto.messages.graph import FACT_TYPES, GraphAround, GraphBriefing, GraphChanged, GraphFile, GraphList
 from talkak.proto.messages.workspace import ProjectAdd, ProjectRemove
 from tests.support.graph import GRAPH_ACTORS, McpSession, commit, settle
-from tests.support.make_history import Texts
+from tests.support.make_history import Texts, write_history
 
 FILES = 1000
 
@@ -80,13 +82,23 @@ def capture(instance, folder, name):
     instance.call(ProjectRemove(project=project.id))
 
 
+def record(instance, megabytes):
+    folder, writer = instance.folder(), actor_process(instance, "graph_writer")
+    write_history(instance.claude_dir, [str(folder)], megabytes, 1)
+    cpu = sum(writer.cpu_times()[:2])
+    project = instance.call(ProjectAdd(folder=str(folder)))
+    settle(instance)
+    report(f"{megabytes} MB of transcripts: graph_writer's CPU time", sum(writer.cpu_times()[:2]) - cpu, "s")
+    instance.call(ProjectRemove(project=project.id))
+
+
 def live(instance, project):
     samples = []
     for number in range(40):
         events = instance.client.events(GraphChanged, 60)
         next(events)
         node = f"change-{commit(instance, project.folders[0], f'Live {number}', {'live': str(number)})[:16]}"
-        made = (instance.root / project.folders[0] / ".git/refs/heads/main").stat().st_mtime
+        made = Path(project.folders[0], ".git/refs/heads/main").stat().st_mtime
         next(event for event in events if event and node in event.nodes)
         samples.append(time.time() - made)
         events.close()
@@ -175,9 +187,10 @@ def mcp(instance, project):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["capture", "live", "queries", "why", "mcp"])
+    parser.add_argument("parts", nargs="*", default=["capture", "record", "live", "queries", "why", "mcp"])
     parser.add_argument("--commits", type=int, default=20_000)
     parser.add_argument("--nodes", type=int, default=100_000)
+    parser.add_argument("--mb", type=int, default=100)
     parser.add_argument("--repo")
     options = parser.parse_args()
     with scratch_instance() as instance:
@@ -187,7 +200,9 @@ def main():
                 capture(instance, make_repo(instance, options.commits, lines), f"{options.commits:,} commits, {name}")
         if options.repo:
             capture(instance, options.repo, options.repo)
-        if set(options.parts) == {"capture"}:
+        if "record" in options.parts:
+            record(instance, options.mb)
+        if set(options.parts) <= {"capture", "record"}:
             return
         facts = options.nodes // 50
         project = instance.call(ProjectAdd(folder=str(make_repo(instance, options.nodes - facts, 3))))

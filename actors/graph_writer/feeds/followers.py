@@ -62,7 +62,7 @@ class Followers:
                 watched = entry.at > (graph.state("since") or math.inf)
                 teller = Teller(self._project, "agent", entry.at, entry.session, entry.cwd, watched=watched)
                 statements += await claims.from_reply(self._actor, graph, places, teller, entry.text)
-        if page.entries:
+        if page.cursor != after:
             with graph.writing():
                 self._note(graph, places, [e for e in page.entries if e.session not in self._graphs.forgotten])
                 for statement in statements:

@@ -2,7 +2,9 @@ import time
 
 from talkak.proto.messages.commits import CommitList
 from talkak.proto.messages.record import Forget
+from talkak.proto.messages.search import Fact, FactIndex
 from tests.support.graph import Work, edges, logged, nodes, settle, titles
+from tests.support.waiting import eventually
 
 FAILING = "FAILED tests/test_tax.py::test_refund - assert 0\n=== 1 failed, 9 passed in 0.1s ==="
 PASSING = "=== 10 passed in 0.1s ==="
@@ -103,3 +105,13 @@ def test_forgetting_a_session_erases_its_part_of_the_graph_from_every_file(talka
     talkak.call(Forget(project=project.id))
     settle(talkak)
     assert list(store.glob(f"{project.id}*")) == []
+
+
+def test_the_feed_gets_past_a_long_run_of_entries_that_are_not_its_own(instance):
+    talkak = instance.up("transcript_scanner", "graph_writer")
+    for start in range(0, 20_001, 5000):
+        others = [Fact(ref=str(n), kind="commit", project="other", at=n, text="x") for n in range(start, start + 5000)]
+        talkak.call(FactIndex(source="other", facts=others))
+    project = talkak.project()
+    Work(talkak, project.folders[0]).prompt("Go").file(node_type="flow", title="Reached")
+    eventually(lambda: titles(talkak, project) == ["Reached"])

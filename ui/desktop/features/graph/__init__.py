@@ -18,5 +18,5 @@ def install(desk: Desk) -> None:
         getattr(dialogs, name)(desk, **arguments)
 
     desk.add_page("graph", "Graph", page, icon="share-network", keys="Mod+G", order=40)
-    desk.add_command("graph.why", "Why Is This Line Here?", partial(dialog, "ask_why"), menu="Go", icon="question")
-    desk.add_command("graph.add", "Add a Fact to the Graph", partial(dialog, "add_fact"), icon="plus")
+    desk.add_command("graph.why", "Why is this line here?", partial(dialog, "ask_why"), menu="Go", icon="question")
+    desk.add_command("graph.add", "Add a fact to the graph…", partial(dialog, "add_fact"), icon="plus")

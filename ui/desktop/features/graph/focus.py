@@ -20,7 +20,7 @@ from talkak.ui.desktop.kit.page import PAD, EmptyState
 from talkak.ui.graph_text import cited
 from talkak.ui.moments import minute
 
-THINGS_ON_MAP = {1: 25, 2: 16}
+THINGS_ON_MAP = {1: 25, 2: 14}
 BODY_LINES, BODY_CHARACTERS = 4, 400
 _TO_TURN = ("made_in", "arose_in", "claimed_in")
 _SOURCES = {"git": "from git", "agent": "from an agent", "record": "from the record", "user": "from you"}

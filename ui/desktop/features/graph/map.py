@@ -15,7 +15,7 @@ from talkak.ui.desktop.kit.labels import tooltip
 from talkak.ui.graph_text import relations
 from talkak.ui.text import one_line
 
-HEIGHT, ROW_GAP, COLUMN_GAP, MARGIN = 40, 8, 36, 16
+HEIGHT, ROW_GAP, COLUMN_GAP, MARGIN = 54, 6, 32, 16
 NARROWEST, WIDEST = 170, 260
 _STEPS: dict[int, QPoint] = {
     Qt.Key.Key_Left: QPoint(-1, 0),
@@ -46,6 +46,14 @@ def arrange(centre: str, children: dict[str, list[str]], both_sides: bool) -> di
     place(right, 1, 0)
     place(left, -1, 0)
     return spots
+
+
+def _two_lines(text: str, width: int, at: str) -> list[str]:
+    """Broken after the last `at` that leaves the first line fitting."""
+    breaks = [index + 1 for index, character in enumerate(text[:80]) if character == at]
+    fitting = [end for end in breaks if paint.text_width(text[:end].rstrip(), "small") <= width]
+    whole = not fitting or paint.text_width(text, "small") <= width
+    return [text] if whole else [text[: fitting[-1]].rstrip(), text[fitting[-1] :]]
 
 
 class GraphMap(QWidget):
@@ -130,11 +138,14 @@ class GraphMap(QWidget):
             paint.draw_box(painter, box, theme.color("accent", 0.12), radius=8)
         spot = QRect(box.x() + 6, box.y(), theme.scaled(22), box.height())
         paint.draw_icon(painter, spot, icon, "faint" if thing.faded or thing.kind == "receipt" else tone)
-        upper = QRect(spot.right() + 5, box.y() + 3, box.right() - spot.right() - 11, box.height() // 2 - 3)
-        paint.draw_text(painter, upper, self._caption(thing), "caption", "faint")
+        width, height = box.right() - spot.right() - 11, theme.metrics("small").height()
+        lines = _two_lines(one_line(thing.label), width, at="/" if thing.kind == "file" else " ")
+        line = QRect(spot.right() + 5, box.center().y() + 1 - height * (len(lines) + 1) // 2, width, height)
+        paint.draw_text(painter, line, self._caption(thing), "caption", "faint")
         elide = Qt.TextElideMode.ElideLeft if thing.kind == "file" else Qt.TextElideMode.ElideRight
-        lower = upper.translated(0, upper.height() - 1)
-        paint.draw_text(painter, lower, one_line(thing.label), "small", "faint" if thing.faded else "text", elide=elide)
+        for text in lines:
+            line.translate(0, height)
+            paint.draw_text(painter, line, text, "small", "faint" if thing.faded else "text", elide=elide)
 
     def _caption(self, thing: Thing) -> str:
         doubt = thing.provenance if thing.provenance != "confirmed" else None

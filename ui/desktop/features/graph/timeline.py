@@ -1,6 +1,7 @@
 """The list of nodes by day, with its filters."""
 
 from collections.abc import Callable, Iterator
+from datetime import date, datetime
 from typing import Any, get_args
 
 from talkak.proto.errors import TalkakError
@@ -10,8 +11,6 @@ from talkak.ui.desktop.features.graph import looks
 from talkak.ui.desktop.kit.controls import LineEdit, Select
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, column, row
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.graph_text import cited
-from talkak.ui.moments import minute
 
 PAGE = 100
 
@@ -84,14 +83,26 @@ class Timeline(Box):
         self._changed()
 
     def _rows(self) -> Iterator[Row]:
-        day, ranked = "", bool(self.field.text().strip())
+        heading, ranked = "", bool(self.field.text().strip())
         for node in self._nodes:
-            date, _, clock = minute(node.at).partition(" ")
-            if date != day and not ranked:
-                day = date
-                yield Row(f"day {date}", date, heading=True)
-            icon, tone = looks.KINDS[node.node_type]
-            # A commit is always confirmed, and most rows are commits.
-            chips = looks.marks(node)[node.node_type == "change" :]
-            detail = " · ".join(filter(None, (node.evidence.author or node.node_type.capitalize(), cited(node))))
-            yield Row(node.node_id, node.title, detail, date if ranked else clock, icon, tone, chips)
+            when = datetime.fromtimestamp(node.at)
+            if (day := _day(when.date())) != heading and not ranked:
+                heading = day
+                yield Row(f"day {day}", day, heading=True)
+            chips = [mark for mark in looks.marks(node) if mark[0] != "confirmed"]
+            meta = day if ranked else f"{when:%H:%M}"
+            yield Row(node.node_id, node.title, _detail(node), meta, *looks.KINDS[node.node_type], chips)
+
+
+def _day(day: date) -> str:
+    today = date.today()
+    recent = {0: "Today", 1: "Yesterday"}.get((today - day).days)
+    return recent or f"{day.day} {day:%b}" + ("" if day.year == today.year else f" {day.year}")
+
+
+def _detail(node: Node) -> str:
+    e = node.evidence
+    if node.node_type == "change":
+        return f"Commit {e.commit:.7} · {e.author}"
+    evidence = e.command or (e.path != "." and e.path) or (e.commit and f"commit {e.commit:.7}")
+    return f"{node.node_type.capitalize()} · {evidence}" if evidence else node.node_type.capitalize()
