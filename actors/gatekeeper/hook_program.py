@@ -15,7 +15,7 @@ from posix import _exit, environ, getppid, urandom  # `os` takes 2 ms to import
 
 VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
 # How long the gatekeeper has for its first line, before the hook decides alone.
-PATIENCE = {"PreToolUse": 0.25, "PermissionRequest": 2.0, "Stop": 2.2, "SessionStart": 1.2}
+PATIENCE = {"PreToolUse": 0.25, "PermissionRequest": 2.0, "Stop": 2.0, "SessionStart": 1.2}
 RETRY_SECONDS = 0.5
 PARENT = getppid()  # the agent; if it is killed, nobody ends its hooks
 DRAWING_SECONDS = 15  # until then, a dialog that is not open may be yet to come

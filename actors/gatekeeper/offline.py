@@ -11,6 +11,7 @@ MISSED = "missed"  # the folder of requests that the gatekeeper has not seen
 
 
 def answer(request: bytes, connected: bool, store: str, config: str) -> bytes:
+    """After an upgrade, the hook program of the earlier version calls this until the gatekeeper has restarted."""
     try:
         call = Call.decode(request)
     except (ValueError, LookupError):

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from talkak.proto.messages.record import Forget
 from talkak.proto.paths import Home
 from tests.support.hooks import HookRun, wait_for_items
 from tests.support.instance import Instance
+from tests.support.programs import REPO
 from tests.support.waiting import eventually
 
 RISKY = "git push --force"
@@ -107,6 +109,11 @@ def test_decisions_are_masked_recorded_and_erased_with_their_project(talkak, pro
     eventually(lambda: b"quokka" not in stored())
 
 
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_the_definition_runs_in_each_users_shell(talkak, project, shell):
+    assert HookRun(talkak, project, "claude", "PreToolUse", RISKY, shell=shell).output()["permissionDecision"] == "ask"
+
+
 def test_bad_input_harms_nothing(talkak, project):
     for fields in ({"tool_name": "Bash", "tool_input": None}, {"tool_name": "Bash"}, {}):
         assert HookRun(talkak, project, "claude", "PreToolUse", **fields).output() == {}
@@ -155,8 +162,15 @@ def test_the_rules_hold_through_a_kill_a_hang_a_stop_and_end_with_an_uninstall(t
 
         talkak.run("down")
         launcher = gate_program(talkak.home)
-        launcher.write_text(launcher.read_text().replace(sys.executable, str(tmp_path / "uninstalled")))
-        assert HookRun(talkak, project, "claude", "PreToolUse", "ls").output() == {}
+        # An upgrade has moved the packages; then they are uninstalled; then Python is, and then the data.
+        moved = launcher.read_text().replace("site-packages", "moved").replace(str(REPO / "src"), "/moved")
+        launcher.write_text(moved)
+        assert HookRun(talkak, project, "claude", "PreToolUse", RISKY).output()["permissionDecision"] == "ask"
+        venv.create(tmp_path / "empty", symlinks=True)
+        for python in (tmp_path / "empty/bin/python", tmp_path / "gone"):
+            launcher.write_text(moved.replace(sys.executable, str(python)))
+            assert HookRun(talkak, project, "claude", "PreToolUse", "ls").output() == {}
+            assert HookRun(talkak, project, "claude", "Stop").output() == {}
         shutil.rmtree(launcher.parent)
         for event in ("PreToolUse", "PermissionRequest", "Stop", "SessionStart"):
             assert HookRun(talkak, project, "claude", event, "ls").output() == {}

@@ -1,0 +1,39 @@
+"""The Stop hook's side of the honesty gate: whatever the gate does, a reply is held up once at most."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from talkak.actors.gatekeeper import turns
+from talkak.actors.gatekeeper.call import Call
+from talkak.actors.gatekeeper.stop import StopAnswer
+from talkak.proto.errors import StorageFailed
+
+
+def check(gate, **payload):
+    call = Call("i1", 0, "codex", "Stop", "p1", "shop", {}, payload)
+    return asyncio.run(turns.check_reply(SimpleNamespace(name="gatekeeper"), gate, call, "shop"))
+
+
+async def bounces(stop):
+    return StopAnswer(send_back=f"Not so: {stop.reply}")
+
+
+async def fails(stop):
+    raise StorageFailed("the disk is full.")
+
+
+async def hangs(stop):
+    await asyncio.Event().wait()
+
+
+def test_a_reply_is_sent_back_once():
+    assert check(bounces, last_assistant_message="Tests pass") == {"decision": "block", "reason": "Not so: Tests pass"}
+    assert check(bounces, last_assistant_message="Tests pass", stop_hook_active=True) == {}
+
+
+@pytest.mark.parametrize(("gate", "cause"), [(fails, "the disk is full"), (hangs, "the check took more than 2 s")])
+def test_a_broken_gate_lets_the_reply_through_and_says_so(monkeypatch, gate, cause):
+    monkeypatch.setattr(turns, "STOP_SECONDS", 0.01 if gate is hangs else 60)
+    assert check(gate) == {"systemMessage": f"Talkak let this reply through unchecked: {cause}."}
