@@ -1,8 +1,7 @@
-"""What Talkak costs: starting, idling, many busy agents, and the bus.
+"""What Talkak costs: starting, idling and the bus.
 
-CPU and PSS are summed over supervisord, the actors, the tmux server and its clients, and the window; not over the shells
-and agents in the panes. The busy agents are 50 panes that each run Talkak's own recording hook with Claude Code's
-payloads, four times a second: fifty real CLIs would measure the machine, not Talkak.
+CPU and PSS are summed over supervisord, the actors, the tmux server and its clients, and the window; not over what runs
+in the panes. The bus's rate is that of one publisher on the actors' own runner, at a subscriber in another process.
 """
 
 import argparse

@@ -42,14 +42,14 @@ class Panes:
                 project=project.id,
                 cwd=cwd,
                 name=request.name,
-                command=request.command,
+                command=_masked(request.command),
                 worktree=next(inside, None),
                 start_commit=start_commit,
                 created_at=time.time(),
             )
             self._store.commit(edits.add_pane(self._store.current, pane, request.beside, request.side))
             try:
-                await self._open(pane, run or pane.command)
+                await self._open(pane, run or request.command)
             except TalkakError:
                 self._store.commit(edits.remove_pane(self._store.current, self._store.current.pane(pane.id)))
                 raise
@@ -93,6 +93,15 @@ class Panes:
         launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=command))
         cwd = _first([pane.cwd, *self._store.current.project(pane.project).folders], existing=True)
         await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=launch.env, revive=revive))
+
+
+def _masked(command: list[str]) -> list[str]:
+    """The command is stored and published, and may hold an agent's first prompt."""
+    if len(command) < 2:
+        return command
+    from talkak.actors.common.masking import mask
+
+    return [mask(word) for word in command]
 
 
 async def _head(folder: str) -> str | None:

@@ -56,7 +56,7 @@ class Pane(Model):
     project: str
     cwd: str = Field(description="The folder that it opens in.")
     name: str = ""
-    command: list[str] = Field(default=[], description="Empty for the user's shell.")
+    command: list[str] = Field(default=[], description="Empty for the user's shell. Secrets are masked.")
     worktree: str | None = None
     created_at: float = 0
     start_commit: str | None = Field(default=None, description="What its checkout was at when it was opened.")

@@ -22,3 +22,10 @@ def test_panes_are_arranged_from_the_command_line(talkak):
     assert "still running" in talkak.fails("pane", "reopen", first)
     talkak.run("pane", "close", first)
     assert stored()["layout"] == second
+
+
+def test_a_secret_in_a_command_reaches_the_program_but_is_not_stored(talkak):
+    url = "postgres://app:" + "hunter2hunter2" + "@db/shop"
+    pane = talkak.json("pane", "new", "--project", talkak.project().id, "--", "sh", "-c", f"echo {url}; cat")
+    talkak.wait_for_text(pane["id"], url)
+    assert "hunter2" not in (talkak.home.store("workspace") / "workspace.json").read_text() + str(pane)
