@@ -1,5 +1,6 @@
 """The table of commands. A command's module is imported only when it runs, to keep start-up short."""
 
+import gc
 import importlib
 import os
 import sys
@@ -10,6 +11,8 @@ import click
 from talkak.proto import lean
 from talkak.proto.errors import TalkakError
 from talkak.ui.text import one_line
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 # Module in `talkak.ui.cli.commands` -> its commands. `pane send` is the click command named `send` in that module.
 _MODULES = {
@@ -85,7 +88,11 @@ click.version_option(package_name="talkak")(talkak)
 
 def main() -> None:
     lean.without_pydantic_plugins()
-    sys.exit(_run())
+    # Loading libraries makes many objects and no garbage, and nothing is worth collecting on the way out.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    exit_code = _run()
+    gc.freeze()
+    sys.exit(exit_code)
 
 
 def _run() -> int:

@@ -48,7 +48,7 @@ def run(home: Home, folder: str | None) -> int:
         window.watch.start_talkak()
     window.show()
     gc.freeze()  # what start-up made stays, and the collector need not walk it between key presses
-    gc.enable()
+    gc.set_threshold(2000)  # the CLI set it higher; here, many short pauses are better than a few long ones
 
     # Python runs a signal's handler only when it next runs at all, and Qt may sleep for minutes.
     wakes, wake = socket.socketpair()

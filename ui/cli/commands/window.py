@@ -1,6 +1,5 @@
 """The window."""
 
-import gc
 import os
 import sys
 
@@ -28,7 +27,6 @@ def open_window(folder: str | None) -> int:
         require_tmux()
         config.check(home)
     home.prepare()
-    gc.disable()  # start-up makes no garbage worth the search
     try:
         from talkak.ui.desktop import app
     except ImportError as error:
