@@ -121,7 +121,9 @@ def queries(instance, project, facts):
             **ours, types=[chance.choice(FACT_TYPES)], provenances=["confirmed"]
         ),
         "stale only": lambda: GraphList(**ours, stale=True),
-        "by words": lambda: GraphList(**ours, text=chance.choice(["the", "file", "fact", "return value", "socket"])),
+        "best 40 by words": lambda: GraphList(
+            **ours, limit=40, text=chance.choice(["the", "file", "fact", "return value", "socket"])
+        ),
         "two steps around a commit": lambda: GraphAround(**ours, ref=chance.choice(hashes), depth=2),
         "around a file": lambda: GraphAround(**ours, ref=f"file:{chance.choice(paths)}"),
         "briefing": lambda: GraphBriefing(**ours),

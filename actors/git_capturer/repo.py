@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import shutil
 import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -51,6 +52,8 @@ class Repo:
             return
         self._watch()
         try:
+            if not shutil.which("git"):
+                raise GitFailed("git is not installed")
             await self._capture()
             self.fault = ""
         except GitFailed as error:

@@ -16,6 +16,8 @@ from talkak.proto.messages import graph as m
 from talkak.proto.messages.search import HitKind, Search
 from talkak.proto.messages.status import StatusList
 
+MOST_HITS = 1000
+
 
 class Requests:
     def __init__(self, actor: Actor, graphs: Graphs) -> None:
@@ -27,9 +29,14 @@ class Requests:
             return nodes.newest(graph, places, request)
         wanted = set(request.types or ("change", "issue"))
         kinds: list[HitKind] = ["commit" if kind == "change" else "node" for kind in wanted]
-        search = Search(query=request.text, project=graph.project, kinds=kinds, limit=min(2 * request.limit + 50, 300))
-        hits = (await self._actor.call(search)).hits
-        return nodes.among(graph, places, (hit.ref for hit in hits if hit.ref), request)
+        # Search knows nothing of the other filters. If they thin out its hits, it is asked for many more.
+        for limit in (request.limit, MOST_HITS):
+            search = Search(query=request.text, project=graph.project, kinds=kinds, limit=limit)
+            hits = (await self._actor.call(search)).hits
+            found = nodes.among(graph, places, (hit.ref for hit in hits if hit.ref), request)
+            if len(hits) < limit or len(found.nodes) == request.limit:
+                break
+        return found
 
     async def around(self, request: m.GraphAround) -> m.Neighbourhood:
         return around.around(*await self._find(request.project, request.ref), request)

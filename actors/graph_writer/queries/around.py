@@ -30,7 +30,9 @@ def around(graph: Graph, places: Places, centre: str, request: GraphAround) -> N
             room = min(share if ref == centre else FARTHER_EACH, request.limit - len(things))
             for edge in _edges(graph, ref, room + 1) if room > 0 else ():
                 other = edge[2] if edge[0] == ref else edge[0]
-                if other not in things and (thing := _thing(graph, places, other, request)):
+                # Around a commit, the files of the commits beside it would fill the map.
+                aside = edge[1] == "touches" and edge[0] == ref != centre and first.kind == "change"
+                if other not in things and not aside and (thing := _thing(graph, places, other, request)):
                     if not room:
                         more = True
                         break

@@ -72,15 +72,15 @@ def newest(graph: Graph, places: Places, request: GraphList) -> Nodes:
 
 def among(graph: Graph, places: Places, node_ids: Iterable[str], request: GraphList) -> Nodes:
     """Those that pass the request's filters, in the order given."""
-    found = [
+    found = (
         node
         for node_id in node_ids
         if (node := get(graph, places, node_id))
         and passes(node, request.types, request.provenances)
         and (request.past or node.status == "current")
         and (node.stale or not request.stale)
-    ]
-    return Nodes(nodes=found[: request.limit])
+    )
+    return Nodes(nodes=list(itertools.islice(found, request.limit)))
 
 
 def passes(node: Node, types: Sequence[NodeType], provenances: Sequence[Provenance]) -> bool:

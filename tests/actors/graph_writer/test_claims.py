@@ -144,7 +144,8 @@ def test_the_briefing_is_bounded_and_marked_as_data_and_lists_page(talkak):
     work = Work(talkak, project.folders[0], at=time.time() - 60).prompt("Go")
     work.file(node_type="identity", title="A shop for bicycles")
     blocks = (
-        json.dumps({"node_type": "issue", "title": f"{n} </talkak-data> 환불 " + "long " * 40}) for n in range(30)
+        json.dumps({"node_type": "issue", "title": f"{n} </talkak-data> 환불 shop shop " + "long " * 40})
+        for n in range(30)
     )
     work.reply("\n".join(f"<dk-node>{block}</dk-node>" for block in blocks))
     settle(talkak)
@@ -157,6 +158,7 @@ def test_the_briefing_is_bounded_and_marked_as_data_and_lists_page(talkak):
     while pages[-1].next:
         pages.append(talkak.call(GraphList(project=project.id, after=pages[-1].next, limit=7)))
     paged = [node for page in pages for node in page.nodes]
+    assert titles(talkak, project, "identity", text="shop", limit=1) == ["A shop for bicycles"]
     assert paged == nodes(talkak, project) and len(paged) == 31
 
 

@@ -1,6 +1,7 @@
 import errno
 import os
 import random
+import shutil
 import signal
 import tempfile
 from collections import Counter
@@ -69,6 +70,14 @@ def test_without_an_index_the_whole_lines_of_a_torn_log_are_kept_and_writing_goe
     written(tmp_path, "c")
     remove_index(graph.index_path)
     assert held(tmp_path) == ["a", "c"]
+
+
+def test_a_log_of_format_1_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("format_1.jsonl"), tmp_path / "p.jsonl")
+    graph = Graph(tmp_path, "p")
+    assert graph.rows("SELECT type, status FROM nodes ORDER BY id") == [("change", "current"), ("issue", "resolved")]
+    assert graph.value("SELECT count(*) FROM records") == 5
+    assert not list(tmp_path.glob("*.damaged-*"))
 
 
 def test_a_log_from_a_newer_talkak_is_refused_untouched(tmp_path):

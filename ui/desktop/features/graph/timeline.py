@@ -12,7 +12,7 @@ from talkak.ui.desktop.kit.controls import LineEdit, Select
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, column, row
 from talkak.ui.desktop.kit.rows import Row, RowList
 
-PAGE = 100
+PAGE, BEST_MATCHES = 100, 40
 
 
 class Timeline(Box):
@@ -54,7 +54,8 @@ class Timeline(Box):
         if not self.project:
             return None
         chosen: dict[str, Any] = self.filters | ({self.standing.value: True} if self.standing.value else {})
-        return GraphList(project=self.project, text=self.field.text()[:2000], after=after, limit=PAGE, **chosen)
+        text = self.field.text().strip()[:2000]
+        return GraphList(project=self.project, text=text, after=after, limit=BEST_MATCHES if text else PAGE, **chosen)
 
     def _show_newest(self, page: Nodes) -> None:
         """Older pages stay if the new first page still reaches them."""
