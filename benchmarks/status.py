@@ -4,8 +4,8 @@
 
 The scenarios are those of `tests/support/scenarios.py`, each with a fresh agent and every actor running. A cell is the
 longest delay in the scenario from a cause (a prompt sent, a key, a reply's or a command's end, a kill) to the right
-`pane.state`, so it includes the agent's own time. In "Resume" the cause is the conversation on the screen. Each
-state is then watched for `--hold` seconds. A cell is WRONG if any other state came before or after the expected ones.
+`pane.state`, so it includes the agent's own time. In "Resume" the causes are the process's end and the conversation on
+the screen. Each state is then watched for `--hold` seconds. A cell is WRONG if any other state came before or after.
 """
 
 import argparse

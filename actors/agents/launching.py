@@ -55,7 +55,8 @@ def installed(home: Home) -> Path:
 
 def recording_hook(event: str, **options: object) -> dict[str, Any]:
     """Codex asks for a new review if this text changes. It is valid in sh and fish, and names no path."""
-    return {"hooks": [{"type": "command", "command": f'"$TALKAK_HOOK" {event} || true', **options}]}
+    command = f'"$TALKAK_HOOK" {event} || cat >/dev/null'  # with the script gone, no broken pipe either
+    return {"hooks": [{"type": "command", "command": command, **options}]}
 
 
 def joined(*parts: Hooks) -> Hooks:

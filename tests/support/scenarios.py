@@ -12,6 +12,7 @@ import signal
 import time
 from pathlib import Path
 
+from talkak.actors.hook_tailer.processes import lives
 from talkak.proto.messages.activity import ActivityList
 from talkak.proto.messages.status import PaneResume
 from tests.support.agents import Ask, Call, Delegate, Fail, Run, Say, Stall, start_agent
@@ -281,7 +282,11 @@ def killed(w):
 def resume(w):
     session = w.agent.turn("Remember the word plum", Say("I will.")).session
     with w.expect("shell", via=["thinking"]):
-        w.agent.quit()
+        pid = w.agent.status.pid
+        w.agent.send("/exit" if w.agent.name == "claude" else "/quit")
+        eventually(lambda: not lives(pid, time.time()))
+        ended = time.time()
+    w.delays[-1] = max(0, w.arrived_at - ended)
     assert not w.agent.status.resumable
     w.agent.send("clear")
     eventually(lambda: "plum" not in w.agent.screen())

@@ -51,4 +51,4 @@ def test_codex_hook_definitions_never_change():
     """Codex would stop running them until each user had reviewed them again."""
     home = Home.at(Path("/talkak"))
     hooks = launcher("codex").files(home, gate_hooks(home, "codex"))["codex/interactive.json"]
-    assert hashlib.sha256(json.dumps(hooks, sort_keys=True).encode()).hexdigest()[:12] == "c269d5ccff11"
+    assert hashlib.sha256(json.dumps(hooks, sort_keys=True).encode()).hexdigest()[:12] == "58e0aa77cb56"
