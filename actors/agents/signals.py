@@ -116,7 +116,7 @@ def reader(agent: str) -> Reader:
 def hook_signal(event: Json, at: float, kind: Kind, **fields: Any) -> Signal:
     """With the fields that both vendors give every hook."""
     subagent = text_of(event, "agent_id") or None
-    common = {
+    common: Json = {
         "session": text_of(event, "session_id") or None,
         "transcript": None if subagent else text_of(event, "transcript_path") or None,
         "cwd": text_of(event, "cwd"),

@@ -38,6 +38,7 @@ class Run:
     outcome_source: str = ""
     settling: bool = False  # it says that it is idle, and the hook that tells why may be on its way
     queued: bool = False  # or a queued prompt may be about to start
+    delegated: bool = False  # it stopped with subagents running, whose results will come as a prompt
     owed: bool = False  # the end of this turn is still to be announced
 
 

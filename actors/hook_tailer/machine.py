@@ -178,8 +178,8 @@ def _apply_to_turn(run: Run, signal: Signal) -> None:
             run.subagents = run.subagents if signal.subagents is None else signal.subagents
             if run.working and not run.outcome and not run.hooked:
                 run.outcome, run.outcome_source = ("done", ""), signal.source
-            run.settling = run.working and (signal.queued or not run.outcome)
-            run.queued = signal.queued
+            run.queued = signal.queued or run.delegated
+            run.settling = run.working and (run.queued or not run.outcome)
             if not run.settling:
                 _rest(run)
         case "settled" if run.settling:
@@ -206,7 +206,7 @@ def _end_turn(run: Run, signal: Signal) -> None:
         run.outcome, run.owed = (signal.kind, _brief(signal.text)), True
     else:
         run.outcome, run.question = ("idle", ""), ""
-    run.outcome_at, run.outcome_source = signal.at, signal.source
+    run.outcome_at, run.outcome_source, run.delegated = signal.at, signal.source, bool(signal.subagents)
     run.subagents = run.subagents if signal.subagents is None else signal.subagents
     # After an interrupt the state stands until the agent is idle, and does not pass through `thinking`.
     if signal.kind != "interrupted":

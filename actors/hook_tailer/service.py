@@ -116,8 +116,8 @@ class Service:
             for pane, facts in self._board.panes.items()
             if pane not in listed and (pane in before or time.time() - facts.since > NEW_PANE_SECONDS)
         ]
-        for pane in closed:
-            self._board.drop(pane)
+        for pane_id in closed:
+            self._board.drop(pane_id)
         self._tailer.look(*closed, *listed - before)
         if listed - before:
             self.sight.review(*listed - before)

@@ -62,6 +62,11 @@ def test_a_queued_prompt_bridges_the_moment_of_idleness():
     assert play(*queued, "settled")[-1].state == "done"
 
 
+def test_a_subagents_result_bridges_it_too():
+    script = ["busy", ("stop", {"subagents": ("a",)}), ("subagent_ended", {"subagent": "a"}), "idle", "busy", "stop"]
+    assert [facts.state for facts in play(*script, "idle")] == [*["thinking"] * 6, "done"]
+
+
 def test_subagents_keep_the_pane_at_work_and_hidden_helpers_do_not():
     own, hidden = {"subagent": "a"}, {"subagent": "hidden"}
     script = ["prompt", ("subagent_started", own), "stop", ("tool_started", own), ("subagent_ended", own)]
