@@ -18,12 +18,13 @@ from talkak.proto.terminal_stream import HEADER, MAX_COLUMNS, MAX_PASTE_BYTES, M
 
 # Output held for a view that lags. Past this the PTY is left unread; tmux then skips ahead and redraws.
 WINDOW_BYTES = 2**20
-READ_BYTES = 2**16
+READ_BYTES = 2**14
 REATTACH_SECONDS = 0.2
+_RECEIVED = memoryview(bytearray(READ_BYTES))
 log = logging.getLogger(__name__)
 
 
-class Attachment(asyncio.Protocol):
+class Attachment(asyncio.BufferedProtocol):
     def __init__(self, actor: Actor, tmux: Tmux, server: Server, sessions: Sessions) -> None:
         self._actor, self._tmux, self._server, self._sessions = actor, tmux, server, sessions
         self._loop = asyncio.get_running_loop()
@@ -58,8 +59,12 @@ class Attachment(asyncio.Protocol):
         if self._client:
             self._loop.add_reader(self._client.fd, self._forward, self._client.fd)
 
-    def data_received(self, data: bytes) -> None:
-        self._frames += data
+    def get_buffer(self, sizehint: int) -> memoryview:
+        """A plain protocol would map and unmap 256 KiB for each key."""
+        return _RECEIVED
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._frames += _RECEIVED[:nbytes]
         self._take_frames()
 
     def _take_frames(self) -> None:

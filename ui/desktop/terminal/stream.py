@@ -12,6 +12,7 @@ from talkak.proto.terminal_stream import SIZE, Frame, frame
 READ_BYTES = 2**16
 GATHER_MILLISECONDS = 8
 FIRST_RETRY_MILLISECONDS, LAST_RETRY_MILLISECONDS = 50, 1000
+_RECEIVED = memoryview(bytearray(READ_BYTES))
 
 
 class Stream(QObject):
@@ -81,7 +82,7 @@ class Stream(QObject):
 
     def _read(self) -> None:
         try:
-            data = self._socket.recv(READ_BYTES) if self._socket else b""
+            data = bytes(_RECEIVED[: self._socket.recv_into(_RECEIVED)]) if self._socket else b""
         except BlockingIOError:
             return
         except OSError:
