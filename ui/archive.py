@@ -31,8 +31,8 @@ STORES = (
     "hook_tailer",
     "workspace",
 )
-# Hooks write to a spool at any time, and what it holds is not masked yet.
-LIVE = "spool"
+# What the hooks of running agents use at any time: their spools, which are not masked yet, and the gate's program.
+LIVE = {"spool", "missed", "hook", "hook_program.py", "rules.json"}
 SETTINGS = ("config.toml", "directive.md", "directives/*.md")
 
 
@@ -97,7 +97,7 @@ def _stored_files(home: Home) -> Iterator[Path]:
             path
             for path in store.rglob("*")
             if path.is_file()
-            and LIVE not in path.relative_to(store).parts
+            and path.relative_to(store).parts[0] not in LIVE
             and not path.name.endswith(("-wal", "-shm", ".draft"))
             and ".damaged-" not in path.name
         ]
@@ -143,5 +143,5 @@ def _unpack(source: Path, folder: Path) -> None:
 def _move_content(source: Path, target: Path) -> None:
     target.mkdir(mode=0o700, parents=True, exist_ok=True)
     for entry in list(source.glob("*")):
-        if entry.name != LIVE:
+        if entry.name not in LIVE:
             shutil.move(entry, target / entry.name)

@@ -111,7 +111,10 @@ def test_damage_is_found_and_repaired_and_a_backup_brings_back_what_no_source_ha
         cut.write_bytes(backup.read_bytes()[: archive.getmembers()[-2].offset])
     assert "not a whole Talkak backup" in instance.fails("restore", cut)
     pane = instance.pane(project, "cat")
+    gate = instance.home.store("gatekeeper") / "hook"
+    guarding = gate.stat().st_ino
     instance.run("restore", backup)
+    assert gate.stat().st_ino == guarding  # never away, or a risky command could slip through meanwhile
     assert contents(instance, project) == everything
     assert directive.read_text() == "Be brief."
     eventually(lambda: [listed["id"] for listed in instance.json("pane", "list")] == [pane])
