@@ -41,7 +41,7 @@ class Answering:
             self._lookout.wake(pane)
         if reason.strip() and not told:
             try:
-                await Typist(self._actor, entry.item).prompt(refusal(reason))
+                await Typist(self._actor, entry).prompt(refusal(reason))
             except TalkakError as error:
                 raise Refused(f"{item_id} is denied, but the agent did not get the reason. {error}") from None
         return decision
@@ -57,7 +57,7 @@ class Answering:
 
     async def _type(self, entry: Entry, outcome: Outcome, reason: str, answers: Sequence[str]) -> bool:
         """Returns whether the agent has been told the reason."""
-        typist = Typist(self._actor, entry.item)
+        typist = Typist(self._actor, entry)
         if entry.channel == "keys":
             pane = entry.item.pane
             # They came while the gatekeeper was down, so nothing kept them apart.

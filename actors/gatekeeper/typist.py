@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from talkak.actors.gatekeeper.call import vendor_module
+from talkak.actors.gatekeeper.inbox import Entry
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import Refused
-from talkak.proto.messages.inbox import Item
 from talkak.proto.messages.status import PaneSend
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste, TerminalRead
 
@@ -19,9 +19,9 @@ YOUNG_SECONDS, DEAF_SECONDS = 5, 0.5
 class Typist:
     """For one item. Each key is pressed only after the screen has shown the dialog that it is meant for."""
 
-    def __init__(self, actor: Actor, item: Item) -> None:
-        self._actor, self._item = actor, item
-        self._dialogs = vendor_module(item.agent, "dialogs")
+    def __init__(self, actor: Actor, entry: Entry) -> None:
+        self._actor, self._item, self._since = actor, entry.item, entry.since
+        self._dialogs = vendor_module(entry.item.agent, "dialogs")
 
     async def accept(self) -> None:
         await self._ready()
@@ -59,7 +59,7 @@ class Typist:
 
     async def _ready(self) -> str:
         """An agent ignores keys in a dialog that has only just opened."""
-        if time.time() - self._item.at < YOUNG_SECONDS:
+        if time.time() - self._since < YOUNG_SECONDS:
             await self._until(self._shows_item)
             await asyncio.sleep(DEAF_SECONDS)
         return await self._until(self._shows_item)

@@ -261,3 +261,12 @@ def test_codex(instance):
     item = asked(agent, Run("git reset --hard"))
     os.kill(agent.status.pid, signal.SIGKILL)
     assert outcome(agent, item) == ("withdrawn", "talkak")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_new_session_is_briefed(talkak, name):
+    project = talkak.project(git=True)
+    talkak.run("graph", "add", "Refunds ignore tax", "--type", "issue", "--project", project.id)
+    agent = start_agent(talkak, name, project)
+    agent.turn("Hello", FINISHED)
+    assert "Refunds ignore tax" in json.dumps(agent.model.requests)

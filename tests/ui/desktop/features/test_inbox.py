@@ -1,3 +1,4 @@
+from talkak.proto.messages.inbox import InboxDeny
 from talkak.ui.desktop.kit.controls import Button
 from tests.support.agents import Ask, Say, start_agent
 from tests.support.hooks import HookRun, wait_for_items
@@ -30,6 +31,19 @@ def test_requests_are_counted_shown_and_answered(talkak):
         window.wait_for_text("Nothing waits for you")
         window.wait_for_text("npm publish Denied")
         window.until(lambda: not window.desk.counts["inbox"] and "inbox" not in window.desk.badges[pane])
+
+        # When the request in sight is settled elsewhere, the next one does not slide under the user's keys.
+        hooks = [HookRun(talkak, project, "codex", "PreToolUse", "cargo publish", pane=pane)]
+        window.wait_for_text("Risky command")
+        hooks.append(HookRun(talkak, project, "codex", "PreToolUse", "uv publish", pane=pane))
+        window.wait_for_text("2 waiting")
+        older, newer = wait_for_items(talkak, 2)
+        talkak.call(InboxDeny(id=older.id))
+        window.wait_for_text("That request was settled elsewhere")
+        window.press("A")
+        talkak.call(InboxDeny(id=newer.id))
+        assert [hook.output()["permissionDecision"] for hook in hooks] == ["deny", "deny"]
+        window.press("Mod+I")
 
         agent = start_agent(talkak, project=project)
         agent.send("Ask me", Ask("Which colour?"), Say("Thanks."))
