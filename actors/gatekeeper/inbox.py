@@ -24,6 +24,7 @@ class Entry:
     hook: Hook | None = None  # while one waits for this item; after a restart, until it has called again
     since: float = field(default_factory=time.time)  # of its dialog being due
     seen: bool = False  # its dialog was, at some time
+    blocked: bool = False  # its pane was, at some time
 
 
 class Inbox:

@@ -21,6 +21,7 @@ from talkak.proto.messages.terminal import TerminalRead
 
 APPEAR_SECONDS = 10  # for a dialog to be drawn, or a hook to call again after a restart
 RECHECK_SECONDS = 0.2  # between two dialogs, a pane is free for a moment
+FIRST_LOOK_SECONDS = 0.02  # a dialog that is answered before anyone has seen it keeps its item until it is overdue
 EVIDENCE_SECONDS = 1  # for the signals that tell a yes in the pane from a no
 SLOW_SECONDS, CALL_SECONDS = 1, 2
 
@@ -70,8 +71,10 @@ class Lookout:
 
     def _state_changed(self, status: PaneStatus) -> None:
         for entry in self._inbox.of_pane(status.pane):
-            own = entry.channel == "hook" or (status.since > entry.since and not self._holds(status.pane))
-            entry.seen |= own and status.state == "blocked"
+            if entry.channel == "hook":
+                entry.seen |= status.state == "blocked"
+            elif status.since > entry.since:
+                entry.blocked |= status.state == "blocked"
         self.wake(status.pane)
 
     async def _watch(self, pane: str) -> None:
@@ -115,8 +118,9 @@ class Lookout:
             except NotFound:
                 return True
             shown = vendor_module(item.agent, "dialogs").is_open(item, screen.text)
-            if not shown and not entry.seen and status.state == "blocked" and not self._holds(item.pane):
-                return False  # a dialog that we cannot read is a dialog all the same
+            if not shown and not self._holds(item.pane) and (status.state == "blocked" or entry.blocked):
+                # The dialog may be put off while the user types, or be one that we cannot read: the state knows.
+                return status.state != "blocked"
         entry.seen |= shown
         return not shown and (entry.seen or _overdue(entry))
 
@@ -148,6 +152,8 @@ def _overdue(entry: Entry) -> bool:
 def _pause(entries: Sequence[Entry]) -> float | None:
     """None if events alone will do."""
     unsure = [e for e in entries if not (e.seen or e.item.held) or (e.channel == "hook" and not e.hook)]
+    if any(time.time() - entry.since < SLOW_SECONDS for entry in unsure):
+        return FIRST_LOOK_SECONDS
     if not entries or not all(map(_overdue, unsure)):
         return RECHECK_SECONDS
     # A held item keeps the pane `blocked`, so no event tells that the dialog beside it has closed.

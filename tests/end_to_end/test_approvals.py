@@ -65,7 +65,8 @@ def press_in_dialog(agent, key):
         with contextlib.suppress(AssertionError):
             return eventually(lambda: choices() != before, seconds=3)
 
-    before = eventually(choices, agent.screen)
+    agent.wait("blocked")
+    before = eventually(lambda: "to cancel" in (shown := choices()) and shown, agent.screen)
     eventually(pressed, agent.screen)
 
 

@@ -4,7 +4,9 @@ import json
 import subprocess
 
 from talkak.actors.agents.gate import gate_hooks
+from talkak.proto.errors import TimedOut
 from talkak.proto.messages.inbox import InboxChanged, InboxList
+from talkak.proto.messages.status import StatusList
 from tests.support.waiting import PATIENCE
 
 
@@ -39,4 +41,9 @@ class HookRun:
 def wait_for_items(instance, count=1, where=lambda item: True):
     """The inbox's items that fit, once there are exactly so many."""
     inboxes = instance.client.snapshots(InboxList(), InboxChanged, PATIENCE)
-    return next(items for inbox in inboxes if len(items := list(filter(where, inbox.items))) == count)
+    try:
+        return next(items for inbox in inboxes if len(items := list(filter(where, inbox.items))) == count)
+    except TimedOut:
+        waiting, statuses = instance.call(InboxList()), instance.call(StatusList()).statuses
+        screens = [f"{status}\n{instance.screen(status.pane)}" for status in statuses]
+        raise AssertionError("\n".join([f"not {count} of {waiting}", *screens])) from None

@@ -43,6 +43,7 @@ def test_requests_are_counted_shown_and_answered(talkak):
         window.press("A")
         talkak.call(InboxDeny(id=newer.id))
         assert [hook.output()["permissionDecision"] for hook in hooks] == ["deny", "deny"]
+        window.wait_for_text("Nothing waits for you")
         window.press("Mod+I")
 
         agent = start_agent(talkak, project=project)

@@ -47,7 +47,7 @@ class InboxPage(View):
         desk.live(self, InboxList, self._set_items, self.show_error, on=[InboxChanged], pace=0.02)
         desk.live(self, InboxHistory, self._set_decisions, on=[InboxDecided])
         ages = QTimer(self, interval=AGE_SECONDS * 1000)
-        ages.timeout.connect(lambda: self._draw() if self.isVisible() else None)
+        ages.timeout.connect(self._age)
         ages.start()
 
     def open(self, **arguments: Any) -> None:
@@ -63,6 +63,11 @@ class InboxPage(View):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not (self._request and self._request.shortcut(event)):
             super().keyPressEvent(event)
+
+    def _age(self) -> None:
+        if self.isVisible():
+            self._paused &= bool(self._items)
+            self._draw()
 
     def _set_items(self, inbox: Inbox) -> None:
         self._items = inbox.items
