@@ -2,8 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QRegion
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.terminal_stream import MAX_COLUMNS, MAX_ROWS
@@ -13,6 +13,7 @@ from talkak.ui.desktop.terminal.painter import RowPainter
 from talkak.ui.desktop.terminal.palette import blend
 
 LEFT, TOP, RIGHT, BOTTOM = 8, 4, 10, 2  # the scrollbar lies in the right margin
+ECHO_ROWS = 3
 
 
 class Canvas(QWidget):
@@ -74,6 +75,8 @@ class Canvas(QWidget):
             region += QRect(0, start, width, stop - start)
         if rows:
             self.repaint(region)
+            if len(rows) <= ECHO_ROWS:
+                self._await_server(region)
             self.drawn.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -99,6 +102,16 @@ class Canvas(QWidget):
                     row_painter.draw(painter, left, top + index * height, self._drawn[index])
             if self._caret:
                 self._draw_caret(painter, self._caret)
+
+    def _await_server(self, painted: QRegion) -> None:
+        """Before it paints the same pixels again, Qt asks the X server whether it has read them.
+
+        An empty paint has it ask now, and not between the next key and its echo.
+        """
+        window = self.window()
+        if QGuiApplication.platformName() == "xcb" and not window.windowHandle().format().hasAlpha():
+            window.backingStore().beginPaint(painted.translated(self.mapTo(window, QPoint())))
+            window.backingStore().endPaint()
 
     def _slack(self) -> int:
         """At a fractional scale, Qt may round an edge either way."""

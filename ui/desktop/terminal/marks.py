@@ -1,7 +1,7 @@
 """What is laid over a row before it is drawn: the selection, matches, a link, the cursor and text being composed."""
 
 from dataclasses import replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 from talkak.ui.desktop.terminal.cells import BLANK, DIRECT, PLAIN, TAIL, WIDE, Glyph, Row, Style, Underline
@@ -10,7 +10,7 @@ from talkak.ui.desktop.terminal.painter import RowPainter
 from talkak.ui.desktop.terminal.palette import blend
 
 
-class Mark(Enum):
+class Mark(IntEnum):
     SELECTED = auto()
     MATCH = auto()
     CURRENT_MATCH = auto()
