@@ -54,20 +54,24 @@ def heard(agent, text):
     eventually(lambda: text in json.dumps(agent.model.requests[-2:], ensure_ascii=False), agent.screen)
 
 
-def press_in_dialog(agent, key):
-    """As a user does: again, if the dialog was too new to take the key."""
-
-    def choices():
-        return "".join(agent.screen().partition(" 1. Yes")[1:])
+def press_until(agent, key, shown):
+    """As a user does: again, if the agent was not yet ready for the key."""
 
     def pressed():
         agent.keys(key)
         with contextlib.suppress(AssertionError):
-            return eventually(lambda: choices() != before, seconds=3)
+            return eventually(shown, seconds=2)
+
+    eventually(pressed, agent.screen)
+
+
+def press_in_dialog(agent, key):
+    def choices():
+        return "".join(agent.screen().partition(" 1. Yes")[1:])
 
     agent.wait("blocked")
     before = eventually(lambda: "to cancel" in (shown := choices()) and shown, agent.screen)
-    eventually(pressed, agent.screen)
+    press_until(agent, key, lambda: choices() != before)
 
 
 def diverge(agent):
@@ -242,8 +246,7 @@ def test_codex(instance):
 
     delete_while_down(agent)
 
-    agent.keys("BTab")
-    talkak.wait_for_text(agent.pane, "Plan mode")
+    press_until(agent, "BTab", lambda: "Plan mode (" in agent.screen())
     options = [{"label": label, "description": label} for label in ("Small", "Large")]
     questions = [
         {"id": name, "header": name, "question": f"Which {name}?", "options": options} for name in ("box", "bag")
