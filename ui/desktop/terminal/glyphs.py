@@ -8,7 +8,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLoggingCategory, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QFontMetricsF, QImage, QPainter, QTransform
 
 from talkak.ui.desktop.terminal.cells import Glyph, text_of, width_of
@@ -100,6 +100,8 @@ class Typeface:
     """A font at one size. All measures are in device pixels."""
 
     def __init__(self, families: tuple[str, ...], pixels: int) -> None:
+        # For a script that no font has, Qt would log a line for each font that it tries.
+        QLoggingCategory.setFilterRules("qt.text.font.db=false")
         self._font = QFont(list(families))
         self._font.setStyleHint(QFont.StyleHint.Monospace, QFont.StyleStrategy.NoSubpixelAntialias)
         self._font.setPixelSize(pixels)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QImage, QPainter
 
-from talkak.ui.desktop.terminal.cells import WIDE
+from talkak.ui.desktop.terminal.cells import BLANK, WIDE
 from talkak.ui.desktop.terminal.engine.binding import ffi, lib
 from talkak.ui.desktop.terminal.engine.emulator import Emulator
 from talkak.ui.desktop.terminal.engine.rows import CELL_BITS
@@ -92,3 +92,30 @@ def test_each_match_lies_on_its_text_however_the_lines_wrap(lines, needle):
     matches = Matches(emulator)
     matches.look_for(needle)
     assert [text_in(emulator, span) for span in matches] == [needle] * sum(line.count(needle) for line in lines)
+
+
+PIECES = [
+    "한",
+    "👍",
+    "🏽",
+    "\u200d",
+    "\ufe0f",
+    "\u0301",
+    "🇰",
+    "a",
+    "\b",
+    "\r\n",
+    "\x1b[P",
+    "\x1b[@",
+    "\x1b[X",
+    "\x1b[42;4m",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=40), st.booleans())
+def test_whatever_is_printed_a_rows_glyphs_fill_exactly_its_cells(pieces, clusters):
+    application()
+    emulator, face = Emulator(5, 3), Typeface(("monospace",), 13).face(False, False)
+    emulator.feed(b"\x1b[?2027h" * clusters + "".join(pieces).encode())
+    for _, row in emulator.changes():
+        assert sum(len(face[glyph]) for glyph in row.glyphs) == len(row.glyphs) * len(face[BLANK])
