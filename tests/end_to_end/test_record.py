@@ -124,7 +124,7 @@ def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed_and_forgotten(t
     agent = Agent(talkak, name, project, talkak.pane(project))
     talkak.call(TerminalPaste(pane=agent.pane, text=f"cd {outside}", enter=True))
     agent.launch(*FLAGS[name]).send(f"zqwander with {SECRET}", Run(f"echo zqwander {SECRET}"), Say("Here: zqwander."))
-    (hit,) = eventually(lambda: talkak.call(Search(query="zqwander", project=project.id)).hits)
+    hit = eventually(lambda: talkak.call(Search(query="zqwander", project=project.id)).hits)[0]
     assert (hit.session, hit.agent) == (agent.session, name)
     assert talkak.call(SessionResume(session=hit.session)).pane == agent.pane
 

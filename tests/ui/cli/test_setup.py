@@ -16,7 +16,7 @@ def test_bash_completes_commands(instance):
     (instance.bin / "talkak").symlink_to(instance.command)
     script = 'eval "$(talkak completion bash)"; COMP_WORDS=(talkak pane re); COMP_CWORD=2; _talkak_completion talkak'
     said = subprocess.check_output(["bash", "-c", script + '; echo "${COMPREPLY[@]}"'], env=instance.env, text=True)
-    assert sorted(said.split()) == ["read", "rename", "reopen", "resume"]
+    assert sorted(said.split()) == ["read", "rename", "reopen", "resize", "resume"]
 
 
 def test_the_launcher_starts_this_talkak_and_can_be_removed(instance):
