@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
+from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -40,7 +40,7 @@ class PaneFrame(QWidget):
         # No event tells of a new folder or program, but the screen changes with either.
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
         self._settled.timeout.connect(self._look_again)
-        self.view.installEventFilter(self)
+        self.view.drawn.connect(self._settled.start)
         theme.events.changed.connect(self._place)
 
     def refresh(self) -> None:
@@ -63,11 +63,6 @@ class PaneFrame(QWidget):
             self._ring, self._offered = ring, offer
             self._place()
             self.update(self.visibleRegion() - self.view.geometry())
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if type(event) is QPaintEvent:
-            self._settled.start()
-        return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place()
