@@ -7,7 +7,7 @@ program changes in answer has changed in Xvfb's framebuffer. Where both are meas
 latency  12 panes are in sight, and keys come 20 to 40 ms apart. Then another pane runs `cat` without end; then each
          of the other eleven prints 30 coloured lines a second.
 redraw   A program writes 300 frames of 200x50 new cells at 60 Hz. Counted are the frames whose last cells show.
-cat      From the key that starts `cat` of 50 MB of text in 200x50 cells until its end shows; the median of 3.
+cat      From the key that starts `cat` of 50 MB of text in 200x50 cells until its end shows; the median of 5.
 memory   The window's PSS with 12 panes full of text, and after a flood in one with the others streaming.
 requests Esc just after attaching, a paste, and scrolling back and finding in a full history, in the widget alone.
 """
@@ -123,7 +123,7 @@ class Bench:
         with self.window(program("cat", self.text)), self.xterm(program("cat", self.text)):
             spots = {screen: screen.find(RED) for screen in (self.ours, self.theirs)}
             seconds = {screen: [] for screen in spots}
-            for colour, screen in itertools.product((GREEN, RED, GREEN), spots):
+            for colour, screen in itertools.product((GREEN, RED, GREEN, RED, GREEN), spots):
                 seconds[screen].append(screen.seconds_to(spots[screen], colour, poll=0.005))
         ours, theirs = map(statistics.median, seconds.values())
         report("cat of 50 MB: xterm", theirs, "s")

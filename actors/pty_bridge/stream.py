@@ -20,6 +20,7 @@ from talkak.proto.terminal_stream import HEADER, MAX_COLUMNS, MAX_PASTE_BYTES, M
 WINDOW_BYTES = 2**20
 READ_BYTES = 2**14
 REATTACH_SECONDS = 0.2
+CRUMB_BYTES, MANY_CRUMBS, COUNTING_SECONDS, GATHER_SECONDS = 512, 60, 0.25, 0.008
 _RECEIVED = memoryview(bytearray(READ_BYTES))
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class Attachment(asyncio.BufferedProtocol):
         self._client: PtyProcess | None = None
         self._frames = bytearray()
         self._unwritten = b""
+        self._counted_since, self._crumbs = 0.0, 0
         self._pasting = self._lagging = self._starting = False
 
     @property
@@ -90,6 +92,7 @@ class Attachment(asyncio.BufferedProtocol):
     def _obey(self, kind: Frame, body: bytes) -> None:
         if kind is Frame.INPUT:
             self._write(body)
+            self._crumbs = 0  # an echo must not wait
             self._sessions.news.note(self._pane)
         elif kind is Frame.REPORT:
             self._write(body)
@@ -152,11 +155,22 @@ class Attachment(asyncio.BufferedProtocol):
             if self._starting:
                 self._starting = False
                 self._take_frames()
+            if len(data) < CRUMB_BYTES:
+                self._gather_crumbs(fd)
         else:
             self._detach()
             self._view.write(preamble(self._server).encode())  # wipes tmux's farewell
             self._take_frames()
             self._actor.after(REATTACH_SECONDS, self._attach)
+
+    def _gather_crumbs(self, fd: int) -> None:
+        """In a flood tmux sends thousands of cursor moves a second. Waking for each would take CPU from it."""
+        if (now := self._loop.time()) > self._counted_since + COUNTING_SECONDS:
+            self._counted_since, self._crumbs = now, 0
+        self._crumbs += 1
+        if self._crumbs > MANY_CRUMBS:
+            self._loop.remove_reader(fd)
+            self._loop.call_later(GATHER_SECONDS, lambda: self._lagging or self.resume_writing())
 
     def _detach(self) -> None:
         if client := self._client:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 
 QUIET = 0.002  # a pause this long in the output ends a frame
 LONGEST_WAIT = 0.016  # for such a pause
-LONGEST_HOLD = 0.1  # for the end of a synchronized update
+LONGEST_HOLD = 0.03  # for the end of a synchronized update, which tmux may drop in a flood
 SHORTEST_FRAME = 0.010
 ECHO_WAIT, ECHO_DRAWS = 0.05, 3  # an echo may come in a few pieces
 TYPING = 1.0  # for this long after a key, other panes give way
