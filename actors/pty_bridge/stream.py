@@ -170,7 +170,7 @@ class Attachment(asyncio.BufferedProtocol):
         self._crumbs += 1
         if self._crumbs > MANY_CRUMBS:
             self._loop.remove_reader(fd)
-            self._loop.call_later(GATHER_SECONDS, lambda: self._lagging or self.resume_writing())
+            self._loop.call_later(GATHER_SECONDS, lambda: None if self._lagging else self.resume_writing())
 
     def _detach(self) -> None:
         if client := self._client:
