@@ -4,7 +4,7 @@ import sys
 
 from talkak.proto import lean
 
-lean.without_tls()
+lean.without_optional_libraries()
 lean.without_pydantic_plugins()
 
 from talkak.actors.runtime.runner import run  # noqa: E402

@@ -11,6 +11,7 @@ def without_pydantic_plugins() -> None:
     sys.modules.setdefault(loader.__name__, loader)
 
 
-def without_tls() -> None:
-    """asyncio loads OpenSSL if it can. Actors make no network call."""
-    sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
+def without_optional_libraries() -> None:
+    """The standard library loads these if it can. Actors make no network call, and open no such archive."""
+    for name in ("ssl", "bz2", "lzma"):
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]

@@ -19,6 +19,7 @@ class Link:
         self._loop, self._home = loop, home
         self._lines: dict[str, Line] = {}
         self._feed: Feed | None = None
+        self._closed = False
 
     def ask(
         self,
@@ -29,7 +30,9 @@ class Link:
         to: str = "",
         seconds: float | None = None,
     ) -> None:
-        """Exactly one of the two callbacks runs. `to` names the actor, for requests that every actor serves."""
+        """One of the callbacks runs, unless the link is closed first. `to` is for requests that every actor serves."""
+        if self._closed:
+            return
         actor = to or request.served_by
         if actor not in self._lines:
             self._lines[actor] = Line(self._loop, self._home, actor)
@@ -45,10 +48,13 @@ class Link:
 
         Returns a function that ends the subscription.
         """
+        if self._closed:
+            return lambda: None
         self._feed = self._feed or Feed(self._loop, self._home)
         return self._feed.follow(kind, on_event, resync)
 
     def close(self) -> None:
+        self._closed = True
         for line in self._lines.values():
             line.close()
         if self._feed:

@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 import time
@@ -40,14 +39,6 @@ def conf_variables(home: Home) -> dict[str, str]:
         "TALKAK_SUPERVISED_RUNTIME": str(home.runtime),
     }
     return variables | ({"TALKAK_HOME": str(home.root)} if home.root else {})
-
-
-def require_tmux() -> None:
-    path = child_environment()["PATH"]
-    if not shutil.which("tmux", path=path):
-        managers = {"brew": "brew install tmux", "dnf": "sudo dnf install tmux", "pacman": "sudo pacman -S tmux"}
-        command = next((c for name, c in managers.items() if shutil.which(name, path=path)), "sudo apt install tmux")
-        raise Unavailable(f"tmux is not installed. Install it with `{command}`.")
 
 
 class Supervisor:

@@ -18,7 +18,8 @@ from talkak.proto.environment import child_environment
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.actor import ACTORS, Check, Finding
 from talkak.proto.paths import Home
-from talkak.proto.supervision import Supervisor, require_tmux
+from talkak.proto.supervision import Supervisor
+from talkak.proto.tmux import require_tmux
 from talkak.ui import operations
 from talkak.ui.text import megabytes
 

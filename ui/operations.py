@@ -11,7 +11,8 @@ from talkak.proto.client import Client
 from talkak.proto.errors import TalkakError, Unavailable
 from talkak.proto.message import Model
 from talkak.proto.messages.actor import ACTORS, Ping, Vitals
-from talkak.proto.supervision import START_SECONDS, Program, Supervisor, require_tmux
+from talkak.proto.supervision import START_SECONDS, Program, Supervisor
+from talkak.proto.tmux import require_tmux
 
 PING_SECONDS = 3
 

@@ -55,6 +55,9 @@ class Line:
 
 def alone(request: bytes, connected: bool, folders: list[str]) -> bytes:
     """Decide with Talkak's own code, in this process. If that is uninstalled, there is nothing to say."""
+    import gc
+
+    gc.disable()
     sys.path += folders[2:]
     try:
         import talkak  # noqa: F401

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from talkak.proto.environment import child_environment
 from talkak.proto.errors import Invalid, Unavailable
 from talkak.proto.paths import Home
-from talkak.proto.supervision import require_tmux
+from talkak.proto.tmux import require_tmux
 
 Command = Sequence[str]
 

@@ -69,9 +69,10 @@ class _Watch(events.FileSystemEventHandler):
             self._stop = lambda: self._observer.unschedule(watch)
 
     def _poll(self) -> None:
-        self._start()
         if self._folder.exists():
-            self._collect({self._folder})
+            self._collect({self._folder})  # which tries to watch it again
+        else:
+            self._stop = self._actor.after(POLL_SECONDS, self._poll)
 
     def _collect(self, paths: set[Path]) -> None:
         if not self._paths:

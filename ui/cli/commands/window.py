@@ -22,7 +22,7 @@ def open_window(folder: str | None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise Unavailable("There is no display to open the window on. Run `talkak up` to work without one.")
     if not supervisor_running(home):
-        from talkak.proto.supervision import require_tmux
+        from talkak.proto.tmux import require_tmux
 
         require_tmux()
         config.check(home)
