@@ -95,7 +95,6 @@ class Line:
             self._fail(key, Unavailable("Talkak is not running. Start it with `talkak up`."))
 
     def _fail_unsent(self, key: bytes) -> None:
-        self._flush()
         if key in self._unsent:
             self._fail(key, Unavailable(f"{self._actor} is not running. See `talkak logs {self._actor}`."))
 

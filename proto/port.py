@@ -35,14 +35,16 @@ class Port:
     ) -> None:
         self.socket = socket
         self._loop, self._received, self._idle = loop, received, idle
+        self._awaited = zmq.POLLIN.value
         self._unwatch = loop.watch(socket.fileno(), self.drain)
         loop.later(0, self.drain)
 
     def send(self, frames: Sequence[bytes]) -> bool:
-        """False if no peer can take the message now."""
+        """False if no peer can take the message now; `idle` runs once one can."""
         try:
             self.socket.send_multipart(frames, zmq.NOBLOCK)
         except zmq.Again:
+            self._awaited |= zmq.POLLOUT.value
             return False
         finally:
             self.look_again()
@@ -50,13 +52,14 @@ class Port:
 
     def look_again(self) -> None:
         """ZeroMQ's descriptor is edge-triggered, and any use of the socket may swallow the edge."""
-        if self._readable():
+        if self._ready(self._awaited):
             self._loop.later(0, self.drain)
 
     def drain(self) -> None:
         try:
             for _ in range(BATCH):
-                if not self._readable():
+                if not self._ready(zmq.POLLIN.value):
+                    self._awaited = zmq.POLLIN.value
                     if self._idle and not self.socket.closed:
                         self._idle()
                     return
@@ -68,5 +71,5 @@ class Port:
         self._unwatch()
         self.socket.close()
 
-    def _readable(self) -> bool:
-        return not self.socket.closed and bool(int(self.socket.get(zmq.EVENTS)) & zmq.POLLIN.value)
+    def _ready(self, events: int) -> bool:
+        return not self.socket.closed and bool(int(self.socket.get(zmq.EVENTS)) & events)
