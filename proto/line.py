@@ -16,6 +16,7 @@ from talkak.proto.port import Callback, Frames, Loop, Port, new_socket
 
 CONNECT_SECONDS = 0.05  # a running actor connects sooner; after this, look whether Talkak runs at all
 RESTART_SECONDS = 6  # how long a request waits for an actor that is being restarted
+_MONITORS = itertools.count()  # a closed monitor lets go of its address only a moment later
 
 
 def supervisor_running(home: Home) -> bool:
@@ -39,7 +40,7 @@ class Line:
         self._unsent: dict[bytes, _Call] = {}
         self._sent: dict[bytes, _Call] = {}
         dealer = new_socket(zmq.DEALER, immediate=1)
-        monitor = dealer.get_monitor_socket(zmq.EVENT_DISCONNECTED, f"inproc://line-{id(self)}-{actor}")
+        monitor = dealer.get_monitor_socket(zmq.EVENT_DISCONNECTED, f"inproc://monitor-{next(_MONITORS)}")
         self._monitor = Port(loop, monitor, self._disconnected)
         dealer.connect(home.address(actor))
         self._port = Port(loop, dealer, self._replied, idle=self._flush)
