@@ -128,7 +128,15 @@ def _steady_copy(path: Path, copy: Path) -> Path | None:
 def _unpack(source: Path, folder: Path) -> None:
     try:
         with tarfile.open(source) as archive:
-            archive.extractall(folder, filter="data")
+            # By hand, as Debian 12's Python has no extraction filters.
+            for member in archive:
+                target, content = (folder / member.name).resolve(), member.isfile() and archive.extractfile(member)
+                if not content or not target.is_relative_to(folder.resolve()):
+                    raise tarfile.ExtractError(member.name)
+                target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                target.touch(0o600)
+                with target.open("wb") as file:
+                    shutil.copyfileobj(content, file)
         version = json.loads((folder / MANIFEST).read_text())["format"]
     except FileNotFoundError:
         if source.exists():

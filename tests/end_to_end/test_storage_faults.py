@@ -110,6 +110,10 @@ def test_damage_is_found_and_repaired_and_a_backup_brings_back_what_no_source_ha
     with tarfile.open(backup) as archive:
         cut.write_bytes(backup.read_bytes()[: archive.getmembers()[-2].offset])
     assert "not a whole Talkak backup" in instance.fails("restore", cut)
+    with tarfile.open(cut, "w") as archive:
+        archive.addfile(tarfile.TarInfo("../escaped"))
+    assert "Nothing was changed" in instance.fails("restore", cut)
+    assert not list(instance.root.rglob("escaped"))
     pane = instance.pane(project, "cat")
     gate = instance.home.store("gatekeeper") / "hook"
     guarding = gate.stat().st_ino
