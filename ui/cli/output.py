@@ -22,7 +22,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
-    """Plain columns; importing rich would double the time that a short command takes."""
+    """Plain columns; importing a table library would double the time that a short command takes."""
     cells = [["-" if cell is None else one_line(str(cell)) for cell in row] for row in rows]
     if not cells:
         return say(empty)
