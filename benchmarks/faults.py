@@ -6,6 +6,7 @@ the window and supervisord get SIGKILL in a seeded order. Then every prompt, com
 
 import argparse
 import os
+import re
 import signal
 import sys
 
@@ -37,7 +38,9 @@ def main():
         faults = run.run(options.kills)
         report("rounds of a prompt, a commit and a fact", sum(map(len, run.jobs.values())), "rounds")
         report(f"faults after {options.kills} kills", len(faults), "faults", at_most=0)
-        report("tracebacks in the logs", instance.logs().count("Traceback"), "", at_most=0)
+        tracebacks = re.findall(r"(?m)^Traceback.*\n(?: .*\n)*.*", instance.logs())
+        report("tracebacks in the logs", len(tracebacks), "", at_most=0)
+        faults += tracebacks
         if faults:
             sys.exit("\n".join(faults))
 
