@@ -56,7 +56,7 @@ def test_folder_arguments_and_environment_stay_text(bridge):
 
 def test_a_lone_argument_is_a_program_and_no_shell_line(bridge):
     program = bridge.root / "a=b c; $x"
-    program.write_text("#!/bin/sh\necho ran\n")
+    program.write_text("#!/bin/sh\necho ran\nexec cat\n")
     program.chmod(0o700)
     bridge.wait_for_text(open_terminal(bridge, program), "ran")
 
