@@ -27,6 +27,7 @@ class Run:
     working: bool = False
     turns: int = 0
     worked_at: float = 0  # the last proof of work; an end from before it is old news
+    idle_at: float = 0  # when the agent reported that it had stopped, unless it has reported work since
     tools: dict[str, tuple[str, str]] = field(default_factory=dict)  # id -> what it does, and whose it is
     subagents: tuple[str, ...] = ()
     compacting: bool = False

@@ -179,6 +179,7 @@ def _apply_to_turn(run: Run, signal: Signal) -> None:
             if run.working and not run.outcome and not run.hooked:
                 run.outcome, run.outcome_source = ("done", ""), signal.source
             run.queued = signal.queued or run.delegated
+            run.idle_at = 0 if run.queued else signal.at
             run.settling = run.working and (run.queued or not run.outcome)
             if not run.settling:
                 _rest(run)
@@ -193,6 +194,7 @@ def _work(run: Run, signal: Signal) -> None:
     run.working = run.ready = run.owed = True
     run.settling, run.outcome, run.worked_at = False, None, signal.at
     run.compacting = signal.kind == "compacting"
+    run.idle_at = run.idle_at if signal.hooked else 0
     if signal.kind == "tool_started":
         run.tools = run.tools | {signal.tool_id: (_label(signal), "")}
     elif signal.kind == "prompt":
@@ -211,7 +213,8 @@ def _end_turn(run: Run, signal: Signal) -> None:
     # After an interrupt the state stands until the agent is idle, and does not pass through `thinking`.
     if signal.kind != "interrupted":
         _end_tools(run, None)
-    if (run.settling and not run.queued) or not run.reports:
+    # Behind a backlog, a turn's hooks can be read after the agent's own report of its end, and no other will come.
+    if (run.settling and not run.queued) or not run.reports or signal.at < run.idle_at:
         _rest(run)
 
 

@@ -143,3 +143,9 @@ def test_after_any_past_the_agents_own_word_and_its_death_decide(past):
             resting = step(resting, signal(kind, 61, subagents=()))
         assert resting.state not in ("thinking", "tool", "shell")
     assert step(facts, signal("gone", 61)).state == "shell"
+
+
+@pytest.mark.parametrize(("later", "state"), [([], "done"), ([("busy", {"at": 15})], "thinking")])
+def test_hooks_read_after_the_agent_has_reported_the_end_of_their_turn(later, state):
+    reported = [("busy", {"at": 10}), ("idle", {"at": 13}), ("settled", {"at": 14}), *later]
+    assert play(*reported, ("prompt", {"at": 11}), ("stop", {"at": 12}))[-1].state == state
