@@ -15,6 +15,7 @@ from pathlib import Path
 from talkak.proto.client import Client
 from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.paths import Home
+from talkak.proto.stores import COMPANIONS, KEPT, open_reader
 from talkak.proto.supervision import Supervisor
 from talkak.ui import operations
 
@@ -98,8 +99,8 @@ def _stored_files(home: Home) -> Iterator[Path]:
             for path in store.rglob("*")
             if path.is_file()
             and path.relative_to(store).parts[0] not in LIVE
-            and not path.name.endswith(("-wal", "-shm", ".draft"))
-            and ".damaged-" not in path.name
+            and not path.name.endswith((*COMPANIONS, ".draft"))
+            and KEPT not in path.name
         ]
         # An index before the logs that it was made from.
         yield from sorted(files, key=lambda path: (path.suffix != ".sqlite", path))
@@ -110,10 +111,7 @@ def _steady_copy(path: Path, copy: Path) -> Path | None:
     copy.touch(0o600)
     if path.suffix == ".sqlite":
         try:
-            with (
-                closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as live,
-                closing(sqlite3.connect(copy)) as snapshot,
-            ):
+            with closing(open_reader(path)) as live, closing(sqlite3.connect(copy)) as snapshot:
                 live.backup(snapshot)
         except sqlite3.Error as error:
             raise Refused(f"{path} cannot be copied: {error}. See `talkak doctor`.") from None

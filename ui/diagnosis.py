@@ -6,22 +6,21 @@ import shutil
 import sqlite3
 import stat
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 from talkak.proto import config
-from talkak.proto.build import installed_build
 from talkak.proto.client import Client
 from talkak.proto.environment import child_environment
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.actor import ACTORS, Check, Finding
 from talkak.proto.paths import Home
+from talkak.proto.stores import COMPANIONS, KEPT, is_damage, open_reader, set_aside
 from talkak.proto.supervision import Supervisor
 from talkak.proto.tmux import require_tmux
 from talkak.ui import operations
-from talkak.ui.text import megabytes
+from talkak.ui.text import byte_size
 
 LOW_DISK_BYTES = 200e6
 
@@ -43,10 +42,7 @@ def repair(client: Client) -> list[Path]:
         owner, running = database.relative_to(client.home.data).parts[0], supervisor.running
         if running:
             supervisor.stop_program(owner)
-        kept.append(database.with_name(f"{database.name}.damaged-{time.time_ns()}"))
-        for suffix in ("", "-wal", "-shm"):
-            if (part := Path(f"{database}{suffix}")).exists():
-                part.rename(f"{kept[-1]}{suffix}")
+        kept.append(set_aside(database))
         if running:
             operations.restart(client, owner)
     return kept
@@ -97,10 +93,10 @@ def _stores(home: Home) -> Iterator[Finding]:
             subject="data", level="error", detail=f"{locked[0]} is not writable.", remedy="Restore write access."
         )
     elif free < LOW_DISK_BYTES:
-        detail = f"Only {megabytes(free)} are free under {home.data}."
+        detail = f"Only {byte_size(free)} are free under {home.data}."
         yield Finding(subject="data", level="warning" if free else "error", detail=detail, remedy="Free some space.")
     else:
-        yield Finding(subject="data", level="ok", detail=f"{home.data}, {megabytes(free)} free")
+        yield Finding(subject="data", level="ok", detail=f"{home.data}, {byte_size(free)} free")
     for database in _databases(home):
         name = str(database.relative_to(home.data))
         if damage := _damage(database):
@@ -109,9 +105,9 @@ def _stores(home: Home) -> Iterator[Finding]:
             )
             yield Finding(subject=name, level="error", detail=f"Damaged: {damage}", remedy=remedy)
         else:
-            yield Finding(subject=name, level="ok", detail=f"Sound, {megabytes(database.stat().st_size)}")
-    for copy in sorted(home.data.rglob("*.damaged-*")):
-        if not copy.name.endswith(("-wal", "-shm")):
+            yield Finding(subject=name, level="ok", detail=f"Sound, {byte_size(database.stat().st_size)}")
+    for copy in sorted(home.data.rglob(f"*{KEPT}*")):
+        if not copy.name.endswith(COMPANIONS):
             remedy = "If nothing is missing, delete it. If something is, use `talkak restore FILE`."
             yield Finding(subject="data", level="warning", detail=f"A damaged store was kept as {copy}.", remedy=remedy)
 
@@ -122,10 +118,10 @@ def _databases(home: Home) -> list[Path]:
 
 def _damage(database: Path) -> str | None:
     try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as reader:
+        with closing(open_reader(database)) as reader:
             (verdict,) = reader.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.DatabaseError as error:
-        return str(error) if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else None
+        return str(error) if is_damage(error) else None
     return None if verdict == "ok" else " ".join(verdict.split())
 
 
@@ -135,7 +131,7 @@ def _actors(client: Client) -> Iterator[Finding]:
         yield Finding(subject="actors", level="warning", detail=detail, remedy="Start them with `talkak up`.")
         return
     actors = operations.health(client)
-    if {actor.build for actor in actors} - {None, installed_build()}:
+    if operations.out_of_date(actors):
         detail = "They run other code than is installed."
         yield Finding(subject="actors", level="warning", detail=detail, remedy="`talkak up` restarts them.")
     elif all(actor.state == "running" for actor in actors):

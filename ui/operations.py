@@ -34,7 +34,7 @@ def up(client: Client) -> None:
     config.check(client.home)
     supervisor = Supervisor(client.home)
     with supervisor.exclusively():
-        if supervisor.running and {actor.build for actor in health(client)} - {None, installed_build()}:
+        if supervisor.running and out_of_date(health(client)):
             supervisor.stop()
         if not supervisor.running:
             supervisor.start()
@@ -72,6 +72,10 @@ def health(client: Client, seconds: float = PING_SECONDS) -> list[ActorHealth]:
     client.loop.run_until(lambda: len(answers) == len(asked))
     in_order = sorted(programs, key=lambda program: (*ACTORS, program.name).index(program.name))
     return [_judge(program, answers.get(program.name)) for program in in_order]
+
+
+def out_of_date(actors: list[ActorHealth]) -> bool:
+    return bool({actor.build for actor in actors} - {None, installed_build()})
 
 
 def _judge(program: Program, answer: Vitals | TalkakError | None) -> ActorHealth:

@@ -22,8 +22,10 @@ def duration(seconds: float) -> str:
     return f"{max(0, int(seconds))}s"
 
 
-def megabytes(size: float) -> str:
-    return f"{size / 1e6:,.0f} MB"
+def byte_size(size: float) -> str:
+    if size >= 1e10:
+        return f"{size / 1e9:,.0f} GB"
+    return f"{size / 1e6:,.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
 
 
 def counted(number: int, noun: str) -> str:

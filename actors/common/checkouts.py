@@ -9,11 +9,20 @@ NESTING = 2  # how far below a granted folder repos are looked for
 _DEPENDENCIES = {"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"}
 
 
+def checkout_of(path: Path) -> Path | None:
+    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+
+
+def own_dir(checkout: Path) -> Path:
+    """Where git keeps this one checkout's state. Raises `OSError` or `ValueError` if it is no checkout."""
+    marker = checkout / ".git"
+    return marker if marker.is_dir() else checkout / marker.read_text().removeprefix("gitdir:").strip()
+
+
 def common_dir(checkout: Path) -> Path | None:
     """The folder that all worktrees of a repo share, and so the repo's identity. None if this is no checkout."""
-    marker = checkout / ".git"
     try:
-        own = marker if marker.is_dir() else checkout / marker.read_text().removeprefix("gitdir:").strip()
+        own = own_dir(checkout)
         with contextlib.suppress(FileNotFoundError):
             own /= (own / "commondir").read_text().strip()
         return Path(os.path.realpath(own))

@@ -15,6 +15,7 @@ from talkak.proto.errors import TalkakError
 from talkak.proto.messages import commits as c
 from talkak.proto.messages import graph as m
 from talkak.proto.messages.actor import CatchUp, Finding
+from talkak.proto.stores import KEPT
 
 
 def start(actor: Actor) -> None:
@@ -72,7 +73,7 @@ async def _findings(actor: Actor, graphs: Graphs) -> list[Finding]:
             findings.append(Finding(subject=subject, level="ok", detail=f"Nodes: {count:,}."))
         except TalkakError as error:
             findings.append(Finding(subject=subject, level="error", detail="It cannot be opened.", remedy=str(error)))
-        for copy in sorted(actor.store.glob(f"{project.id}.jsonl.damaged-*")):
+        for copy in sorted(actor.store.glob(f"{project.id}.jsonl{KEPT}*")):
             detail = f"Its log was damaged and has been healed. The damaged copy is {copy}."
             findings.append(Finding(subject=subject, level="warning", detail=detail, remedy="Delete the copy."))
     return findings

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from talkak.actors.common.checkouts import common_dir
+from talkak.actors.common.checkouts import checkout_of, common_dir
 
 
 class Places:
@@ -33,10 +33,6 @@ class Places:
         if self.folders and real.is_relative_to(self.folders[0]):
             return str(real.relative_to(self.folders[0]))
         return str(real) if any(real.is_relative_to(folder) for folder in self.folders) else None
-
-
-def checkout_of(path: Path) -> Path | None:
-    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
 
 
 def _in_main_checkout(real: Path) -> Path:

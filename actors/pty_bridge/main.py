@@ -40,5 +40,5 @@ async def _check(server: Server) -> list[Finding]:
         sessions = await server.look()
     except Unavailable as error:
         remedy = "Install tmux 3.3a or later. If tmux was upgraded while panes ran, end its old server."
-        return [Finding(subject="tmux", level="error", detail=str(error), remedy=remedy)]
-    return [Finding(subject="tmux", level="ok", detail=f"version {server.version}, sessions: {len(sessions)}")]
+        return [Finding(subject="tmux server", level="error", detail=str(error), remedy=remedy)]
+    return [Finding(subject="tmux server", level="ok", detail=f"It answers; panes: {len(sessions)}.")]

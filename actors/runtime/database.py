@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from talkak.actors.runtime.failures import is_damage
-from talkak.actors.runtime.files import refuse_newer, set_aside
+from talkak.actors.runtime.files import refuse_newer
+from talkak.proto.stores import is_damage, set_aside
 
 log = logging.getLogger(__name__)
 
@@ -24,16 +24,8 @@ def open_database(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
-    kept = set_aside(path)
-    for suffix in ("-wal", "-shm"):
-        if (companion := Path(f"{path}{suffix}")).exists():
-            companion.rename(f"{kept}{suffix}")
-    log.error("%s was damaged, and is kept as %s", path, kept)
+    log.error("%s was damaged, and is kept as %s", path, set_aside(path))
     return _open(path, migrations)
-
-
-def open_reader(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
 
 
 @contextmanager

@@ -5,7 +5,8 @@ import logging
 from pathlib import Path
 from typing import Generic
 
-from talkak.actors.runtime.files import refuse_newer, set_aside, write_atomically
+from talkak.actors.runtime.files import refuse_newer, write_atomically
+from talkak.proto.stores import set_aside
 from talkak.proto.wire import ModelT
 
 log = logging.getLogger(__name__)

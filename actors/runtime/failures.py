@@ -2,11 +2,11 @@
 
 import errno
 import logging
-import sys
 
 from pydantic import ValidationError
 
 from talkak.proto.errors import Invalid, StorageFailed, TalkakError
+from talkak.proto.stores import is_damage, sqlite_code
 from talkak.proto.wire import describe
 
 log = logging.getLogger(__name__)
@@ -17,11 +17,6 @@ _BY_ERRNO = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL, errno.EROFS: _READ_ONLY, 
 _BY_SQLITE_CODE = {3: _READ_ONLY, 8: _READ_ONLY, 14: _READ_ONLY, 13: _FULL, 10: "the disk failed or is full. Check it."}
 
 
-def is_damage(error: BaseException) -> bool:
-    sqlite3 = sys.modules.get("sqlite3")
-    return bool(sqlite3 and _sqlite_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB))
-
-
 def explain(error: Exception, actor: str) -> TalkakError:
     if isinstance(error, TalkakError):
         return error
@@ -30,7 +25,7 @@ def explain(error: Exception, actor: str) -> TalkakError:
         return StorageFailed(
             f"A database of {actor} is damaged. `talkak doctor --repair` rebuilds it and keeps a copy."
         )
-    cause = _BY_ERRNO.get(error.errno or 0) if isinstance(error, OSError) else _BY_SQLITE_CODE.get(_sqlite_code(error))
+    cause = _BY_ERRNO.get(error.errno or 0) if isinstance(error, OSError) else _BY_SQLITE_CODE.get(sqlite_code(error))
     if cause:
         log.error("Cannot write: %s", error)
         return StorageFailed(f"{actor} cannot save: {cause}")
@@ -38,7 +33,3 @@ def explain(error: Exception, actor: str) -> TalkakError:
     if isinstance(error, ValidationError):
         return Invalid(f"Malformed {error.title}: {describe(error)}.")
     return TalkakError(f"{actor} failed with {type(error).__name__}. See `talkak logs {actor}`.")
-
-
-def _sqlite_code(error: BaseException) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

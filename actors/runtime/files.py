@@ -1,7 +1,6 @@
 """Private, durable files."""
 
 import os
-import time
 from pathlib import Path
 
 from talkak.proto.errors import StorageFailed
@@ -25,11 +24,6 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
         os.fsync(folder)
     finally:
         os.close(folder)
-
-
-def set_aside(path: Path) -> Path:
-    """Keep a damaged file under another name."""
-    return path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
 
 
 def refuse_newer(path: Path, found: int, known: int) -> None:

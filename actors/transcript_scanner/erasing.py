@@ -13,6 +13,7 @@ from talkak.actors.transcript_scanner.store import IN, Store, array
 from talkak.actors.transcript_scanner.sums import Touched
 from talkak.proto.errors import Unavailable
 from talkak.proto.messages.record import Erasure, Erasures, Forgotten, ForgottenList
+from talkak.proto.stores import KEPT
 
 _AT_ONCE = 2000
 _BY_SESSION = ("inherited", "responses", "token_sums", "entry_sums", "skipped")
@@ -127,7 +128,7 @@ class Eraser:
 
 def _remove_damaged_copies(record: Path, names: list[str]) -> None:
     """Nothing can be erased inside one, so one that names what was erased goes whole."""
-    for copy in record.parent.glob(f"{record.name}.damaged-*"):
+    for copy in record.parent.glob(f"{record.name}{KEPT}*"):
         if copy.stat().st_size:
             with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
                 if any(content.find(name.encode()) >= 0 for name in names):

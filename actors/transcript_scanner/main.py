@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.database import open_reader
 from talkak.actors.transcript_scanner import facts, health, projects, reading
 from talkak.actors.transcript_scanner.erasing import Eraser
 from talkak.actors.transcript_scanner.insights import main as insights
@@ -24,6 +23,7 @@ from talkak.proto.messages import record as m
 from talkak.proto.messages.actor import CatchUp
 from talkak.proto.messages.search import FactIndex, Indexed, Search
 from talkak.proto.messages.usage import UsageGet
+from talkak.proto.stores import open_reader
 
 RequestT = TypeVar("RequestT", bound=Request[Any])
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from talkak.actors.common.checkouts import own_dir
 from talkak.proto.errors import Invalid, NotFound
 from talkak.proto.messages.workspace import Grant, Workspace
 
@@ -50,5 +51,5 @@ def _linked_worktrees(checkout: Path) -> Iterator[str]:
         with contextlib.suppress(OSError, ValueError):
             marker = entry / (entry / "gitdir").read_text().strip()
             # Only if the worktree points back: a repo's files alone must not widen a grant.
-            if (marker.parent / marker.read_text().removeprefix("gitdir:").strip()).samefile(entry):
+            if own_dir(marker.parent).samefile(entry):
                 yield os.path.realpath(marker.parent)

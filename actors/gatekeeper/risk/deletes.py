@@ -28,7 +28,7 @@ def danger(command: Command, argv: Sequence[str], roots: Sequence[str], deletabl
     return None
 
 
-def checkout_of(cwd: str, folders: Sequence[str]) -> str | None:
+def granted_root(cwd: str, folders: Sequence[str]) -> str | None:
     """The root of the project's folder, or of a git worktree of one, that holds `cwd`."""
     folder, roots = _real(cwd), [_real(folder) for folder in folders]
     while folder not in roots:

@@ -37,7 +37,7 @@ MAX_REASONS = 5
 def risks(line: str, cwd: str, variables: Mapping[str, str], policy: Policy) -> list[str]:
     """Empty for an ordinary command. `variables` holds the agent's HOME and the like."""
     try:
-        checkout = deletes.checkout_of(cwd, policy.folders)
+        checkout = deletes.granted_root(cwd, policy.folders)
         known = {**variables, "$(mktemp)": deletes.FRESH_FOLDER}
         if checkout:
             known["$(git rev-parse --show-toplevel)"] = checkout

@@ -9,6 +9,7 @@ from pathlib import Path
 from talkak.actors.graph_writer.store import index, records
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.runtime.database import transaction
+from talkak.proto.stores import KEPT
 
 _THEIRS = "session IN (SELECT value FROM json_each(?))"
 
@@ -38,7 +39,7 @@ def erase_sessions(graph: Graph, sessions: Collection[str]) -> None:
 
 
 def erase_damaged_copies(folder: Path, sessions: Collection[str]) -> None:
-    for copy in folder.glob("*.damaged-*"):
+    for copy in folder.glob(f"*{KEPT}*"):
         if copy.stat().st_size:
             with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
                 if any(content.find(session.encode()) >= 0 for session in sessions):

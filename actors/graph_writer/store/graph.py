@@ -12,9 +12,9 @@ from talkak.actors.graph_writer.store import index, records, validator
 from talkak.actors.graph_writer.store.log import Extent, Log
 from talkak.actors.graph_writer.store.records import NodeRecord, Record
 from talkak.actors.runtime.database import open_database, transaction
-from talkak.actors.runtime.failures import is_damage
-from talkak.actors.runtime.files import refuse_newer, set_aside
+from talkak.actors.runtime.files import refuse_newer
 from talkak.proto.errors import Refused, Unavailable
+from talkak.proto.stores import is_damage, set_aside
 
 CACHE_KB, WAL_PAGES = 2000, 1000
 BULK_CACHE_KB, BULK_WAL_PAGES = 12_000, 16_000

@@ -2,11 +2,12 @@
 
 import os
 import shutil
-import time
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
+
+from talkak.proto.stores import kept_name
 
 CHUNK_BYTES = 2**20
 
@@ -69,7 +70,7 @@ class Log:
         return extent
 
     def keep_copy(self) -> Path:
-        copy = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")
+        copy = kept_name(self.path)
         try:
             with _private(self.path, "ab"):
                 shutil.copy(self.path, copy)

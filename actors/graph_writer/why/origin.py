@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from talkak.actors.common.checkouts import common_dir
+from talkak.actors.common.checkouts import checkout_of, common_dir
 from talkak.actors.common.masking import mask
 from talkak.actors.graph_writer.graphs import Graphs
-from talkak.actors.graph_writer.places import Places, checkout_of
+from talkak.actors.graph_writer.places import Places
 from talkak.actors.graph_writer.queries.commits import maker
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import change_id

@@ -8,13 +8,13 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.database import open_reader
 from talkak.actors.transcript_scanner.insights.days import Days
 from talkak.actors.transcript_scanner.insights.pulse import pulse, sessions_behind
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.commits import CommitCount, CommitCounts, CommitList
 from talkak.proto.messages.picture import Pulse, PulseDrill, PulseGet, PulseRange, PulseSessions
 from talkak.proto.messages.workspace import Project, WorkspaceGet
+from talkak.proto.stores import open_reader
 
 T = TypeVar("T")
 

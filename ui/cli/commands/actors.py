@@ -13,7 +13,7 @@ from talkak.proto.paths import Home
 from talkak.proto.supervision import conf_file, conf_variables
 from talkak.ui import operations
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.text import duration, megabytes
+from talkak.ui.text import byte_size, duration
 
 
 @click.command()
@@ -52,7 +52,7 @@ def status(as_json: bool) -> None:
         print_json({"actors": actors})
         return
     rows = [
-        (a.name, a.state, a.pid, a.uptime and duration(a.uptime), a.restarts, a.memory and megabytes(a.memory))
+        (a.name, a.state, a.pid, a.uptime and duration(a.uptime), a.restarts, a.memory and byte_size(a.memory))
         for a in actors
     ]
     print_table(("actor", "state", "pid", "uptime", "restarts", "memory"), rows, "No actors are configured.")

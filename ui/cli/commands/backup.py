@@ -9,7 +9,7 @@ from talkak.proto.paths import Home
 from talkak.ui import archive
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
-from talkak.ui.text import megabytes
+from talkak.ui.text import byte_size
 
 
 @click.command()
@@ -20,7 +20,7 @@ def backup(file: str, as_json: bool) -> None:
     target = Path(absolute(file))
     archive.back_up(Home.from_environment(), target)
     size = target.stat().st_size
-    print_json({"file": target, "bytes": size}) if as_json else say(f"Wrote {target} ({megabytes(size)}).")
+    print_json({"file": target, "bytes": size}) if as_json else say(f"Wrote {target} ({byte_size(size)}).")
 
 
 @click.command()

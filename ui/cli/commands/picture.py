@@ -16,7 +16,7 @@ from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.gauges import describe, percent
 from talkak.ui.moments import moment, own_zone
 from talkak.ui.pulse import MEASURES
-from talkak.ui.text import duration, megabytes, one_line
+from talkak.ui.text import byte_size, duration, one_line
 
 _DAY = "%Y-%m-%d"
 _BARS = "·▁▂▃▄▅▆▇█"
@@ -144,9 +144,9 @@ def gauges(system: bool, as_json: bool) -> None:
             load = client.call(LoadSample())
         if as_json:
             return print_json(load)
-        memory = f"{megabytes(load.memory_used)} of {megabytes(load.memory_total)}"
+        memory = f"{byte_size(load.memory_used)} of {byte_size(load.memory_total)}"
         say(f"CPU {load.cpu_percent:.0f}% of {load.cores} cores, memory {memory}\n")
-        trees = [(p.pane, _percent(p.cpu_percent), megabytes(p.memory), p.processes) for p in load.panes]
+        trees = [(p.pane, _percent(p.cpu_percent), byte_size(p.memory), p.processes) for p in load.panes]
         return print_table(("pane", "cpu", "memory", "processes"), trees, "No panes.")
     with Client() as client:
         found = client.call(LimitList())

@@ -9,7 +9,7 @@ from talkak.ui.desktop.kit.labels import Label, Meter
 from talkak.ui.desktop.kit.layout import STRETCH, Card, column, row
 from talkak.ui.desktop.kit.page import View, section
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.text import megabytes
+from talkak.ui.text import byte_size
 
 SAMPLE_SECONDS = 2
 
@@ -45,7 +45,7 @@ class GaugesPanel(View):
             Row(
                 tree.pane,
                 f"{self._desk.project_name(pane.project)} · {self._desk.pane_title(pane.id)}",
-                meta=f"{tree.cpu_percent:.0f}% CPU · {megabytes(tree.memory)}",
+                meta=f"{tree.cpu_percent:.0f}% CPU · {byte_size(tree.memory)}",
             )
             for tree in sorted(load.panes, key=lambda tree: -tree.memory)
             if (pane := self._desk.panes.get(tree.pane))

@@ -20,7 +20,7 @@ from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
 from talkak.ui.operations import ActorHealth
-from talkak.ui.text import counted, duration, megabytes
+from talkak.ui.text import byte_size, counted, duration
 
 TICK_MILLISECONDS = 1000
 TAIL_BYTES = 64_000
@@ -114,7 +114,7 @@ def _row(actor: ActorHealth) -> Row:
     facts = [
         actor.uptime is not None and f"up {duration(actor.uptime)}",
         actor.restarts is not None and counted(actor.restarts, "restart"),
-        actor.memory and megabytes(actor.memory),
+        actor.memory and byte_size(actor.memory),
         actor.pid and f"pid {actor.pid}",
     ]
     detail = " · ".join(map(str, filter(None, facts))) or "no process"

@@ -5,7 +5,7 @@ from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.labels import Label, Meter
 from talkak.ui.desktop.kit.layout import row
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.text import megabytes
+from talkak.ui.text import byte_size
 
 SMALLEST_SHOWN_IMPORT = 1_000_000  # bytes; less is a live session's latest lines
 
@@ -23,7 +23,7 @@ def install(desk: Desk) -> None:
         importing = progress.done < progress.total > SMALLEST_SHOWN_IMPORT
         strip.setVisible(importing)
         if importing:
-            label.set(f"Importing past sessions: {progress.done / 1e6:,.0f} of {megabytes(progress.total)}")
+            label.set(f"Importing past sessions: {byte_size(progress.done)} of {byte_size(progress.total)}")
             meter.set(progress.done / progress.total)
 
     strip.hide()
