@@ -1,7 +1,6 @@
 """The life of an actor's process: one copy at a time, start, serve, and leave with the supervisor."""
 
 import asyncio
-import fcntl
 import importlib
 import logging
 import os
@@ -10,6 +9,7 @@ import sys
 from typing import NoReturn
 
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.claim import claim
 from talkak.actors.runtime.failures import explain
 from talkak.proto.paths import Home
 
@@ -23,19 +23,9 @@ def run(name: str) -> NoReturn:
     logging.raiseExceptions = False
     home = Home.from_environment()
     home.prepare()
-    exit_code = asyncio.new_event_loop().run_until_complete(_live(name, home, _claim(home, name)))
+    exit_code = asyncio.new_event_loop().run_until_complete(_live(name, home, claim(home, name)))
     # Stores survive SIGKILL, so there is nothing to wait for in worker threads.
     os._exit(exit_code)
-
-
-def _claim(home: Home, name: str) -> int:
-    """Wait until no other copy runs, as a second bind would silently steal its socket. Returns the restart count."""
-    lock = os.open(home.runtime / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    # The count is the file's length, which takes no room on a full disk.
-    restarts = os.fstat(lock).st_size
-    os.ftruncate(lock, restarts + 1)
-    return restarts
 
 
 async def _live(name: str, home: Home, restarts: int) -> int:

@@ -51,6 +51,18 @@ def test_actors_leave_with_a_killed_supervisor(instance):
     assert instance.up("bus").call(WorkspaceGet()).projects == [project]
 
 
+def test_an_actor_that_hangs_on_after_its_supervisor_gives_way_to_the_next(instance):
+    project = instance.up("bus").project()
+    orphan = psutil.Process(instance.call(Ping(), to="workspace").pid)
+    with Path(f"/proc/{orphan.pid}/fd/0").open("wb"):  # so that it does not see supervisord go before it hangs
+        supervisord = orphan.parent()
+        supervisord.kill()
+        eventually(lambda: orphan.ppid() != supervisord.pid)
+        orphan.suspend()
+    assert instance.up("bus").call(WorkspaceGet()).projects == [project]
+    assert orphan not in instance.processes()
+
+
 def test_hung_actors_are_restarted_and_so_is_the_one_that_watches_them(instance):
     instance.home.config_file.write_text("[health]\ncheck_seconds = 0.3\n")
     instance.up("bus")
