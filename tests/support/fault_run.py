@@ -77,11 +77,12 @@ class FaultRun:
         if victim == "window":
             self._close_window()
         else:
-            process = eventually(lambda: self._named(victim) or self._up())[0]
+            # The oldest, as a program that supervisord is about to start still has supervisord's name.
+            process = min(eventually(lambda: self._named(victim) or self._up()), key=psutil.Process.create_time)
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         if victim == "supervisord":
-            eventually(lambda: not self._named(victim))
+            eventually(lambda: process not in self._named(victim))  # the window may have started the next already
             self._up()
         if self._window is None:
             env = self.instance.env | {"DISPLAY": self.display}
