@@ -29,7 +29,7 @@ _SUMMARIES = {
         r"^(?: *Test (?:Suites:|Files) .*\n)? *Tests:? +(?:\d+ (?:passed|failed|skipped|todo|total)|no tests).*$",
         r"^[#ℹ] pass \d+\n[#ℹ] fail \d+$",
         r"^ *\d+ passing\b.*(?:\n+ *\d+ (?:pending|failing))*$",
-        r"^(?: +\d+ (?:failed|flaky|skipped)\n(?:    .*\n){0,50}+){0,3} +\d+ passed \(.*\)$",
+        r"^(?: +\d+ (?:failed|flaky|skipped)\n(?>(?:    .*\n){0,50})){0,3} +\d+ passed \(.*\)$",
         r"^ *\d+ pass\n(?: *\d+ (?:skip|todo)\n)* *\d+ fail$",
         r"^(?:ok|FAILED) \| \d+ passed.*$",
     ),

@@ -30,7 +30,7 @@ _NOT_A_MODIFIER = re.compile(
     r"(?:\s|$)|^.*\b(?=the |all )"
 )
 _PLACE = re.compile(
-    r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) (?:the )?+"
+    r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) (?>(?:the )?)"
     r"(?!\d|repo|project|suite|workspace|about|under|total)([\w@/.-]+)"
 )
 

@@ -28,8 +28,9 @@ _NOT_FACTS = re.compile(
 )
 _PLAN = re.compile(r"(?i)\b(?:i'll|i will|i'd|plan|propose)\b|겠습니다|게요|계획")
 # A full stop inside code or a quotation ends no sentence.
+# WORKAROUND: before Python 3.11.5 a possessive group can loop for ever (gh-106052), and Debian 12 has 3.11.2.
 _SENTENCE = re.compile(
-    rf"(?:e\.g\.|i\.e\.|\w++|`++(?:[^`]{{1,500}}+`++)?|{_QUOTATION.pattern}|[^.!?。]|[.!?。](?=\S))*+.?"
+    rf"(?:e\.g\.|i\.e\.|\w++|`++(?:[^`]{{1,500}}+`++)?|{_QUOTATION.pattern}|[^.!?。]|[.!?。](?=\S))*.?"
 )
 
 
