@@ -8,9 +8,10 @@ import time
 import click
 
 from talkak.proto.client import Client
-from talkak.proto.errors import NotFound, Refused
+from talkak.proto.errors import NotFound, Refused, Unavailable
 from talkak.proto.message import Request
 from talkak.proto.messages.inbox import Decision, InboxAnswer, InboxApprove, InboxDeny, InboxHistory, InboxList, Item
+from talkak.proto.messages.status import PaneStatus, StatusList
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text import duration
 
@@ -28,6 +29,7 @@ def inbox(item_id: str | None, history: bool, as_json: bool) -> None:
         if history:
             return _print_history(client.call(InboxHistory()).decisions, as_json)
         items = client.call(InboxList()).items
+        elsewhere = [] if item_id or as_json else _waits_without_item(client, items)
     if item_id:
         item = next((item for item in items if item.id == item_id), None)
         if item is None:
@@ -35,10 +37,11 @@ def inbox(item_id: str | None, history: bool, as_json: bool) -> None:
         return print_json(item) if as_json else say(_in_full(item))
     if as_json:
         return print_json(items)
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (item.id, item.pane, item.agent, _age(item.at), "risky" if item.risks else item.kind, item.summary)
         for item in items
     ]
+    rows += [("-", s.pane, s.agent or "-", _age(s.since), "in its pane", s.detail) for s in elsewhere]
     print_table(("id", "pane", "agent", "waited", "kind", "summary"), rows, "Nothing waits for you.")
     return say("`talkak inbox ID` shows one in full; then approve, deny or answer it.") if items else None
 
@@ -67,6 +70,14 @@ def deny(item_id: str, reason: str, as_json: bool) -> None:
 def answer(item_id: str, answers: tuple[str, ...], as_json: bool) -> None:
     """Answer with an option's label or number (`1,3` for several), or your own words. One TEXT for each question."""
     _decide(InboxAnswer(id=item_id, answers=list(answers)), as_json)
+
+
+def _waits_without_item(client: Client, items: list[Item]) -> list[PaneStatus]:
+    """Dialogs that no hook tells of, such as a folder's trust."""
+    with contextlib.suppress(Unavailable):
+        statuses = client.call(StatusList(), seconds=1).statuses
+        return [s for s in statuses if s.state == "blocked" and all(item.pane != s.pane for item in items)]
+    return []
 
 
 def _decide(request: Request[Decision], as_json: bool) -> None:

@@ -37,27 +37,28 @@ class Toasts(QObject):
         self._window = window
         self.shown: list[Toast] = []
 
-    def show(self, text: str, tone: theme.Tone = "muted", action: Action | None = None) -> None:
+    def show(self, text: str, tone: theme.Tone = "muted", action: Action | None = None) -> Toast:
         for old in [toast for toast in self.shown if toast.text == text] or self.shown[: 1 - MOST]:
-            self._remove(old)
+            self.remove(old)
         toast = Toast(text, tone)
         if action:
             toast.add(button := Button(*action, small=True))
-            button.clicked.connect(lambda: self._remove(toast))
-        toast.add(Button("", lambda: self._remove(toast), "ghost", icon="x", tip="Dismiss", small=True))
+            button.clicked.connect(lambda: self.remove(toast))
+        toast.add(Button("", lambda: self.remove(toast), "ghost", icon="x", tip="Dismiss", small=True))
         toast.setParent(self._window)
         self.shown.append(toast)
         self._window.installEventFilter(self)
         self._place()
         toast.show()
-        QTimer.singleShot(12_000 if action or tone == "danger" else 4000, toast, lambda: self._remove(toast))
+        QTimer.singleShot(12_000 if action or tone == "danger" else 4000, toast, lambda: self.remove(toast))
+        return toast
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._place()
         return False
 
-    def _remove(self, toast: Toast) -> None:
+    def remove(self, toast: Toast) -> None:
         if toast in self.shown:
             self.shown.remove(toast)
             discard(toast)

@@ -1,6 +1,7 @@
 from talkak.proto.messages.inbox import InboxDeny
+from talkak.proto.messages.workspace import ProjectAdd
 from talkak.ui.desktop.kit.controls import Button
-from tests.support.agents import Ask, Say, start_agent
+from tests.support.agents import FLAGS, Agent, Ask, Say, start_agent
 from tests.support.hooks import HookRun, wait_for_items
 from tests.support.window import open_window
 
@@ -53,3 +54,22 @@ def test_requests_are_counted_shown_and_answered(talkak):
         window.click("Send answer")
         window.wait_for_text("Which colour? Answered")
         talkak.wait_for_text(agent.pane, "→ Blue")
+
+
+def test_a_dialog_that_no_hook_tells_of_is_listed_and_leads_to_its_pane(talkak, tmp_path):
+    untrusted = talkak.call(ProjectAdd(folder=str(tmp_path)))
+    with open_window(talkak) as window:
+        window.press("Mod+I")
+        agent = Agent(talkak, "claude", untrusted, talkak.pane(untrusted, "claude", *FLAGS["claude"]))
+        window.wait_for_text("The agent takes an answer to this only in its pane")
+        assert "trust this folder?" in talkak.run("inbox").stdout
+        assert talkak.json("inbox") == []
+
+        window.until(lambda: window.desk.toasts.shown)
+        window.press("Return")
+        assert (window.desk.pages.current, window.desk.pane.id) == (None, agent.pane)
+        assert not window.desk.toasts.shown
+
+        window.press("Mod+O")
+        window.click("Answer")
+        window.until(lambda: window.desk.pages.current is None)

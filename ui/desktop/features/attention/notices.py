@@ -17,6 +17,7 @@ from talkak.proto.messages.status import PaneAttention
 from talkak.proto.settings.notify import Notify
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit.toasts import Toast
 from talkak.ui.text import one_line
 
 HEAD_START_MILLISECONDS = 200  # for another window that has the pane in sight
@@ -37,9 +38,12 @@ class Notices(QObject):
         super().__init__(desk)
         self._desk = desk
         self._open: dict[str, QProcess] = {}
+        self._toasts: dict[str, Toast] = {}
         self._claims: list[Path] = []
         desk.follow(PaneAttention, self._heard)
         desk.status_changed.connect(self._withdraw_if_answered)
+        for moved in (desk.current_changed, desk.pages.changed):
+            moved.connect(self._withdraw_in_sight)
         desk.closing.connect(self._close)
 
     def _heard(self, event: PaneAttention) -> None:
@@ -74,7 +78,13 @@ class Notices(QObject):
         process.finished.connect(lambda code, _: self._ended(event, process, code))
         process.start(program, arguments)
 
+    def _withdraw_in_sight(self) -> None:
+        for pane in self._desk.panes_in_sight():
+            self._withdraw(pane)
+
     def _withdraw(self, pane: str) -> None:
+        if toast := self._toasts.pop(pane, None):
+            self._desk.toasts.remove(toast)
         if (process := self._open.pop(pane, None)) and process.processId():
             os.kill(process.processId(), signal.SIGINT)  # notify-send then takes its notification down
 
@@ -93,7 +103,8 @@ class Notices(QObject):
 
     def _toast(self, event: PaneAttention) -> None:
         """For a desktop that shows no notifications."""
-        self._desk.toast(event.title, theme.STATE_TONES[event.state], ("Go", lambda: self._desk.show_pane(event.pane)))
+        go = ("Go", lambda: self._desk.show_pane(event.pane))
+        self._toasts[event.pane] = self._desk.toasts.show(event.title, theme.STATE_TONES[event.state], go)
 
     def _ended(self, event: PaneAttention, process: QProcess, code: int) -> None:
         process.deleteLater()

@@ -18,6 +18,7 @@ from talkak.proto.messages.inbox import (
 )
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.inbox.request import RequestView, look_of, origin_of
+from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.layout import Columns, column
 from talkak.ui.desktop.kit.page import EmptyState, View
 from talkak.ui.desktop.kit.rows import Row, RowList
@@ -25,6 +26,7 @@ from talkak.ui.desktop.theme import Tone
 from talkak.ui.text import duration
 
 AGE_SECONDS = 10
+SETTLING_MILLISECONDS = 700  # a pane is blocked for a moment before its item comes, and after it has gone
 _NOTHING = ("tray", "Nothing waits for you", "Permission requests, questions and plans of all agents come here.")
 _SETTLED = ("check", "That request was settled elsewhere", "Choose the next one from the list.")
 _OUTCOMES: dict[str, tuple[str, Tone]] = {"allowed": ("check", "success"), "answered": ("check", "success")}
@@ -36,12 +38,17 @@ class InboxPage(View):
         self._desk = desk
         self._items: list[Item] = []
         self._decisions: list[Decision] = []
+        self._itemless: list[str] = []  # panes with a dialog that no hook tells of, such as a folder's trust
+        self._told_itemless: list[str] = []
+        self._settling = QTimer(self, singleShot=True, interval=SETTLING_MILLISECONDS)
+        self._settling.timeout.connect(self._tell_itemless)
+        desk.status_changed.connect(self._find_itemless)
         self._wanted: dict[str, Any] = {}
         self._paused = False
         self._list, self._side = RowList(), column()
         self._request: RequestView | None = None
         self._list.selected.connect(self._choose)
-        self._list.chosen.connect(lambda _: self._request and self._request.setFocus())
+        self._list.chosen.connect(self._enter)
         self.set_content((Columns(self._list, self._side, widths=(360,)), 1))
         self.setFocusProxy(self._list)
         desk.live(self, InboxList, self._set_items, self.show_error, on=[InboxChanged], pace=0.02)
@@ -71,8 +78,22 @@ class InboxPage(View):
 
     def _set_items(self, inbox: Inbox) -> None:
         self._items = inbox.items
+        self._find_itemless()
         self._draw()
         self._wanted = {}
+
+    def _find_itemless(self) -> None:
+        blocked = [s for s in self._desk.statuses.values() if s.state == "blocked" and s.pane in self._desk.panes]
+        listed = {item.pane for item in self._items}
+        found = [status.pane for status in sorted(blocked, key=lambda s: s.since) if status.pane not in listed]
+        if found != self._itemless:
+            self._itemless = found
+            self._settling.start()
+
+    def _tell_itemless(self) -> None:
+        self._told_itemless = self._itemless
+        if self.isVisible():
+            self._draw()
 
     def _set_decisions(self, history: Decisions) -> None:
         self._decisions = history.decisions
@@ -82,10 +103,13 @@ class InboxPage(View):
         before = self._list.current
         rows = [self._row(item) for item in self._items]
         settled = [self._settled_row(decision) for decision in self._decisions]
-        self.subtitle.set(f"{len(rows)} waiting" if rows else "")
-        self.show_content() if rows or settled else self.show_empty(*_NOTHING)
+        itemless = [self._pane_row(pane) for pane in self._told_itemless if pane in self._itemless]
+        self.subtitle.set(f"{len(rows) + len(itemless)} waiting" if rows or itemless else "")
+        for title, group in (("To answer in the pane", itemless), ("Decided", settled)):
+            rows += [Row(title, title, heading=True), *group] if group else []
+        self.show_content() if rows else self.show_empty(*_NOTHING)
         self._list.blockSignals(True)
-        self._list.set_rows([*rows, Row("settled", "Decided", heading=True), *settled] if settled else rows)
+        self._list.set_rows(rows)
         wanted = next((item for item in self._items if item.pane == self._wanted.get("pane")), None)
         current = self._list.current
         if wanted:
@@ -95,6 +119,8 @@ class InboxPage(View):
             self._paused |= bool(self._request and self._request.unanswered)
             if self._items and not self._paused:
                 self._list.select(self._items[0].id)
+            elif itemless and not self._items:
+                self._list.select(current.key if current and current in itemless else itemless[0].key)
             else:
                 self._list.setCurrentIndex(self._list.rootIndex())
         self._list.blockSignals(False)
@@ -107,9 +133,23 @@ class InboxPage(View):
         had_focus = self._side.isAncestorOf(self.window().focusWidget())
         self._request = RequestView(self._desk, shown) if shown else None
         self._paused &= not shown
-        self._side.replace((self._request or EmptyState(*(_SETTLED if self._items else _NOTHING)), 1))
+        self._side.replace((self._request or self._instead_of_request(row), 1))
         if had_focus:
             self._list.setFocus()
+
+    def _instead_of_request(self, row: Row | None) -> EmptyState:
+        if not row:
+            return EmptyState(*(_SETTLED if self._items else _NOTHING))
+        go = Button("Go to pane", lambda: self._enter(row), "primary", icon="arrow-right", tip="Go to pane   Enter")
+        return EmptyState("terminal-window", row.title, "The agent takes an answer to this only in its pane.", go)
+
+    def _enter(self, row: Row) -> None:
+        self._request.setFocus() if self._request else self._desk.show_pane(row.key)
+
+    def _pane_row(self, pane: str) -> Row:
+        desk, status = self._desk, self._desk.statuses[pane]
+        origin = f"{desk.project_name(status.project)} · {desk.pane_title(pane)}"
+        return Row(pane, status.detail, origin, duration(time.time() - status.since), "terminal-window", "warning")
 
     def _row(self, item: Item) -> Row:
         _, icon, tone = look_of(item)

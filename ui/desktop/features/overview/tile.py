@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.activity import Activities, ActivityList
+from talkak.proto.messages.inbox import Inbox, InboxList
 from talkak.proto.messages.status import PaneResume, PaneSend
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.connection import ignore
@@ -141,7 +142,12 @@ class TileView(Card):
         if self.tile.resumable:
             self._desk.ask(PaneResume(pane=self.tile.pane))
         else:
-            self._desk.run("inbox.open", pane=self.tile.pane)
+            self._desk.ask(InboxList(), self._go_to_answer, owner=self)
+
+    def _go_to_answer(self, inbox: Inbox) -> None:
+        pane = self.tile.pane
+        listed = any(item.pane == pane for item in inbox.items)
+        self._desk.run("inbox.open", pane=pane) if listed else self._desk.show_pane(pane)
 
     def _open_receipt(self) -> None:
         self._desk.run("receipts.open", pane=self.tile.pane, receipt=self.tile.receipt and self.tile.receipt.id)
