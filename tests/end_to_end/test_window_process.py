@@ -4,6 +4,7 @@ import signal
 
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import WorkspaceGet, panes_in
+from tests.support.display import xvfb
 from tests.support.waiting import eventually
 from tests.support.window import focus, window_process, xdotool
 
@@ -80,3 +81,12 @@ def test_what_keeps_the_window_from_opening_is_named(instance):
     instance.env["QT_QPA_PLATFORM"] = "offscreen"
     instance.home.config_file.write_text('[window]\ntheme = "blue"\n')
     assert "line 2: window.theme" in instance.fails()
+
+
+def test_the_first_window_fits_a_small_screen(instance):
+    folder = instance.up(*PANE_ACTORS).folder("shop")
+    with xvfb("1024x600") as small, window_process(instance, small, folder) as process:
+        focus(small, process, "shop")
+        said = xdotool(small, "getwindowfocus", "getwindowgeometry", "--shell")
+    size = dict(line.split("=") for line in said.split())
+    assert (int(size["WIDTH"]) < 1024, int(size["HEIGHT"]) < 600) == (True, True)

@@ -2,7 +2,7 @@
 
 import sys
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenuBar, QSplitter
 
@@ -18,6 +18,8 @@ from talkak.ui.desktop.sidebar.frame import Sidebar
 from talkak.ui.desktop.vitals import Watch
 
 SIDEBAR_WIDTH, PANEL_WIDTH = 232, 380
+FIRST_SIZE = QSize(1280, 800)
+FRAME = QSize(16, 48)  # room for the title bar and borders, which are not known before the window shows
 
 
 class Window(Box):
@@ -73,7 +75,7 @@ class Window(Box):
 
     def _restore(self) -> None:
         self.setMinimumSize(720, 440)
-        self.resize(1280, 800)
+        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - FRAME))
         if isinstance(geometry := self.desk.memory.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         width = str(self.desk.memory.value("sidebar", ""))

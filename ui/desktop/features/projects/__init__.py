@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QToolButton
 
 from talkak.proto.messages import workspace as m
 from talkak.proto.messages.record import Forget
@@ -124,3 +124,8 @@ class Projects:
         picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         picker.fileSelected.connect(lambda folder: on_folder(folder))
         picker.open()
+        # Where the desktop has no picker, Qt shows its own, whose arrows are black in any theme.
+        for name, arrow in (("backButton", "←"), ("forwardButton", "→"), ("toParentButton", "↑")):
+            if button := picker.findChild(QToolButton, name):
+                button.setText(arrow)
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
