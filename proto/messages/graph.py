@@ -127,6 +127,9 @@ class GraphEvidence(Request[Exhibit], route="graph.evidence", actor="graph_write
     ref: Reference = Field(description="A node's id or `file:PATH`.")
 
 
+References = Reference | Annotated[list[Reference], Field(max_length=20)]
+
+
 class Citation(Model):
     commit: Reference | None = None
     path: Reference | None = None
@@ -142,9 +145,9 @@ class Claim(Model):
     provenance: Provenance = "inferred"
     evidence: Citation = Citation()
     value: float | None = Field(default=None, allow_inf_nan=False)
-    resolves: Reference | None = Field(default=None, description="The id or the title of an issue.")
-    supersedes: Reference | None = Field(default=None, description="The id or the title of a fact.")
-    relates: list[Reference] = Field(default=[], max_length=20, description="Ids or titles.")
+    resolves: References | None = Field(default=None, description="The ids or titles of issues: one, or a list.")
+    supersedes: References | None = Field(default=None, description="The same, of facts.")
+    relates: References | None = Field(default=[], description="The same, of any nodes.")
 
 
 class GraphFile(Request[Node], route="graph.file", actor="graph_writer", patience=120):

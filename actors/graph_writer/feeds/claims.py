@@ -28,7 +28,7 @@ from talkak.actors.graph_writer.store.records import (
 from talkak.actors.graph_writer.store.validator import CHANGE_IS_GITS, admitted
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import Refused
-from talkak.proto.messages.graph import FACT_TYPES, Claim, NodeType
+from talkak.proto.messages.graph import FACT_TYPES, Claim, EdgeType, NodeType, References
 from talkak.proto.wire import describe
 
 
@@ -163,9 +163,14 @@ def _says_nothing_new(graph: Graph, record: NodeRecord) -> bool:
 
 
 def _relations(graph: Graph, teller: Teller, claim: Claim, node_id: str, notes: list[str]) -> tuple[Link, ...]:
-    named = links(("resolves", claim.resolves), ("supersedes", claim.supersedes))
+    given: dict[EdgeType, References | None] = {
+        "resolves": claim.resolves,
+        "supersedes": claim.supersedes,
+        "relates": claim.relates,
+    }
+    named = [(kind, name) for kind, names in given.items() for name in (names if isinstance(names, list) else [names])]
     relations = []
-    for named_link in (*named, *(Link(type="relates", target=name) for name in claim.relates)):
+    for named_link in links(*named):
         name = named_link["target"]
         candidates = [name, *(fact_id(graph, kind, name) for kind in FACT_TYPES)]
         target = next((found for found in candidates if found != node_id and graph.statement(found)), None)

@@ -81,6 +81,13 @@ def test_odd_text_in_a_block_stops_nothing(talkak):
     assert len(talkak.call(GraphRejected(project=project.id)).rejections) == 4
 
 
+def test_one_name_or_a_list_of_them_may_be_given(talkak):
+    project = talkak.project()
+    first, second, third = (file(talkak, project, title) for title in ("First", "Second", "Third"))
+    fix = file(talkak, project, "Fix", "flow", resolves=[first.title, second.node_id], relates=third.title)
+    assert (fix.reason, [node.title for node in nodes(talkak, project, "issue")]) == ("", ["Third"])
+
+
 def test_a_later_record_supersedes_or_resolves_an_earlier_one(talkak):
     project = talkak.project(git=True)
     first = file(talkak, project, "Refunds ignore tax", body="old")
