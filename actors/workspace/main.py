@@ -39,14 +39,15 @@ def start(actor: Actor) -> None:
     actor.serve(m.PaneZoom, projects.zoom)
     actor.serve(m.LayoutResize, projects.resize)
 
-    lifecycle, reviews = Lifecycle(actor, store, panes), Reviews(actor, store, panes)
+    collisions = CollisionWatch(actor, store)
+    lifecycle, reviews = Lifecycle(actor, store, panes, collisions.look_again), Reviews(actor, store, panes)
     actor.serve(tasks.TaskNew, lifecycle.new)
     actor.serve(tasks.TaskList, lifecycle.list)
     actor.serve(tasks.TaskMerge, lifecycle.merge)
     actor.serve(tasks.TaskRemove, lifecycle.remove)
     actor.serve(tasks.ReviewGet, reviews.get)
     actor.serve(tasks.ReviewComment, reviews.comment)
-    actor.serve(tasks.CollisionList, CollisionWatch(actor, store).list)
+    actor.serve(tasks.CollisionList, collisions.list)
     actor.serve(tasks.BranchList, BranchWatch(actor).list)
     Warden(actor, ["bus"])
 

@@ -82,6 +82,22 @@ def test_two_agents_in_one_checkout_collide_while_both_live(talkak):
     assert talkak.call(CollisionList()).collisions == []
 
 
+def test_a_change_that_the_other_side_already_has_is_no_collision(talkak):
+    first = start_agent(talkak, "claude")
+    first.turn("One", Write("cart.py", "total = 1\n"), Run("git add . && git commit -m Cart"), Say(DONE))
+    second = task_agent(talkak, first.project, "codex", "later")
+    second.turn("Two", Run("echo 'tax = 2' >> cart.py"), Say(DONE))
+    assert collisions(talkak) == {}
+
+    first.turn("Three", Run("sed -i '1i # Cart' cart.py && git commit -am Head"), Say(DONE))
+    assert collisions(talkak) == {"cart.py": (sorted([first.pane, second.pane]), False)}
+    events = talkak.client.events(CollisionsChanged, PATIENCE)
+    next(events)
+    talkak.run("task", "merge", "later")
+    assert next(event for event in events if event).collisions == []
+    events.close()
+
+
 def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_prompt(talkak):
     project = talkak.project(git=True)
     with open_window(talkak) as window:
@@ -91,10 +107,11 @@ def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_p
         window.press("Return")
         window.wait_for_text("not a valid branch name")
         window.press("Backspace", "Backspace", "Backspace")
+        window.type(" new cart ")
         window.press("Tab")
         dialog = window.find(NewTaskDialog)[0]
         dialog.prompt.setPlainText("--help me")
         window.click("Start")
         window.until(lambda: window.desk.pane)
-        assert (window.desk.pane.worktree, window.desk.pane.command) == ("a", ["claude", "--", "--help me"])
-    assert talkak.git(project.folders[0], "branch", "--list", "a")
+        assert (window.desk.pane.worktree, window.desk.pane.command) == ("a-new-cart", ["claude", "--", "--help me"])
+    assert talkak.git(project.folders[0], "branch", "--list", "a-new-cart")

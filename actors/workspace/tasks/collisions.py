@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,7 @@ from talkak.proto.messages.tasks import Collision, CollisionList, Collisions, Co
 
 PAGE = 2000
 BREATH_SECONDS = 0.15  # between two looks, so that many busy agents share one
+Verdicts = dict[object, bool | None]
 log = logging.getLogger(__name__)
 
 
@@ -43,13 +45,13 @@ class CollisionWatch:
         self._actor, self._store = actor, store
         self._agents: dict[str, _Agent] = {}
         self._current: list[Collision] = []
-        self._verdicts: dict[object, bool] = {}
+        self._verdicts: Verdicts = {}
         self._look = Chore(actor, "looking for collisions", self._refresh)
-        actor.follow(ActivitySeen, self._active, self._missed)
+        actor.follow(ActivitySeen, self._active, self.look_again)
         actor.follow(PaneState, self._state_changed, self._look.wake)
 
     async def list(self, _: CollisionList) -> Collisions:
-        self._missed()
+        self.look_again()
         await self._look.finish()
         return Collisions(collisions=self._current)
 
@@ -65,7 +67,7 @@ class CollisionWatch:
         if (agent.session if agent else None) != (status.session if status.agent else None):
             self._look.wake()
 
-    def _missed(self) -> None:
+    def look_again(self) -> None:
         for agent in self._agents.values():
             agent.behind, agent.differing = True, None
         self._look.wake()
@@ -83,8 +85,9 @@ class CollisionWatch:
         if len(self._agents) > 1:
             for pane, agent in self._agents.items():
                 await self._catch_up(pane, agent)
-            verdicts: dict[object, bool] = {}
-            found = [await self._judge(path, sides, verdicts) for path, sides in _shared_files(self._agents)]
+            verdicts: Verdicts = {}
+            judged = [await self._judge(path, sides, verdicts) for path, sides in _shared_files(self._agents)]
+            found = [collision for collision in judged if collision.panes]
             self._verdicts = verdicts
         if found != self._current:
             self._current = found
@@ -132,8 +135,9 @@ class CollisionWatch:
                 return found, worktree.base
         return None
 
-    async def _judge(self, path: str, sides: dict[str, Checkout], verdicts: dict[object, bool]) -> Collision:
+    async def _judge(self, path: str, sides: dict[str, Checkout], verdicts: Verdicts) -> Collision:
         conflict = None
+        at_odds = {side for side, agents in Counter(sides.values()).items() if agents > 1}
         for pair in itertools.combinations(dict.fromkeys(sides.values()), 2):
             key = (pair, path, *(_stamp(file) for side in pair for file in (side.root / path, side.git_dir / "index")))
             try:
@@ -142,9 +146,11 @@ class CollisionWatch:
                 )
             except GitFailed as error:
                 log.warning("No trial merge of %s: %s", path, error)
-            else:
-                conflict = conflict or verdicts[key]
-        return Collision(project=self._agents[min(sides)].project, path=path, panes=sorted(sides), conflict=conflict)
+                at_odds |= set(pair)
+            if verdicts.get(key) is not None:
+                conflict, at_odds = conflict or verdicts[key], at_odds | set(pair)
+        panes = sorted(pane for pane, side in sides.items() if side in at_odds)
+        return Collision(project=self._agents[min(sides)].project, path=path, panes=panes, conflict=conflict)
 
 
 def _shared_files(agents: dict[str, _Agent]) -> Iterator[tuple[str, dict[str, Checkout]]]:

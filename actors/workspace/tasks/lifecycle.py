@@ -16,6 +16,7 @@ from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.status import PaneSend, StatusList
 from talkak.proto.messages.tasks import Merge, Removal, Task, TaskList, TaskMerge, TaskNew, TaskRemove, Tasks
 from talkak.proto.messages.workspace import Pane, PaneClose, PaneNew, Worktree
+from talkak.proto.port import Callback
 from talkak.proto.settings.tasks import TaskSettings
 
 # $1 is the set-up command; the rest is what the pane runs after it.
@@ -28,8 +29,8 @@ exec "$@"
 
 
 class Lifecycle:
-    def __init__(self, actor: Actor, store: Store, panes: Panes) -> None:
-        self._actor, self._store, self._panes = actor, store, panes
+    def __init__(self, actor: Actor, store: Store, panes: Panes, merged: Callback) -> None:
+        self._actor, self._store, self._panes, self._merged = actor, store, panes, merged
         self._turn = asyncio.Lock()
 
     def list(self, request: TaskList) -> Tasks:
@@ -72,6 +73,7 @@ class Lifecycle:
         async with self._turn:
             task = self._find(request.task, request.project)
             result = await finishing.merge(task)
+        self._merged()
         if not (result.conflicts and request.hand_over):
             return result
         statuses = (await self._actor.call(StatusList())).statuses

@@ -8,10 +8,9 @@ from talkak.actors.common.git import GitFailed, git
 from talkak.actors.workspace.tasks.checkout import Checkout
 
 
-async def conflicts(first: Checkout, second: Checkout, path: str) -> bool:
+async def conflicts(first: Checkout, second: Checkout, path: str) -> bool | None:
+    """None if there is nothing to merge, as one of them already has all that the other did."""
     ours, theirs = _content(first.root / path), _content(second.root / path)
-    if ours == theirs:
-        return False
     heads = [await first.commit(), await second.commit()]
     fork = heads[0] and heads[1] and await first.fork_point(heads[0], heads[1])
     blob = fork and await first.ask("rev-parse", "--verify", "--quiet", f"{fork}:{path}")
@@ -22,6 +21,8 @@ async def conflicts(first: Checkout, second: Checkout, path: str) -> bool:
             name = await git(folder, f"--git-dir={first.repo}", "unpack-file", blob)
             base = Path(folder, name.strip()).read_bytes()
         if base in (ours, theirs):
+            return None
+        if ours == theirs:
             return False
         if ours is None or theirs is None:
             return True

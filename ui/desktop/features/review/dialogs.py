@@ -13,7 +13,6 @@ from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, row
 from talkak.ui.desktop.kit.page import section
 from talkak.ui.desktop.scene import AGENT_NAMES
-from talkak.ui.text import one_line
 
 MAX_NAME = 200
 MAX_CONFLICTS_NAMED = 12
@@ -42,7 +41,7 @@ class NewTaskDialog(Dialog):
         prompt = self.prompt.toPlainText().strip()
         command = [self.agent.value, *(["--", prompt] if prompt else [])] if self.agent.value else []
         self.accept_button.setEnabled(False)
-        request = TaskNew(project=self._project.id, name=one_line(self.name.text()), command=command)
+        request = TaskNew(project=self._project.id, name="-".join(self.name.text().split()), command=command)
         self._desk.ask(request, self._started, self._failed, owner=self)
         return False
 
