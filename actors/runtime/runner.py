@@ -1,6 +1,7 @@
 """The life of an actor's process: one copy at a time, start, serve, and leave with the supervisor."""
 
 import asyncio
+import faulthandler
 import importlib
 import logging
 import os
@@ -14,6 +15,7 @@ from talkak.actors.runtime.failures import explain
 from talkak.proto.paths import Home
 
 RETRY_PAUSE_SECONDS = 3
+SHOW_STACKS = signal.SIGUSR1  # writes to the log where each thread is, even one that hangs
 log = logging.getLogger(__name__)
 
 
@@ -21,6 +23,7 @@ def run(name: str) -> NoReturn:
     """Run `start(actor)` from the `main` module of the actor's package, then serve until told to stop."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.raiseExceptions = False
+    faulthandler.register(SHOW_STACKS)
     home = Home.from_environment()
     home.prepare()
     exit_code = asyncio.new_event_loop().run_until_complete(_live(name, home, claim(home, name)))

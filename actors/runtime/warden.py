@@ -1,11 +1,14 @@
 """supervisord sees only exits. A warden also finds actors that hang, and kills them so that they are restarted."""
 
 import asyncio
+import contextlib
 import logging
+import os
 import time
 from collections.abc import Sequence
 
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.runner import SHOW_STACKS
 from talkak.proto import config
 from talkak.proto.errors import Invalid, TalkakError
 from talkak.proto.messages.actor import Ping
@@ -13,6 +16,7 @@ from talkak.proto.settings.health import HealthSettings
 
 # A process that runs may only be busy, or on a machine that is swapping. A stopped one will never answer.
 SILENT_SECONDS = 45
+STACKS_SECONDS = 0.2
 log = logging.getLogger(__name__)
 
 
@@ -56,4 +60,7 @@ class Warden:
             return
         if pid and (stopped or time.monotonic() - self._silent_since[name][1] > SILENT_SECONDS):
             log.error("%s (process %d) does not answer, and is being restarted", name, pid)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, SHOW_STACKS)
+            time.sleep(STACKS_SECONDS)
             supervisor.kill_program(name)

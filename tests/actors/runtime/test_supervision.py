@@ -73,6 +73,13 @@ def test_hung_actors_are_restarted_and_so_is_the_one_that_watches_them(instance)
         assert not psutil.pid_exists(pid)
 
 
+def test_an_actor_tells_its_log_where_it_is_and_lives_on(instance):
+    pid = instance.up("bus").call(Ping(), to="workspace").pid
+    os.kill(pid, signal.SIGUSR1)
+    eventually(lambda: 'runner.py", line' in instance.run("logs", "workspace").stdout)
+    assert instance.call(Ping(), to="workspace").pid == pid
+
+
 def test_an_actor_that_cannot_start_shows_as_failing_and_returns_when_it_can(instance):
     instance.up("bus").project()
     file = instance.home.store("workspace") / "workspace.json"
