@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -111,7 +112,8 @@ def test_each_failure_has_its_own_message(jobs):
 
 def test_two_run_at_once_and_none_outlives_a_cancel_or_a_crash(jobs):
     jobs.claude_model.turns += [answer("slow", delay=60) for _ in range(3)]
-    by_hand = subprocess.Popen([jobs.command, "phrase", "slow"], env=jobs.env, stderr=subprocess.DEVNULL)
+    hear_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # tests in the background ignore them
+    by_hand = subprocess.Popen([jobs.command, "phrase", "slow"], env=jobs.env, preexec_fn=hear_interrupts)
     eventually(lambda: jobs.claude_model.requests)
     failures = []
     for job in "bcd":
