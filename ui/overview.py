@@ -34,7 +34,7 @@ def tiles(
     # By session too: what an earlier conversation in the pane said is not this one's.
     card_of = {(card.pane, card.session): card for card in cards}
     context_of = {(context.pane, context.session): context.used_percent for context in contexts}
-    ranked = sorted(receipts, key=lambda receipt: -_WORST_FIRST.index(receipt.verdict))
+    ranked = sorted(receipts, key=lambda receipt: (-_WORST_FIRST.index(receipt.verdict), receipt.kind == "tests"))
     receipt_of = {(receipt.pane, receipt.session): receipt for receipt in ranked}
     found = []
     for status in statuses:

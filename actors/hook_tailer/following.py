@@ -7,8 +7,8 @@ from pathlib import Path
 
 from talkak.actors.agents.signals import Signal, reader
 from talkak.actors.hook_tailer.facts import Run
-from talkak.actors.hook_tailer.processes import ExitWatch, lives
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.exits import ExitWatch, lives
 from talkak.actors.runtime.watcher import Watcher
 from talkak.proto.port import Callback
 

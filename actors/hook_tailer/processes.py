@@ -1,9 +1,6 @@
-"""Whether an agent's process lives, the moment that it ends, and agents that no shim announced."""
+"""What a pane's processes tell: a suspended agent, its settings folder, and agents that no shim announced."""
 
 import contextlib
-import os
-import select
-import sys
 from pathlib import Path
 
 import psutil
@@ -11,21 +8,8 @@ import psutil
 from talkak.actors.agents import AGENTS
 from talkak.actors.agents.launching import launcher
 from talkak.actors.agents.signals import Start
-from talkak.actors.runtime.actor import Actor
-from talkak.proto.port import Callback
 
 SHELLS = ("bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "elvish", "xonsh", "pwsh")
-CLOCK_SLACK_SECONDS = 5
-POLL_SECONDS = 0.5
-
-
-def lives(pid: int, known_at: float) -> bool:
-    """A process that began after `known_at` is another with the same id, as after a reboot."""
-    try:
-        process = psutil.Process(pid)
-        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() < known_at + CLOCK_SLACK_SECONDS
-    except (psutil.Error, ValueError, OverflowError):
-        return False
 
 
 def is_stopped(pid: int) -> bool:
@@ -33,40 +17,6 @@ def is_stopped(pid: int) -> bool:
         return psutil.Process(pid).status() == psutil.STATUS_STOPPED
     except psutil.Error:
         return False
-
-
-class ExitWatch:
-    """Calls `ended` once, when the process ends. It polls only where the system cannot tell."""
-
-    def __init__(self, actor: Actor, pid: int, known_at: float, ended: Callback) -> None:
-        self._actor, self._pid, self._known_at, self._ended = actor, pid, known_at, ended
-        self._cleanup = contextlib.ExitStack()
-        try:
-            self._cleanup.callback(actor.loop.watch(self._exit_descriptor(), self._fire))
-        except (OSError, AttributeError):
-            self._poll()
-
-    def close(self) -> None:
-        self._cleanup.close()
-
-    def _exit_descriptor(self) -> int:
-        if sys.platform == "linux":
-            descriptor = os.pidfd_open(self._pid)
-            self._cleanup.callback(os.close, descriptor)
-            return descriptor
-        else:  # noqa: RET505 (mypy reads one branch for each platform)
-            queue = self._cleanup.enter_context(contextlib.closing(select.kqueue()))
-            queue.control([select.kevent(self._pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)], 0)
-            return queue.fileno()
-
-    def _poll(self) -> None:
-        self.close()
-        after = self._poll if lives(self._pid, self._known_at) else self._fire
-        self._cleanup.callback(self._actor.after(POLL_SECONDS, after))
-
-    def _fire(self) -> None:
-        self.close()
-        self._ended()
 
 
 def find_agent(pane_pid: int) -> tuple[Start, float] | None:

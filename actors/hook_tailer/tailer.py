@@ -10,11 +10,12 @@ from talkak.actors.common.masking import mask
 from talkak.actors.hook_tailer import journal
 from talkak.actors.hook_tailer.board import Board
 from talkak.actors.hook_tailer.following import Followers
-from talkak.actors.hook_tailer.processes import lives, vendor_home
+from talkak.actors.hook_tailer.processes import vendor_home
 from talkak.actors.hook_tailer.spool import Hook, Spool, Spooled
 from talkak.actors.hook_tailer.store import Store
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.exits import lives
 from talkak.actors.runtime.watcher import Watcher
 from talkak.proto.message import Event
 from talkak.proto.port import Callback

@@ -9,14 +9,14 @@ import contextlib
 import os
 import re
 import signal
-import sys
-from collections.abc import Callable
+import time
 from typing import NamedTuple
 
 from talkak.actors.pty_bridge.options import CHANGED, SETUP
 from talkak.actors.pty_bridge.tmux import Command, Tmux, TmuxFailed
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.exits import ExitWatch
 from talkak.proto.errors import NotFound
 from talkak.proto.messages.terminal import Terminal, TerminalsChanged
 from talkak.proto.port import Callback
@@ -68,7 +68,7 @@ class Server:
         self._ready = False
         self._starting = asyncio.Lock()
         self._announced: object = None
-        self._exits: dict[int, Callable[[], None]] = {}
+        self._exits: dict[int, ExitWatch] = {}
         self._watching = Chore(actor, "watching tmux", self._watch)
         self._watching.wake()
 
@@ -139,25 +139,9 @@ class Server:
     # that program's end. The end of any other child makes it look again.
     def _watch_exits(self, pids: set[int]) -> None:
         for pid in self._exits.keys() - pids:
-            self._exits.pop(pid)()
+            self._exits.pop(pid).close()
         for pid in pids - self._exits.keys():
-            self._watch_exit(pid)
+            self._exits[pid] = ExitWatch(self._actor, pid, time.time(), self._nudge)
 
-    def _watch_exit(self, pid: int) -> None:
-        if sys.platform != "linux":
-            return
-        try:
-            handle = os.pidfd_open(pid)
-        except OSError:
-            return
-
-        def forget() -> None:
-            unwatch()
-            os.close(handle)
-
-        def exited() -> None:
-            self._exits.pop(pid)()
-            self._actor.run(lambda: self.run(("run-shell", "-b", "true")))
-
-        unwatch = self._actor.loop.watch(handle, exited)
-        self._exits[pid] = forget
+    def _nudge(self) -> None:
+        self._actor.run(lambda: self.run(("run-shell", "-b", "true")))

@@ -46,7 +46,10 @@ def finish(agent):
 
 
 def outcome(agent, item):
-    (decision,) = eventually(lambda: [d for d in agent.instance.call(InboxHistory()).decisions if d.item.id == item.id])
+    def decided():
+        return [one for one in agent.instance.call(InboxHistory()).decisions if one.item.id == item.id]
+
+    (decision,) = eventually(decided, lambda: f"{agent.status}\n{agent.screen()}")
     return decision.outcome, decision.by
 
 
@@ -157,7 +160,7 @@ def test_claude(tmp_path, version):
         press_in_dialog(agent, "Tab")
         talkak.call(TerminalPaste(pane=agent.pane, text="not so"))
         talkak.wait_for_text(agent.pane, "not so")
-        agent.keys("Enter")
+        press_until(agent, "Enter", lambda: "Do you want to proceed" not in agent.screen())
         assert outcome(agent, item) == ("denied", "pane")
         finish(agent)
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from talkak.actors.agents.launching import installed
-from talkak.actors.hook_tailer.processes import lives
+from talkak.actors.runtime.exits import lives
 from talkak.proto.messages.activity import ActivityList
 from talkak.proto.messages.terminal import TerminalPaste
 from tests.support.agents import FLAGS, Agent, Run, Say, Stall, start_agent
