@@ -1,6 +1,7 @@
 import asyncio
 import json
 
+import psutil
 from mcp import Client, StdioServerParameters
 
 from talkak.proto.messages.graph import GraphRejected
@@ -56,6 +57,17 @@ def test_agents_share_one_host_and_outlive_it_and_bad_lines(talkak):
         ):
             assert "error" in one.exchange(line)
         assert "There is no tool 'approve'" in one.refusal("approve")
+
+
+def test_an_unused_relay_gives_way_to_a_shell_and_loses_nothing(talkak):
+    project = talkak.project()
+    with McpSession(talkak, project.folders[0]) as mcp:
+        relay = psutil.Process(mcp.process.pid)
+        eventually(lambda: relay.name() == "sh")
+        assert mcp.call("file_fact", node_type="flow", title="결제 '$(true)'")["title"] == "결제 '$(true)'"
+        assert relay.name() != "sh"
+        eventually(lambda: relay.name() == "sh")
+    assert mcp.process.returncode == 0
 
 
 def test_the_sdks_own_client_can_use_it(talkak):
