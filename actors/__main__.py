@@ -4,7 +4,8 @@ import sys
 
 from talkak.proto import lean
 
-lean.without_optional_libraries()
+lean.without_openssl()
+lean.without_archives()
 lean.without_pydantic_plugins()
 
 from talkak.actors.runtime.runner import run  # noqa: E402

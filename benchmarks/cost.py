@@ -1,7 +1,10 @@
 """What Talkak costs: starting, idling and the bus.
 
-CPU and PSS are summed over supervisord, the actors, the tmux server and its clients, and the window; not over what runs
-in the panes. The bus's rate is that of one publisher on the actors' own runner, at a subscriber in another process.
+The quiet panes hold real agents (eight Claude Code, four Codex) that have each done a turn with a commit, a fact and a
+card. CPU and PSS are summed over supervisord, the actors, the tmux server and its clients, the window, and what Talkak
+runs for each agent, such as its MCP relay; not over the agents and their shells.
+
+The bus's rate is that of one publisher on the actors' own runner, at a subscriber in another process.
 """
 
 import argparse
@@ -14,6 +17,8 @@ import zmq
 
 from benchmarks.harness import report, scratch_instance, timed
 from talkak.proto.port import new_socket
+from tests.support import main_job
+from tests.support.agents import start_agent
 from tests.support.display import xvfb
 from tests.support.window import window_process
 
@@ -38,12 +43,7 @@ asyncio.run(main())
 
 
 def own_processes(instance):
-    return [
-        process
-        for process in instance.processes()
-        if process.name().startswith("tmux")
-        or (process.name().startswith(("python", "talkak")) and "TALKAK_PANE_ID" not in process.environ())
-    ]
+    return [process for process in instance.processes() if not process.name().startswith(("bash", "claude", "codex"))]
 
 
 def pss(instance):
@@ -57,7 +57,7 @@ def cpu_seconds(processes):
 
 
 def idle(instance, label, seconds, at_most):
-    time.sleep(10)  # let start-up finish
+    time.sleep(25)  # let start-up finish, and the MCP host leave
     processes = own_processes(instance)
     before = cpu_seconds(processes)
     time.sleep(seconds)
@@ -92,8 +92,9 @@ def main():
     with scratch_instance() as instance, xvfb() as display:
         starting(instance)
         project = instance.up().project(git=True)
-        for _ in range(12):
-            instance.pane(project)
+        for number in range(12):
+            agent, job = start_agent(instance, "codex" if number % 3 == 2 else "claude", project), f"job{number}x"
+            agent.turn(f"do {job}", *main_job.steps(job))
         idle(instance, "window closed", options.idle_seconds, 0.2)
         with window_process(instance, display):
             idle(instance, "window open", options.idle_seconds, 0.5)

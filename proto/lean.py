@@ -1,6 +1,7 @@
 """Leaves out what Talkak's own processes would load and never use. Call it first; a user's script need not."""
 
 import sys
+from importlib.machinery import BuiltinImporter, PathFinder
 from types import ModuleType
 
 
@@ -11,7 +12,18 @@ def without_pydantic_plugins() -> None:
     sys.modules.setdefault(loader.__name__, loader)
 
 
-def without_optional_libraries() -> None:
-    """The standard library loads these if it can. Actors make no network call, and open no such archive."""
-    for name in ("ssl", "bz2", "lzma"):
+def without_openssl() -> None:
+    """Talkak makes no network call, and hashlib has algorithms of its own, unless this Python was built without."""
+    _leave_out("ssl")
+    if any(finder.find_spec(name) for finder in (BuiltinImporter, PathFinder) for name in ("_sha256", "_sha2")):
+        _leave_out("_hashlib")
+
+
+def without_archives() -> None:
+    _leave_out("bz2", "lzma")
+
+
+def _leave_out(*names: str) -> None:
+    """The standard library loads these only if it can."""
+    for name in names:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]

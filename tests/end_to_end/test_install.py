@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -6,7 +7,7 @@ import pytest
 
 from talkak.proto.messages.actor import Ping
 from tests.support import main_job
-from tests.support.agents import start_agent
+from tests.support.agents import Say, start_agent
 from tests.support.programs import REPO
 from tests.support.terminals import tmux
 from tests.support.waiting import eventually
@@ -22,7 +23,7 @@ def test_a_wheel_runs_upgrades_in_place_and_its_agents_outlive_it(instance):
     venv, locked = root / "empty env", root / "locked.txt"
     uv("build", "--out-dir", root / "dist", cwd=REPO)
     uv("export", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "--output-file", locked, cwd=REPO)
-    uv("venv", "--python", sys.executable, venv, cwd=root)
+    uv("venv", "--python", os.environ.get("TALKAK_TEST_PYTHON") or sys.executable, venv, cwd=root)
     instance.command = str(venv / "bin/talkak")
 
     newer = root / "newer"
@@ -56,6 +57,13 @@ def test_a_wheel_runs_upgrades_in_place_and_its_agents_outlive_it(instance):
         main_job.assert_recorded_once(instance, agent.project, f"from{name}")
     assert boots["wheel"] == boots["sdist"] != boots["git"]
     assert instance.processes(f"{venv}/bin/python")
+    agent.turn("Test it", Say("The `cart` is fixed. All tests pass."), Say("I ran none."))
+    assert [receipt["verdict"] for receipt in instance.json("receipts", "--pane", agent.pane)] == ["unsupported"]
+
+    # An actor that restarts after any install does not run on the libraries that supervisord has loaded.
+    uv("pip", "install", "--python", venv, "--constraint", locked, "--reinstall-package", "psutil", "psutil", cwd=root)
+    instance.run("restart", "bus")
+    assert instance.processes(f"{venv}/bin/python -P -m talkak.actors bus")
 
     instance.run("down")
     shutil.rmtree(venv)

@@ -88,6 +88,7 @@ click.version_option(package_name="talkak")(talkak)
 
 def main() -> None:
     lean.without_pydantic_plugins()
+    lean.without_openssl()
     # Loading libraries makes many objects and no garbage, and nothing is worth collecting on the way out.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     exit_code = _run()

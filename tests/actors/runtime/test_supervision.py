@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -42,6 +43,32 @@ def test_restart_logs_and_plain_supervisorctl(instance):
     script = 'eval "$("$0/talkak" env)" && "$0/supervisorctl" -c "$TALKAK_SUPERVISED_CONF" status workspace'
     said = subprocess.check_output(["sh", "-c", script, Path(sys.executable).parent], env=instance.env, text=True)
     assert f"pid {after.pid}" in said
+
+
+def test_plain_supervisord_runs_the_actors_as_the_manual_says(instance):
+    start = 'eval "$("$0/talkak" env)" && cd "$TALKAK_SUPERVISED_LOGS"'
+    start += ' && exec "$0/supervisord" -c "$TALKAK_SUPERVISED_CONF"'
+    with subprocess.Popen(["sh", "-c", start, Path(sys.executable).parent], env=instance.env) as supervisord:
+        parents = [psutil.Process(eventually(partial(instance.call, Ping(), to=actor)).pid).ppid() for actor in ACTORS]
+        supervisord.terminate()
+    assert set(parents) == {supervisord.pid}
+
+
+def test_an_actor_gets_a_new_interpreter_only_for_variables_of_its_own(instance):
+    instance.up("pty_bridge").run("down")
+    conf = Path(instance.env["TALKAK_SUPERVISORD_CONF"])
+    conf.write_text(
+        conf.read_text().replace("[program:pty_bridge]", "[program:pty_bridge]\nenvironment = TZ=Asia/Seoul")
+    )
+    instance.run("up")
+    forked, fresh = (psutil.Process(instance.call(Ping(), to=actor).pid) for actor in ("workspace", "pty_bridge"))
+    assert (fresh.cmdline()[0], fresh.environ()["TZ"]) == (sys.executable, "Asia/Seoul")
+    assert " ".join(forked.cmdline()).strip() == "talkak.actors workspace"
+
+    # It keeps nothing of supervisord's: no file, and no handler that would swallow a signal.
+    assert not [file for file in forked.open_files() if file.path.endswith(".log")]
+    forked.send_signal(signal.SIGHUP)
+    instance.await_successor("workspace", forked.pid)
 
 
 def test_actors_leave_with_a_killed_supervisor(instance):
