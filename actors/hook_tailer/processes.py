@@ -8,6 +8,7 @@ import psutil
 from talkak.actors.agents import AGENTS
 from talkak.actors.agents.launching import launcher
 from talkak.actors.agents.signals import Start
+from talkak.actors.common.masking import mask_arguments
 
 SHELLS = ("bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "elvish", "xonsh", "pwsh")
 
@@ -42,7 +43,7 @@ def _as_agent(process: psutil.Process) -> Start | None:
         return None
     env = process.environ()
     # What a shim started has Talkak's flags among the user's.
-    flags = None if "TALKAK_LAUNCH" in env else tuple(invocation.flags)
+    flags = None if "TALKAK_LAUNCH" in env else tuple(mask_arguments(invocation.flags))
     return Start(agent, process.pid, flags=flags, cwd=process.cwd(), home=env.get(launcher(agent).HOME_VARIABLE, ""))
 
 

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.common.masking import MASK
 from talkak.actors.hook_tailer.board import Board
 from talkak.actors.hook_tailer.facts import Conversation
 from talkak.actors.hook_tailer.processes import SHELLS
@@ -53,6 +54,9 @@ class Resumer:
             await self._actor.call(TerminalKeys(pane=pane, keys=["C-u"]))
         else:
             raise Refused(f"{terminal.program} is running in pane {pane}. End it first.")
+        if any(MASK in flag for flag in last.start.flags or ()):
+            await self._actor.call(TerminalPaste(pane=pane, text=_for_the_user(last), enter=False))
+            raise Refused(f"Talkak keeps no secret of its flags. Fill in {MASK} in pane {pane}, and press Enter.")
         await self._actor.call(TerminalPaste(pane=pane, text=f" sh {shlex.quote(str(script))}", enter=True))
 
         def outcome() -> str:
@@ -70,6 +74,15 @@ class Resumer:
     def _script(self, last: Conversation) -> str:
         vendor = launcher(last.start.agent)
         shim = installed(self._actor.home) / "bin" / last.start.agent
-        command = [str(shim), *vendor.resume_arguments(last.session, list(last.start.flags or ()))]
+        command = [str(shim), *_arguments(last)]
         home = f"export {vendor.HOME_VARIABLE}={shlex.quote(last.start.home)}\n" if last.start.home else ""
         return f"{_CLEAR}\n{home}cd {shlex.quote(last.cwd)} && exec {shlex.join(command)}\n"
+
+
+def _for_the_user(last: Conversation) -> str:
+    home = ["env", f"{launcher(last.start.agent).HOME_VARIABLE}={last.start.home}"] if last.start.home else []
+    return f" cd {shlex.quote(last.cwd)} && {shlex.join([*home, last.start.agent, *_arguments(last)])}"
+
+
+def _arguments(last: Conversation) -> list[str]:
+    return launcher(last.start.agent).resume_arguments(last.session, list(last.start.flags or ()))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from talkak.actors.agents import AGENTS
 from talkak.actors.agents.signals import Signal, Start, reader, text_of
 from talkak.actors.agents.spool import LAUNCH_EVENT
+from talkak.actors.common.masking import mask_arguments
 
 MAX_EVENT_BYTES = 64 * 2**20
 WRITING_SECONDS = 30  # a file that is still not whole after this long lost its writer
@@ -63,7 +64,8 @@ class Spool:
             start = Start(AGENTS[AGENTS.index(agent)], int(pid), headless=mode != "interactive")
             if event["hook_event_name"] != LAUNCH_EVENT:
                 return Hook(pane, project, start, mode == "nested", reader(agent).read_hook(event, at))
-            start = Start(agent, start.pid, start.headless, tuple(event["flags"]), event["cwd"], event["home"])
+            flags = tuple(mask_arguments(event["flags"]))
+            start = Start(agent, start.pid, start.headless, flags, event["cwd"], event["home"])
             session, silenced = event["session"], text_of(event, "silenced")
             launched = Signal("launched", at, f"{agent} was launched", session=session, text=silenced, start=start)
             return Hook(pane, project, start, mode == "nested", [launched])

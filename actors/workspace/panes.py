@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from talkak.actors.common.git import git
+from talkak.actors.common.masking import MASK, mask_arguments
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import existing_folder
@@ -42,7 +43,7 @@ class Panes:
                 project=project.id,
                 cwd=cwd,
                 name=request.name,
-                command=_masked(request.command),
+                command=mask_arguments(request.command),  # it may hold an agent's first prompt
                 worktree=next(inside, None),
                 start_commit=start_commit,
                 created_at=time.time(),
@@ -60,6 +61,8 @@ class Panes:
             pane = self._store.current.pane(request.pane)
             if any(t.pane == pane.id and not t.ended for t in (await self._actor.call(TerminalList())).terminals):
                 raise Refused(f"Pane {pane.id} is still running. End its program first.")
+            if request.command == pane.command and any(MASK in word for word in pane.command):
+                raise Refused("Its command held a secret, which Talkak does not keep. Open a shell, and type it again.")
             await self._open(pane, request.command, revive=True)
         return Done()
 
@@ -93,15 +96,6 @@ class Panes:
         launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=command))
         cwd = _first([pane.cwd, *self._store.current.project(pane.project).folders], existing=True)
         await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=launch.env, revive=revive))
-
-
-def _masked(command: list[str]) -> list[str]:
-    """The command is stored and published, and may hold an agent's first prompt."""
-    if len(command) < 2:
-        return command
-    from talkak.actors.common.masking import mask
-
-    return [mask(word) for word in command]
 
 
 async def _head(folder: str) -> str | None:

@@ -139,3 +139,18 @@ def test_after_a_reboot_each_conversation_is_offered_and_resumed_with_its_flags(
     claude.quit()
     shutil.move(transcript, instance.root)
     assert "could not resume" in instance.fails("pane", "resume", claude.pane)
+
+
+def test_a_secret_in_an_agents_flags_is_not_stored_and_is_left_to_the_user_on_resuming(talkak):
+    url = "postgres://app:" + "hunter2hunter2" + "@db/shop"
+    agent = start_agent(talkak, flags=["--settings", json.dumps({"env": {"DATABASE_URL": url}})])
+    session = agent.turn("The word is plum", Say("Noted.")).session
+    agent.quit()
+    talkak.run("sync")
+    stored = [path for path in talkak.home.data.rglob("*") if path.is_file()]
+    assert [path for path in stored if b"hunter2" in path.read_bytes()] == []
+
+    assert "Fill in [masked]" in talkak.fails("pane", "resume", agent.pane)
+    eventually(lambda: "app:[masked]@db" in agent.screen().replace("\n", ""), agent.screen)
+    agent.keys("Enter")
+    assert agent.await_prompt().session == session

@@ -3,9 +3,10 @@
 One pass finds which rules' keywords the text holds, and only those rules are compiled and run. RE2 takes linear time.
 """
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -30,6 +31,16 @@ def mask(text: str) -> str:
             pieces += [data[end:start], MASK.encode()]
         end = max(end, stop)
     return b"".join([*pieces, data[end:]]).decode(errors="replace")
+
+
+def mask_arguments(words: Sequence[str]) -> list[str]:
+    """A value may look like a secret only beside its flag."""
+    masked = []
+    for before, word in itertools.pairwise(["", *words]):
+        flag = f"{before} " if before.startswith("-") and mask(before) == before else ""
+        said = mask(flag + word).removeprefix(flag)
+        masked.append(said if MASK in said else word)
+    return masked
 
 
 def _secrets(rule: Rule, data: bytes) -> Iterator[tuple[int, int]]:

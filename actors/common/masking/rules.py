@@ -22,6 +22,7 @@ _SECRET = rf"(?:{_PASSWORD}|SECRET|TOKEN|KEY|CREDENTIALS?|_SALT|_AUTH|_DSN|_PAT)
 _VARIABLE = rf"(?:{_SECRET}|(?:SECRET|PASSWORD|API_KEY|_TOKEN)_[A-Z0-9_]+)\d*"
 _NAME = rf"(?i:{_PASSWORD}|secret|(?:api|access|auth|secret|private|refresh)[_-]?(?:key|token))"
 _QUOTED = r"""\\?"((?:[^"\\\n]|\\[^"\n])+)\\?"|'([^'\n]+)'"""
+_NO_WORD = r"""(?:[^\s'"`&|<>;$\d-]+[\d!@#%^*]|\d\w)[^\s'"`]*"""
 _LINE_END = r"[ \t]*(?:[ \t]#.*)?\r?$"
 _NO_VALUE = r"(?i)^(?:\$[{(]?[a-z_]+[)}]?|\$[{(].*|\{\{.*|<[^>]*>|true|false|none|null|\d{1,3}|\.+|\*+|\[masked\].*)$"
 _KEY_LINE = r"(?:(?:\s|\\[nr])+[-+]?(?:\d+\t)?(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*))"
@@ -49,7 +50,13 @@ _OWN = [
         unless=_NO_VALUE,
     ),
     Rule("yaml-password", _PASSWORDS, rf"(?mi){_PASSWORD}: +([^\s(\[]*[\d!@#%^&*][^\s(\[]*){_LINE_END}"),
-    Rule("flag", _SECRETS, rf"""--[\w-]*(?:{_NAME}|token)=(?:{_QUOTED}|([^\s'"]{{4,}}))""", unless=_NO_VALUE),
+    # After a space, a plain word is more often prose about the flag than its value.
+    Rule(
+        "flag",
+        _SECRETS,
+        rf"""--[\w-]*(?:{_NAME}|token)(?:[= ](?:{_QUOTED})|=([^\s'"]{{4,}})| ({_NO_WORD}))""",
+        unless=_NO_VALUE,
+    ),
     Rule(
         "authorization", ["bearer ", "basic "], r"(?i)(?:authorization\W{1,5}basic|bearer) ([\w~+/.=-]{16,})", entropy=3
     ),

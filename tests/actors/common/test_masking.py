@@ -52,6 +52,8 @@ def test_a_key_is_masked_wherever_it_stands(key, frame):
         "  password: {}\n",
         '{{"password": "{}"}}',
         "mysql --password={} shop",
+        "psql --password {} shop",
+        "deploy --api-key '{}' --now",
     ],
 )
 @pytest.mark.parametrize("password", ["hunter2", "p@ss!w0rd", "비밀번호12"])
@@ -91,3 +93,8 @@ def test_masking_twice_changes_nothing(text, key):
     once = mask(f"{text} {key} \ud800{text}")
     assert key not in once
     assert mask(once) == once
+
+
+@pytest.mark.parametrize("text", ["Give --password to be asked", "--token --verbose", "x --token && y", "--token 2>&1"])
+def test_a_flag_without_its_value_stays(text):
+    assert mask(text) == text
