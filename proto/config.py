@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, TypeVar
@@ -57,6 +58,10 @@ def check(home: Home) -> None:
                 raise file.fault((*scope, name), f"no such table here; choose from {', '.join(allowed)}")
 
 
+def named_projects(home: Home) -> list[str]:
+    return list(_File.read(home).table(("projects",)))
+
+
 def sections() -> dict[str, type[Section]]:
     for found in pkgutil.iter_modules(settings.__path__):
         importlib.import_module(f"{settings.__name__}.{found.name}")
@@ -76,6 +81,9 @@ class _File:
             raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise Invalid(f"{name} is not valid TOML: {error}. Correct it.") from None
+        if isinstance(projects := self._tables.get("projects"), dict):
+            # As the projects' own names are. One that is pasted from a macOS folder comes decomposed.
+            self._tables["projects"] = {unicodedata.normalize("NFC", name): own for name, own in projects.items()}
 
     @staticmethod
     def read(home: Home) -> "_File":

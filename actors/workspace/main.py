@@ -8,7 +8,7 @@ from talkak.actors.runtime.chore import Chore
 from talkak.actors.runtime.warden import Warden
 from talkak.actors.workspace.grants import grants, owners
 from talkak.actors.workspace.panes import Panes
-from talkak.actors.workspace.projects import Projects
+from talkak.actors.workspace.projects import Projects, stray_settings
 from talkak.actors.workspace.store import Store
 from talkak.actors.workspace.tasks.branches import BranchWatch
 from talkak.actors.workspace.tasks.collisions import CollisionWatch
@@ -49,6 +49,7 @@ def start(actor: Actor) -> None:
     actor.serve(tasks.ReviewComment, reviews.comment)
     actor.serve(tasks.CollisionList, collisions.list)
     actor.serve(tasks.BranchList, BranchWatch(actor).list)
+    actor.on_check(lambda: stray_settings(actor.home, store.current))
     Warden(actor, ["bus"])
 
     # A session lost while Talkak runs stays in sight as `exited`; one lost in a reboot comes back at the start.

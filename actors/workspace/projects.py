@@ -1,12 +1,19 @@
 """Requests that change projects and how their panes are arranged."""
 
+import contextlib
+from collections.abc import Iterator
+
 from talkak.actors.workspace import edits, layout
 from talkak.actors.workspace.grants import existing_folder
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import Store
-from talkak.proto.errors import Refused
+from talkak.proto import config
+from talkak.proto.errors import Invalid, Refused
 from talkak.proto.message import Done
 from talkak.proto.messages import workspace as m
+from talkak.proto.messages.actor import Finding
+from talkak.proto.messages.workspace import Workspace
+from talkak.proto.paths import Home
 
 
 class Projects:
@@ -70,3 +77,12 @@ class Projects:
             edits.with_project(now, project, layout=layout.resize(project.layout, request.path, request.weights))
         )
         return Done()
+
+
+def stray_settings(home: Home, workspace: Workspace) -> Iterator[Finding]:
+    """A table for a misspelt or renamed project applies to nothing, and its rules may be safeguards."""
+    known = {name for project in workspace.projects for name in (project.id, project.name)}
+    with contextlib.suppress(Invalid):  # `talkak doctor` tells of a broken file itself
+        for name in (name for name in config.named_projects(home) if name not in known):
+            remedy = "Use a name or an id from `talkak project list`."
+            yield Finding(subject="settings", level="warning", detail=f"No project is named {name!r}.", remedy=remedy)

@@ -1,6 +1,9 @@
 import unicodedata
 
+from talkak.proto import config
+from talkak.proto.messages.actor import Check
 from talkak.proto.messages.workspace import GrantFind, WorkspaceChanged, WorkspaceGet
+from talkak.proto.settings.tasks import TaskSettings
 
 
 def test_a_project_is_added_once_and_named_by_id_or_name(talkak):
@@ -37,3 +40,12 @@ def test_a_subscriber_is_told_to_resync_then_hears_changes(talkak):
     assert next(events).workspace == talkak.call(WorkspaceGet())
     assert talkak.call(WorkspaceGet()).projects == [project]
     events.close()
+
+
+def test_settings_reach_a_project_in_any_unicode_form_and_doctor_names_those_that_reach_none(talkak):
+    project = talkak.project("가게")
+    decomposed = unicodedata.normalize("NFD", project.name)
+    tables = f'[projects."{decomposed}".tasks]\nsetup = "make"\n[projects.shpo.approvals]\nhold = ["make"]\n'
+    talkak.home.config_file.write_text(tables)
+    assert config.load(talkak.home, TaskSettings, (project.name,)).setup == "make"
+    assert [found.detail for found in talkak.call(Check(), to="workspace").findings] == ["No project is named 'shpo'."]
