@@ -29,3 +29,16 @@ def test_a_secret_in_a_command_reaches_the_program_but_is_not_stored(talkak):
     pane = talkak.json("pane", "new", "--project", talkak.project().id, "--", "sh", "-c", f"echo {url}; cat")
     talkak.wait_for_text(pane["id"], url)
     assert "hunter2" not in (talkak.home.store("workspace") / "workspace.json").read_text() + str(pane)
+
+
+def test_a_command_is_not_run_again_with_a_mask_for_its_secret(talkak):
+    pane = talkak.json("pane", "new", "--project", talkak.project().id, "--", "true", "--password", "hunter2hunter2")
+    assert pane["command"] == ["true", "--password", "[masked]"]
+    talkak.wait_for_state(pane["id"], "exited")
+    assert "held a secret" in talkak.fails("pane", "reopen", pane["id"], "--", *pane["command"])
+
+
+def test_a_new_pane_goes_to_the_project_of_the_current_folder(talkak):
+    _, here = talkak.project(), talkak.project()
+    assert talkak.json("pane", "new", "--", "cat", cwd=here.folders[0])["project"] == here.id
+    assert "--project" in talkak.fails("pane", "new")

@@ -22,10 +22,11 @@ from talkak.proto.messages.workspace import (
 )
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
+from talkak.ui.whereabouts import project_here
 
 
 @click.command()
-@click.option("--project", "-p", required=True, help="A project's id or name.")
+@click.option("--project", "-p", help="A project's id or name. By default that of the current folder.")
 @click.option("--name", default="", help="Shown in the pane's header.")
 @click.option("--cwd", type=click.Path(), help="By default the project's first folder.")
 @click.option("--beside", help="The pane to split. By default the largest.")
@@ -34,7 +35,7 @@ from talkak.ui.cli.output import json_option, print_json, say
 @click.argument("command", nargs=-1)
 @json_option
 def new(
-    project: str,
+    project: str | None,
     name: str,
     cwd: str | None,
     beside: str | None,
@@ -48,8 +49,9 @@ def new(
     For an agent with a first prompt: `talkak pane new -p shop --worktree fix/cart -- claude "Fix the cart"`.
     """
     folder = cwd and absolute(cwd)
-    shared: dict[str, Any] = {"project": project, "beside": beside, "side": side, "command": command}
+    shared: dict[str, Any] = {"beside": beside, "side": side, "command": command}
     with Client() as client:
+        shared["project"] = project_here(client) if project is None else project
         if worktree is None:
             pane = client.call(PaneNew(name=name, cwd=folder, **shared))
         else:
