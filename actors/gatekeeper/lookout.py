@@ -18,6 +18,7 @@ from talkak.proto.messages.activity import Activity, ActivityList, ActivitySeen
 from talkak.proto.messages.inbox import Item
 from talkak.proto.messages.status import PaneState, PaneStatus, StatusList
 from talkak.proto.messages.terminal import TerminalRead
+from talkak.proto.messages.workspace import WorkspaceChanged
 
 APPEAR_SECONDS = 10  # for a dialog to be drawn, or a hook to call again after a restart
 RECHECK_SECONDS = 0.2  # between two dialogs, a pane is free for a moment
@@ -32,6 +33,7 @@ class Lookout:
         self._wakes: dict[str, asyncio.Event] = {}
         actor.follow(PaneState, self._state_changed, self.wake_all)
         actor.follow(ActivitySeen, lambda event: self.wake(event.pane))
+        actor.follow(WorkspaceChanged, lambda _: self.wake_all())  # a pane that is closed has no last state
 
     def wake_all(self) -> None:
         for item in self._inbox.items():

@@ -12,7 +12,8 @@ from talkak.proto.errors import Refused
 from talkak.proto.messages.status import PaneSend
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste, TerminalRead
 
-PAUSE_SECONDS, TRIES = 0.05, 100
+PAUSE_SECONDS, TRIES = 0.05, 120
+TRIES_AT_OWN_SIZE = 10  # a small pane cuts a dialog short
 YOUNG_SECONDS, DEAF_SECONDS = 5, 0.5
 
 
@@ -22,6 +23,7 @@ class Typist:
     def __init__(self, actor: Actor, entry: Entry) -> None:
         self._actor, self._item, self._since = actor, entry.item, entry.since
         self._dialogs = vendor_module(entry.item.agent, "dialogs")
+        self._roomy = False
 
     async def accept(self) -> None:
         await self._ready()
@@ -76,21 +78,22 @@ class Typist:
         for step in [*(TerminalKeys(pane=pane, keys=[key]) for key in keys), TerminalPaste(pane=pane, text=text)]:
             before = await self._until(self._shows_item)
             await self._actor.call(step)
-            await self._until(partial(self._has_moved, before))
+            await self._until(partial(self._has_moved, before), may_resize=False)
         await self._press(["Enter"])
 
     def _has_moved(self, before: str, screen: str) -> bool:
         return self._shows_item(screen) and _choices(screen) != _choices(before)
 
     async def _until_closed(self) -> None:
-        await self._until(lambda screen: not self._shows_item(screen))
+        await self._until(lambda screen: not self._shows_item(screen), may_resize=False)
 
     async def _press(self, keys: list[str]) -> None:
         await self._actor.call(TerminalKeys(pane=self._item.pane, keys=keys))
 
-    async def _until(self, expected: Callable[[str], bool]) -> str:
-        for _ in range(TRIES):
-            screen = (await self._actor.call(TerminalRead(pane=self._item.pane))).text
+    async def _until(self, expected: Callable[[str], bool], *, may_resize: bool = True) -> str:
+        for tries in range(TRIES):
+            self._roomy |= may_resize and tries == TRIES_AT_OWN_SIZE
+            screen = (await self._actor.call(TerminalRead(pane=self._item.pane, roomy=self._roomy))).text
             if expected(screen):
                 return screen
             await asyncio.sleep(PAUSE_SECONDS)

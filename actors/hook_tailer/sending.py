@@ -120,10 +120,11 @@ class Sender:
 
     async def _see(self, pane: str, run: Run, wanted: Callable[[Look], bool], seconds: float) -> Look:
         """The first look that is as wanted, or the last."""
-        deadline, pause = time.monotonic() + seconds, LOOK_SECONDS
-        while not wanted(look := await self._sight.read(pane, run.start.agent)):
-            if time.monotonic() > deadline or not self._run(pane):
+        began, pause, roomy = time.monotonic(), LOOK_SECONDS, False
+        while not wanted(look := await self._sight.read(pane, run.start.agent, roomy=roomy)):
+            if (waited := time.monotonic() - began) > seconds or not self._run(pane):
                 break
+            roomy = waited > STALE_SECONDS and not (look.prompt or look.dialog)  # a small pane may cut them off
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.2)
         return look

@@ -55,8 +55,8 @@ class Sight:
         for pane in panes or self._board.panes:
             self._plan(pane, LAZY)
 
-    async def read(self, pane: str, agent: str) -> Look:
-        screen = await self._actor.call(TerminalRead(pane=pane, styled=True))
+    async def read(self, pane: str, agent: str, *, roomy: bool = False) -> Look:
+        screen = await self._actor.call(TerminalRead(pane=pane, styled=True, roomy=roomy))
         return reader(agent).read_screen(screen.text, screen.title)
 
     def _passed(self) -> None:

@@ -3,11 +3,12 @@
 from talkak.actors.pty_bridge.tmux import Command
 
 CHANGED = "talkak-changed"  # the wait-for channel that is signalled when a session comes, goes or ends
+COLUMNS, ROWS = 120, 36  # of a pane that no window has shown
 
 _OPTIONS = {
     "exit-empty": "off",
     "default-terminal": "tmux-256color",
-    "default-size": "120x36",
+    "default-size": f"{COLUMNS}x{ROWS}",
     "window-size": "latest",
     "status": "off",
     "prefix": "None",

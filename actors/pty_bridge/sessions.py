@@ -7,6 +7,7 @@ import re
 from pydantic_core import to_json
 
 from talkak.actors.pty_bridge.options import CHANGED
+from talkak.actors.pty_bridge.room import Room
 from talkak.actors.pty_bridge.server import SESSION_FORMAT, Server, split_sessions
 from talkak.actors.pty_bridge.tmux import Command, TmuxFailed, script
 from talkak.actors.pty_bridge.typing_news import TypingNews
@@ -39,6 +40,7 @@ class Sessions:
     def __init__(self, actor: Actor, server: Server) -> None:
         self.news = TypingNews(actor)
         self._home, self._server = actor.home, server
+        self._room = Room(actor, server)
         self._opening = asyncio.Lock()
         self._typing = asyncio.Lock()
 
@@ -94,6 +96,8 @@ class Sessions:
 
     async def read(self, request: m.TerminalRead) -> m.Screen:
         target = (await self._server.find(request.pane)).target
+        if request.roomy:
+            await self._room.lend(target)
         first = str(-min(request.history, 2**31 - 1))
         capture = ("capture-pane", "-pe" if request.styled else "-p", "-S", first, "-t", target)
         terminal, screen = await self._in_session(request.pane, target, capture)

@@ -81,6 +81,7 @@ class TerminalRead(Request[Screen], route="terminal.read", actor="pty_bridge"):
     pane: str
     history: int = Field(default=0, ge=0, description="Lines from above the screen to include.")
     styled: bool = Field(default=False, description="Keep SGR sequences.")
+    roomy: bool = Field(default=False, description="Make it at least 120 by 36 for 2 s. Its program redraws later.")
 
 
 class History(Model):

@@ -1,12 +1,15 @@
 """Panes made straight on pty_bridge, and its tmux server as an outsider sees it."""
 
+import contextlib
+import socket
 import subprocess
 import sys
 
 from talkak.proto.message import new_id
 from talkak.proto.messages.terminal import TerminalOpen
+from talkak.proto.terminal_stream import SIZE, Frame, frame, stream_socket
 from tests.support.instance import Instance
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 RECORDER = """
 import os, sys, tty
@@ -32,6 +35,16 @@ def open_terminal(instance, *argv, cwd=None, **options):
 def tmux(instance, *arguments):
     command = [instance.bin / "tmux", "-u", "-S", instance.home.socket("tmux"), *arguments]
     return subprocess.run(command, env=instance.env, capture_output=True, text=True, check=True).stdout
+
+
+@contextlib.contextmanager
+def viewed(instance, pane, columns=80, rows=24):
+    """Yield a view's end of the byte socket."""
+    with socket.socket(socket.AF_UNIX) as view:
+        view.settimeout(PATIENCE)
+        view.connect(str(stream_socket(instance.home)))
+        view.sendall(frame(Frame.ATTACH, SIZE.pack(columns, rows) + pane.encode()))
+        yield view
 
 
 class Recorder:

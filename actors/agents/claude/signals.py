@@ -92,12 +92,14 @@ def _end_of(name: str) -> str:
 
 
 def read_screen(styled: str, title: str) -> Look:
-    """The input box is the last thing between two rules, and starts with its mark."""
+    """The input box is the last thing between two rules, and starts with its mark unless that has scrolled away."""
     lines = read_lines(styled)
     rules = [number for number, line in enumerate(lines) if is_rule(line)]
     box = lines[rules[-2] + 1 : rules[-1]] if len(rules) > 1 else []
     if box and re.match(r"[❯>!](\s|$)", box[0].text):
         return Look(prompt=True, draft=holds_draft(box, _PLACEHOLDER))
+    if box and re.match(r"─+ ↑ \d+ more", lines[rules[-2]].text):
+        return Look(prompt=True, draft=True)
     if any(re.search(r"^\s+❯ \S|(?i:\benter to \w|\besc to (?!interrupt))", line.text) for line in lines[-25:]):
         return Look(dialog=heading(lines, _DIALOGS))
     return Look()

@@ -14,6 +14,7 @@ EMPTY, DRAFT = Look(prompt=True), Look(prompt=True, draft=True)
         ("claude", [RULE, "❯\xa0\x1b[7mr\x1b[0;2mun the tests\x1b[0m", RULE], EMPTY),
         ("claude", [RULE, "❯\xa0x\x1b[7m", RULE], DRAFT),
         ("claude", [RULE, "❯\xa0", "  second line", RULE], DRAFT),
+        ("claude", ["─── ↑ 1 more ───", "  the end of a long prompt", RULE], DRAFT),
         ("claude", [RULE, "!\xa0", RULE], DRAFT),
         ("claude", [RULE, " Proceed?", " ❯ 1. Yes", "   2. No"], Look(dialog="a dialog is open")),
         ("claude", ["  esc to interrupt", "Killed", "$ claude"], Look()),

@@ -1,23 +1,13 @@
 import contextlib
-import socket
 
 import psutil
 import pytest
 
 from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.terminal import TerminalClose, TerminalOpen
-from talkak.proto.terminal_stream import HEADER, SIZE, Frame, frame, stream_socket
-from tests.support.terminals import Recorder, open_terminal, tmux
-from tests.support.waiting import PATIENCE, eventually
-
-
-@contextlib.contextmanager
-def attached(instance, pane):
-    with socket.socket(socket.AF_UNIX) as view:
-        view.settimeout(PATIENCE)
-        view.connect(str(stream_socket(instance.home)))
-        view.sendall(frame(Frame.ATTACH, SIZE.pack(80, 24) + pane.encode()))
-        yield view
+from talkak.proto.terminal_stream import HEADER, Frame, frame
+from tests.support.terminals import Recorder, open_terminal, tmux, viewed
+from tests.support.waiting import eventually
 
 
 def read_until(view, wanted):
@@ -33,7 +23,7 @@ def read_until(view, wanted):
 def test_a_view_that_stops_reading_holds_up_nobody_and_catches_up(bridge):
     flood = r"yes $'\e[31ma\e[32mb\r' | tr -d '\n' | head -c 5000000; printf '\e[Hthe end'"
     pane = open_terminal(bridge, "bash", "-c", f"printf ready; read; {flood}; cat")
-    with attached(bridge, pane) as stalled:
+    with viewed(bridge, pane) as stalled:
         read_until(stalled, b"ready")
         stalled.sendall(frame(Frame.INPUT, b"\r"))
         bridge.wait_for_text(pane, "the end")
@@ -42,7 +32,7 @@ def test_a_view_that_stops_reading_holds_up_nobody_and_catches_up(bridge):
 
 def test_a_view_waits_for_its_session_and_leaves_nothing_behind(bridge):
     process = psutil.Process(bridge.call(Ping(), to="pty_bridge").pid)
-    with attached(bridge, "later") as view:
+    with viewed(bridge, "later") as view:
         for word in ("born", "reborn"):
             bridge.call(TerminalClose(pane="later"))
             bridge.call(TerminalOpen(pane="later", cwd="/", argv=["sh", "-c", f"echo {word}; cat"]))
@@ -50,9 +40,9 @@ def test_a_view_waits_for_its_session_and_leaves_nothing_behind(bridge):
     eventually(lambda: not tmux(bridge, "list-clients") and len(process.children()) == 1, process.children)
 
 
-def test_input_larger_than_the_pty_arrives_whole_also_before_tmux_has_attached(bridge):
+def test_input_larger_than_the_pty_arrives_whole_also_before_tmux_has_viewed(bridge):
     recorder, text = Recorder(bridge), b"0123456789" * 10_000
-    with attached(bridge, recorder.pane) as view:
+    with viewed(bridge, recorder.pane) as view:
         view.sendall(frame(Frame.INPUT, b"\x03\r" + text) + frame(Frame.INPUT, b"!"))
         recorder.expect(b"\x03\r" + text + b"!")
 
@@ -62,7 +52,7 @@ def test_input_larger_than_the_pty_arrives_whole_also_before_tmux_has_attached(b
 )
 def test_a_malformed_frame_ends_only_its_connection(bridge, bad):
     pane = open_terminal(bridge, "cat")
-    with attached(bridge, pane) as view, contextlib.suppress(ConnectionResetError):
+    with viewed(bridge, pane) as view, contextlib.suppress(ConnectionResetError):
         view.sendall(bad)
         while view.recv(2**16):
             pass
