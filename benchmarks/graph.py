@@ -30,8 +30,8 @@ from tests.support.make_history import Texts, write_history
 FILES = 1000
 
 
-def make_repo(instance, commits, lines):
-    chance, folder = random.Random(1), instance.folder()
+def make_repo(instance, commits, lines, seed=1):
+    chance, folder = random.Random(seed), instance.folder()
     texts = Texts(chance)
     source = [line for line in texts.source[:3_000_000].splitlines() if len(line) > 20]
     files = {name: chance.choices(source, k=lines) for name in chance.sample(texts.names, min(FILES, len(texts.names)))}

@@ -48,7 +48,7 @@ _GROUPS = {
     "graph": "A project's facts, with their provenance.",
     "task": "Worktrees made by `pane new --worktree`.",
 }
-_COMMANDS = {tuple(command.split()): module for module, commands in _MODULES.items() for command in commands}
+COMMANDS = {tuple(command.split()): module for module, commands in _MODULES.items() for command in commands}
 
 
 class _Commands(click.Group):
@@ -58,12 +58,12 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         depth = len(self._path)
-        return list(dict.fromkeys(path[depth] for path in _COMMANDS if path[:depth] == self._path))
+        return list(dict.fromkeys(path[depth] for path in COMMANDS if path[:depth] == self._path))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if not self._path and cmd_name in _GROUPS:
             return _Commands((cmd_name,), name=cmd_name, help=_GROUPS[cmd_name])
-        if name := _COMMANDS.get((*self._path, cmd_name)):
+        if name := COMMANDS.get((*self._path, cmd_name)):
             members = vars(importlib.import_module(f"talkak.ui.cli.commands.{name}")).values()
             return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
         return None

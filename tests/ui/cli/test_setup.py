@@ -2,12 +2,12 @@ import configparser
 import shlex
 import subprocess
 
-from talkak.ui.cli.main import _COMMANDS
+from talkak.ui.cli.main import COMMANDS
 
 
 def test_help_lists_every_command_and_a_wrong_one_gets_one_line(instance):
     listed = instance.run("--help").stdout
-    assert [path for path in _COMMANDS if f"\n  {path[0]} " not in listed] == []
+    assert [path for path in COMMANDS if f"\n  {path[0]} " not in listed] == []
     assert "No such command 'serach'" in instance.fails("serach")
     assert "Missing argument" in instance.fails("pane", "close")
 
