@@ -7,7 +7,9 @@ import sqlite3
 import stat
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from talkak.proto import config
@@ -27,12 +29,16 @@ LOW_DISK_BYTES = 200e6
 
 def examine(client: Client) -> Iterator[Finding]:
     home = client.home
-    yield _tmux()
-    yield _version("git", "--version", (2, 38), "Merging tasks needs git 2.38 or later. Install a newer one.")
-    yield _settings(home)
-    yield _sockets(home)
-    yield from _stores(home)
-    yield from _actors(client)
+    with ThreadPoolExecutor() as pool:
+        # Reading a large record through takes seconds, so it starts first and is told last.
+        databases = pool.map(partial(_database, home), _databases(home))
+        yield _tmux()
+        yield _version("git", "--version", (2, 38), "Merging tasks needs git 2.38 or later. Install a newer one.")
+        yield _settings(home)
+        yield _sockets(home)
+        yield from _data_folder(home)
+        yield from _actors(client)
+        yield from databases
 
 
 def repair(client: Client) -> list[Path]:
@@ -84,7 +90,7 @@ def _sockets(home: Home) -> Finding:
     return Finding(subject="sockets", level="ok", detail=str(home.runtime))
 
 
-def _stores(home: Home) -> Iterator[Finding]:
+def _data_folder(home: Home) -> Iterator[Finding]:
     if not home.data.exists():
         return
     free = shutil.disk_usage(home.data).free
@@ -97,19 +103,18 @@ def _stores(home: Home) -> Iterator[Finding]:
         yield Finding(subject="data", level="warning" if free else "error", detail=detail, remedy="Free some space.")
     else:
         yield Finding(subject="data", level="ok", detail=f"{home.data}, {byte_size(free)} free")
-    for database in _databases(home):
-        name = str(database.relative_to(home.data))
-        if damage := _damage(database):
-            remedy = (
-                "`talkak restore FILE` brings back a backup; `talkak doctor --repair` rebuilds it from its sources."
-            )
-            yield Finding(subject=name, level="error", detail=f"Damaged: {damage}", remedy=remedy)
-        else:
-            yield Finding(subject=name, level="ok", detail=f"Sound, {byte_size(database.stat().st_size)}")
     for copy in sorted(home.data.rglob(f"*{KEPT}*")):
         if not copy.name.endswith(COMPANIONS):
             remedy = "If nothing is missing, delete it. If something is, use `talkak restore FILE`."
             yield Finding(subject="data", level="warning", detail=f"A damaged store was kept as {copy}.", remedy=remedy)
+
+
+def _database(home: Home, database: Path) -> Finding:
+    name = str(database.relative_to(home.data))
+    if damage := _damage(database):
+        remedy = "`talkak restore FILE` brings back a backup; `talkak doctor --repair` rebuilds it from its sources."
+        return Finding(subject=name, level="error", detail=f"Damaged: {damage}", remedy=remedy)
+    return Finding(subject=name, level="ok", detail=f"Sound, {byte_size(database.stat().st_size)}")
 
 
 def _databases(home: Home) -> list[Path]:
