@@ -4,15 +4,14 @@ import itertools
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import zmq
 
-from talkak.proto import wire
 from talkak.proto.errors import TalkakError, TimedOut, Unavailable
-from talkak.proto.message import Model, Request
 from talkak.proto.paths import Home
 from talkak.proto.port import Callback, Frames, Loop, Port, new_socket
+
+OnReply = Callable[[bytes, bytes], object]  # takes the reply's status and its body
 
 CONNECT_SECONDS = 0.05  # a running actor connects sooner; after this, look whether Talkak runs at all
 RESTART_SECONDS = 6  # how long a request waits for an actor that is being restarted
@@ -27,8 +26,7 @@ def supervisor_running(home: Home) -> bool:
 @dataclass
 class _Call:
     frames: Frames
-    reply_type: type[Model]
-    on_reply: Callable[[Any], object]
+    on_reply: OnReply
     on_error: Callable[[TalkakError], object]
     timers: list[Callback] = field(default_factory=list)
 
@@ -45,16 +43,10 @@ class Line:
         dealer.connect(home.address(actor))
         self._port = Port(loop, dealer, self._replied, idle=self._flush)
 
-    def ask(
-        self,
-        request: Request[Any],
-        on_reply: Callable[[Any], object],
-        on_error: Callable[[TalkakError], object],
-        seconds: float,
-    ) -> None:
+    def ask(self, frames: Frames, on_reply: OnReply, on_error: Callable[[TalkakError], object], seconds: float) -> None:
         self._monitor.drain()  # an old disconnect, not yet read, must not fail this request
         key = str(next(self._numbers)).encode()
-        call = _Call([key, b"", request.route.encode(), wire.encode(request)], request.reply_type(), on_reply, on_error)
+        call = _Call([key, b"", *frames], on_reply, on_error)
         self._unsent[key] = call
         call.timers.append(self._loop.later(seconds, lambda: self._give_up(key, seconds)))
         self._flush()
@@ -78,12 +70,7 @@ class Line:
     def _replied(self, frames: Frames) -> None:
         key, _, status, body = frames
         if call := self._take(key):
-            try:
-                reply = wire.decode_reply(call.reply_type, status, body)
-            except TalkakError as error:
-                call.on_error(error)
-            else:
-                call.on_reply(reply)
+            call.on_reply(status, body)
 
     def _disconnected(self, _: Frames) -> None:
         lost = list(self._sent)

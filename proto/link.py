@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from talkak.proto import wire
 from talkak.proto.errors import TalkakError
 from talkak.proto.feed import Feed
 from talkak.proto.line import Line
@@ -36,8 +37,18 @@ class Link:
         actor = to or request.served_by
         if actor not in self._lines:
             self._lines[actor] = Line(self._loop, self._home, actor)
+
+        def replied(status: bytes, body: bytes) -> None:
+            try:
+                reply = wire.decode_reply(request.reply_type(), status, body)
+            except TalkakError as error:
+                on_error(error)
+            else:
+                on_reply(reply)
+
         try:
-            self._lines[actor].ask(request, on_reply, on_error, request.patience if seconds is None else seconds)
+            frames = [request.route.encode(), wire.encode(request)]
+            self._lines[actor].ask(frames, replied, on_error, request.patience if seconds is None else seconds)
         except TalkakError as error:
             on_error(error)
 

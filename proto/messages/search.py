@@ -4,10 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from talkak.proto.bare import SEARCH_ACTOR, SEARCH_ROUTE, SEARCH_SECONDS
+from talkak.proto.bare import HitKind as HitKind
 from talkak.proto.message import Model, Request
 
 FactKind = Literal["commit", "node", "decision"]
-HitKind = Literal["prompt", "reply", "command", "edit", "read", "tool", "note", "commit", "node", "decision"]
 
 
 class Hit(Model):
@@ -28,7 +29,7 @@ class Hits(Model):
     hits: list[Hit]
 
 
-class Search(Request[Hits], route="record.search", actor="transcript_scanner"):
+class Search(Request[Hits], route=SEARCH_ROUTE, actor=SEARCH_ACTOR, patience=SEARCH_SECONDS):
     """Entries and facts that hold every word of the query, best first. Any text is a valid query."""
 
     query: str = Field(description="Words in double quotes must be adjacent. Empty lists the newest that fit a filter.")

@@ -1,7 +1,7 @@
 import zmq
 
-from talkak.proto.client import SelectLoop
 from talkak.proto.port import Port, new_socket
+from talkak.proto.select_loop import SelectLoop
 
 
 def test_a_peer_that_arrives_during_another_use_of_the_socket_is_noticed():

@@ -28,7 +28,8 @@ _MODULES = {
     "status": ["pane list", "pane send", "pane wait", "pane explain", "pane seen", "pane resume"],
     "inbox": ["inbox", "approve", "deny", "answer"],
     "sync": ["sync"],
-    "record": ["search", "sessions", "show", "resume", "forget"],
+    "search": ["search"],
+    "record": ["sessions", "show", "resume", "forget"],
     "usage": ["usage"],
     "receipts": ["receipts"],
     "graph": [

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 import click
-from pydantic_core import to_jsonable_python
 
 from talkak.ui.text import inert, one_line
 
@@ -18,7 +17,13 @@ def say(text: str) -> None:
 
 def print_json(value: object) -> None:
     """Takes models, and lists and dicts of them."""
-    click.echo(json.dumps(to_jsonable_python(value)))
+    click.echo(json.dumps(value, default=_plain))
+
+
+def _plain(value: object) -> object:
+    from pydantic_core import to_jsonable_python  # only a command that has a model pays for it
+
+    return to_jsonable_python(value)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:

@@ -1,53 +1,20 @@
-"""Search the record, read it, and erase from it."""
+"""Read the record, and erase from it."""
 
 import json
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any
 
 import click
 
 from talkak.proto.client import Client
-from talkak.proto.messages.search import Hit, HitKind, Search
-from talkak.ui.cli.arguments import project_option
+from talkak.proto.messages.record import Conversation, ConversationGet, Forget, SessionList, SessionResume
+from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.conversation import entry_markdown, session_markdown
 from talkak.ui.moments import minute
-from talkak.ui.text import counted, inert, one_line
-
-if TYPE_CHECKING:
-    from talkak.proto.messages.record import Conversation
-
-agent_option = click.option("--agent", type=click.Choice(["claude", "codex"]), help="Only this agent's sessions.")
-
-
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("query", nargs=-1)
-@project_option
-@agent_option
-@click.option("--kind", "kinds", multiple=True, type=click.Choice(get_args(HitKind)), help="May be repeated.")
-@click.option("--file", help="Only edits, reads and commits of a path that holds this text.")
-@range_options
-@click.option("--limit", default=20, type=click.IntRange(1, 1000), show_default=True, help="How many hits.")
-@json_option
-def search(query: tuple[str, ...], as_json: bool, **filters: Any) -> None:
-    """Search prompts, replies, commands, output, edits, commits and nodes, best first.
-
-    Every word must start a word of the text, or a part of an identifier. Words in double quotes must be adjacent.
-    """
-    with Client() as client:
-        hits = client.call(Search(query=" ".join(query).encode(errors="replace").decode(), **filters)).hits
-    if as_json:
-        return print_json(hits)
-    return click.echo("\n\n".join(map(_described, hits)) or "Nothing in the record matches.")
-
-
-def _described(hit: Hit) -> str:
-    where = one_line(f"{minute(hit.at)}  {hit.kind}  {hit.session or hit.ref}  {hit.title[:60]}")
-    text = inert(hit.snippet)
-    for start, end in reversed(hit.highlights):
-        text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
-    return f"{click.style(where, dim=True)}\n  {text}"
+from talkak.ui.text import counted
 
 
 @click.command()
@@ -59,8 +26,6 @@ def _described(hit: Hit) -> str:
 @json_option
 def sessions(as_json: bool, **filters: Any) -> None:
     """List the sessions in the record, the most recently active first."""
-    from talkak.proto.messages.record import SessionList
-
     with Client() as client:
         found = client.call(SessionList(**filters)).sessions
     rows = [(s.session, s.agent, minute(s.ended_at), s.prompts, s.title[:60]) for s in found]
@@ -73,8 +38,6 @@ def sessions(as_json: bool, **filters: Any) -> None:
 @json_option
 def show(session: str, as_json: bool) -> None:
     """Print a conversation as Markdown. The start of SESSION's id is enough."""
-    from talkak.ui.conversation import entry_markdown, session_markdown
-
     with Client() as client:
         for page in _pages(client, session):
             if not as_json:
@@ -89,9 +52,7 @@ def show(session: str, as_json: bool) -> None:
         click.echo("]}")
 
 
-def _pages(client: Client, session: str) -> Iterator["Conversation"]:
-    from talkak.proto.messages.record import ConversationGet
-
+def _pages(client: Client, session: str) -> Iterator[Conversation]:
     yield (page := client.call(ConversationGet(session=session, limit=2000)))
     while page.later:
         yield (page := client.call(ConversationGet(session=session, after=page.entries[-1].id, limit=2000)))
@@ -103,8 +64,6 @@ def _pages(client: Client, session: str) -> Iterator["Conversation"]:
 @json_option
 def forget(session: str | None, project: str | None, as_json: bool) -> None:
     """Erase SESSION for good: it is not imported again. The agent's own transcript is not touched."""
-    from talkak.proto.messages.record import Forget
-
     with Client() as client:
         erasure = client.call(Forget(session=session, project=project))
     what = (
@@ -118,8 +77,6 @@ def forget(session: str | None, project: str | None, as_json: bool) -> None:
 @json_option
 def resume(session: str, as_json: bool) -> None:
     """Go on with SESSION in a new pane, in the folder that it ran in."""
-    from talkak.proto.messages.record import SessionResume
-
     with Client() as client:
         resumed = client.call(SessionResume(session=session))
     print_json(resumed) if as_json else say(f"The session is in pane {resumed.pane}.")

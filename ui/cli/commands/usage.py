@@ -9,7 +9,7 @@ from talkak.proto.client import Client
 from talkak.proto.errors import Unavailable
 from talkak.proto.messages.gauges import Limit, LimitList
 from talkak.proto.messages.usage import Grouping, Tokens, UsageGet
-from talkak.ui.cli.arguments import project_option
+from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.gauges import describe
@@ -21,7 +21,7 @@ SESSIONS_SHOWN = 10
 
 @click.command()
 @project_option
-@click.option("--agent", type=click.Choice(["claude", "codex"]), help="Only this agent's sessions.")
+@agent_option
 @click.option("--session", help="Only this session.")
 @range_options
 @click.option("--by", multiple=True, type=click.Choice(get_args(Grouping)), help="May be repeated. By default all.")
