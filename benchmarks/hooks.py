@@ -5,10 +5,12 @@
 Hooks are the installed command, run by `sh -c` with a payload on standard input, as both agents run them. Each actor
 is up. A delay runs from before that `sh` is started to the `pane.state` event at a subscriber in another process. The
 busy agents each start or end a command twice a second, with 4 KB of output, and none of them is a real CLI, so that the
-machine's time goes to Talkak. The start of an agent is timed around a program that exits at once.
+machine's time goes to Talkak; the window is open meanwhile. The start of an agent is timed around a program that
+exits at once.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import threading
@@ -22,9 +24,12 @@ from talkak.actors.agents.launching import installed
 from talkak.proto.client import Client
 from talkak.proto.messages.actor import ACTORS, Ping
 from talkak.proto.messages.status import PaneState, StatusList
+from tests.support.display import xvfb
 from tests.support.hook_source import HookSource
+from tests.support.window import window_process
 
-AGENTS, HOOKS_A_SECOND = 50, 2
+AGENTS, PROJECTS, HOOKS_A_SECOND = 50, 10, 2
+MEMORY_SAMPLES = 9
 OUTPUT = "tests/test_billing.py::test_refund_keeps_tax PASSED\n" * 80
 
 
@@ -71,21 +76,25 @@ def one_agent(instance, subscriber, source):
     report("hook fired to pane.state, p95", percentile(samples, 0.95), "ms", at_most=20)
 
 
-def many_agents(instance, subscriber, sources, seconds):
+def many_agents(instance, subscriber, sources, seconds, window):
     actors = {name: psutil.Process(instance.call(Ping(), to=name).pid) for name in ACTORS}
     tailer, fired = actors["hook_tailer"], {}
+    watched = actors | {"window": psutil.Process(window.pid)}
     began, used, memory = time.perf_counter(), sum(tailer.cpu_times()[:2]), []
     count = int(seconds * HOOKS_A_SECOND / 2) * 2 * len(sources)
     with ThreadPoolExecutor(8) as pool:
         for turn in range(count):
             time.sleep(max(0, began + turn / len(sources) / HOOKS_A_SECOND - time.perf_counter()))
             pool.submit(fire, sources[turn % len(sources)], turn // len(sources), fired)
-            if turn in (count // 3, count - 1):
-                memory.append(sum(actor.memory_full_info().pss for actor in actors.values()) / 1e6)
+            if (turn + 1) * MEMORY_SAMPLES // count > len(memory):
+                memory.append({name: process.memory_full_info().uss / 1e6 for name, process in watched.items()})
     samples, busy = delays(instance, subscriber, fired), f"{len(sources)} busy agents"
     report(f"{busy}: hook fired to pane.state, p95", percentile(samples, 0.95), "ms", at_most=50)
     report(f"{busy}: hook_tailer's CPU for each hook", 1000 * (sum(tailer.cpu_times()[:2]) - used) / count, "ms")
-    report(f"{busy}: actors' PSS growth in the last {seconds * 2 / 3:.0f} s", memory[1] - memory[0], "MB", at_most=5)
+    for name in watched:
+        print(f"{name:<20}", *(f"{sample[name]:6.1f}" for sample in memory), " MB of its own, at even steps")
+    growth = sum(memory[-1].values()) - sum(memory[MEMORY_SAMPLES // 3 - 1].values())
+    report(f"{busy}: growth of actors and window in the last {seconds * 2 / 3:.0f} s", growth, "MB", at_most=5)
     for name, action in (
         ("status.list", lambda: instance.call(StatusList())),
         ("talkak pane list", lambda: instance.run("pane", "list")),
@@ -107,13 +116,16 @@ def main():
     parser.add_argument("--minutes", type=float, default=0.5, help="how long the busy agents work")
     options = parser.parse_args()
     with scratch_instance() as instance:
-        project, subscriber = instance.up().project(), Subscriber(instance.home)
+        projects, subscriber = [instance.up().project() for _ in range(PROJECTS)], Subscriber(instance.home)
         subscriber.start()
         subscriber.listening.wait()
-        first, *sources = (HookSource(instance, instance.pane(project, "cat"), project) for _ in range(AGENTS + 1))
+        places = itertools.islice(itertools.cycle(projects), AGENTS + 1)
+        first, *sources = (HookSource(instance, instance.pane(project, "cat"), project) for project in places)
         one_agent(instance, subscriber, first)
         launches(instance, first)
-        many_agents(instance, subscriber, sources, options.minutes * 60)
+        with xvfb() as display, window_process(instance, display) as window:
+            time.sleep(5)  # let it start
+            many_agents(instance, subscriber, sources, options.minutes * 60, window)
 
 
 if __name__ == "__main__":
