@@ -1,6 +1,7 @@
 """Starting, restarting and looking at the actors: blocking calls that the CLI and the window share."""
 
 import contextlib
+import sys
 import time
 
 import psutil
@@ -84,7 +85,7 @@ def _judge(program: Program, answer: Vitals | TalkakError | None) -> ActorHealth
     with contextlib.suppress(psutil.Error):
         if pid:
             process = psutil.Process(pid)
-            used = {"uptime": max(0, time.time() - process.create_time()), "memory": process.memory_info().rss}
+            used = {"uptime": max(0, time.time() - process.create_time()), "memory": _memory(process)}
             found = found.model_copy(update=used)
     if isinstance(answer, Vitals):
         told = answer.model_dump(include={"restarts", "problem", "build"})
@@ -93,6 +94,11 @@ def _judge(program: Program, answer: Vitals | TalkakError | None) -> ActorHealth
         young = (found.uptime or 0) < 2 * PING_SECONDS
         return found.model_copy(update={"state": "starting" if young else "unresponsive"})
     return found
+
+
+def _memory(process: psutil.Process) -> int:
+    """With its share of the pages that the actors have in common, where the system tells, so that the sum is right."""
+    return process.memory_full_info().pss if sys.platform == "linux" else process.memory_info().rss
 
 
 def _await_ready(client: Client, names: list[str]) -> None:

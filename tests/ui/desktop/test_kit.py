@@ -1,10 +1,13 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QWidget
 
 from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit.code import CHUNK, DiffView
+from talkak.ui.desktop.kit.code import CHUNK, CodeView, DiffView
+from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.labels import Label, tooltip
+from talkak.ui.desktop.kit.layout import column
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.kit.syntax import DiffLine, parse_diff
 from talkak.ui.desktop.loop import QtLoop
@@ -82,3 +85,14 @@ def test_every_tone_has_the_contrast_that_wcag_asks_of_text(look):
         for ground in ("sidebar", "background", "surface", "raised"):
             darker, lighter = sorted(luminance(getattr(look, name)) for name in (tone, ground))
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, (tone, ground)
+
+
+def test_code_in_a_sheet_shows_all_of_its_wrapped_lines(qtbot):
+    window = QWidget()
+    qtbot.addWidget(window)
+    window.resize(900, 700)
+    window.show()
+    code = CodeView("one\ntwo\n" + "wrapped " * 30, fit=20)
+    Sheet(window, column(code, pad=18))
+    qtbot.waitUntil(lambda: code.document().lastBlock().lineCount() > 1)
+    qtbot.waitUntil(lambda: code.verticalScrollBar().maximum() == 0)

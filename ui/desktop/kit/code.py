@@ -62,6 +62,11 @@ class CodeView(QPlainTextEdit):
     def minimumSizeHint(self) -> QSize:
         return QSize(60, self.sizeHint().height() if self._fit else 40)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._fit and event.size().width() != event.oldSize().width():
+            self.updateGeometry()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         for chunk in {block.blockNumber() // CHUNK for block, _ in self._in_sight()} - self._coloured:
             self._coloured.add(chunk)

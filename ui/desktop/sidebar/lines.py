@@ -116,7 +116,9 @@ def _draw_pane(painter: QPainter, desk: Desk, line: Line, rect: QRect, current: 
     elif rect.width() - taken > 40 and note not in map(
         short_path, desk.workspace.project(desk.panes[pane].project).folders
     ):
-        paint.draw_text(painter, rect.adjusted(taken + 6, 1, 0, 0), note.rpartition("/")[2], "small", "faint")
+        folder = note.rpartition("/")[2]
+        if folder != desk.pane_title(pane):
+            paint.draw_text(painter, rect.adjusted(taken + 6, 1, 0, 0), folder, "small", "faint")
 
 
 def _lead(painter: QPainter, rect: QRect, icon: str, tone: theme.Tone, size: int = 16) -> None:

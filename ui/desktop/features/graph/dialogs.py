@@ -18,6 +18,7 @@ from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog, Sheet
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, column, row
+from talkak.ui.desktop.scene import short_path
 from talkak.ui.graph_text import origin_text, split_place
 from talkak.ui.moments import minute
 
@@ -80,7 +81,14 @@ def ask_why(desk: Desk, project: str | None = None) -> None:
             links["Open the conversation"] = lambda: desk.run("reader.open", session=origin.session, entry=origin.entry)
         _report(desk, "Where this line came from", origin_text(origin), links)
 
-    _form(desk, "Why is this line here?", [field, Text(f"From {folder}", "small", "faint")], "Look up", request, show)
+    _form(
+        desk,
+        "Why is this line here?",
+        [field, Text(f"From {short_path(str(folder))}", "small", "faint")],
+        "Look up",
+        request,
+        show,
+    )
 
 
 def _project(desk: Desk, reference: str | None) -> Project:
