@@ -32,6 +32,7 @@ class Invocation(NamedTuple):
 class Launcher(Protocol):
     INSTALL: str
     HOME_VARIABLE: str
+    VARIABLES: dict[str, str]  # for an interactive start, unless the user has set them
 
     def read_invocation(self, arguments: list[str]) -> Invocation | None:
         """None for a subcommand, help or anything else that is no conversation."""

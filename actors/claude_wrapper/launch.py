@@ -38,6 +38,8 @@ def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) ->
         "TALKAK_SPOOL": str(spool_folder(home)),
         "TALKAK_DIRECTIVE": str(directive) if directed else "",
     }
+    if mode == "interactive":
+        env |= {name: value for name, value in vendor.VARIABLES.items() if name not in os.environ}
     call = Call(arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None)
     words = vendor.arguments(call)
     event = {"hook_event_name": LAUNCH_EVENT, "cwd": str(Path.cwd()), "home": os.environ.get(vendor.HOME_VARIABLE, "")}

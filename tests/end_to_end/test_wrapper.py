@@ -12,6 +12,7 @@ from talkak.actors.runtime.exits import lives
 from talkak.proto.messages.activity import ActivityList
 from talkak.proto.messages.terminal import TerminalPaste
 from tests.support.agents import FLAGS, Agent, Run, Say, Stall, start_agent
+from tests.support.hooks import wait_for_items
 from tests.support.terminals import tmux
 from tests.support.waiting import eventually
 
@@ -154,3 +155,14 @@ def test_a_secret_in_an_agents_flags_is_not_stored_and_is_left_to_the_user_on_re
     eventually(lambda: "app:[masked]@db" in agent.screen().replace("\n", ""), agent.screen)
     agent.keys("Enter")
     assert agent.await_prompt().session == session
+
+
+def test_the_left_key_does_not_move_claudes_conversation_out_of_its_pane(talkak):
+    agent = start_agent(talkak)
+    session = agent.turn("Go", Say("Gone.")).session
+    for _ in range(2):
+        agent.keys("Left")
+        assert agent.turn("Go on", Run("true", ask=True), Say("Ran."), until="blocked").session == session
+        talkak.run("approve", wait_for_items(talkak)[0].id)
+        agent.wait("done")
+    assert not talkak.processes("claude daemon")

@@ -22,6 +22,8 @@ from talkak.proto.paths import Home
 
 INSTALL = "npm install -g @anthropic-ai/claude-code"
 HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
+# The agent view moves a conversation out of its pane, to a shared daemon that has the first pane's environment.
+VARIABLES = {"CLAUDE_CODE_DISABLE_AGENT_VIEW": "1"}
 
 _EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure PostToolBatch
     Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact SessionEnd"""

@@ -22,6 +22,7 @@ from talkak.proto.paths import Home
 
 INSTALL = "npm install -g @openai/codex"
 HOME_VARIABLE = "CODEX_HOME"
+VARIABLES: dict[str, str] = {}
 
 _EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop Interrupt SubagentStart
     SubagentStop PreCompact PostCompact SessionEnd"""
