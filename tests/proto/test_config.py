@@ -1,9 +1,14 @@
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from talkak.proto import config
 from talkak.proto.errors import Invalid
 from talkak.proto.paths import Home
 from talkak.proto.settings.tasks import TaskSettings
+from tests.support.strategies import json_values
 
 
 @pytest.fixture
@@ -42,3 +47,18 @@ def test_a_fault_names_its_key_and_line(home, content, message):
     with pytest.raises(Invalid) as raised:
         config.check(home)
     assert message in str(raised.value)
+
+
+KEYS = [(table, key) for table, section in config.sections().items() for key in section.model_fields]
+
+
+@given(json_values, st.integers(0, 3))
+def test_any_value_of_any_key_is_taken_or_named_with_its_line(tmp_path_factory, value, blank_lines):
+    home = Home.at(tmp_path_factory.mktemp("config"))
+    for table, key in KEYS:
+        written = json.dumps(value, ensure_ascii=False, separators=(", ", " = "))
+        home.config_file.write_text(f"[{table}]\n" + "\n" * blank_lines + f"{key} = {written}\n")
+        try:
+            config.check(home)
+        except Invalid as error:
+            assert f"line {blank_lines + 2}" in str(error)

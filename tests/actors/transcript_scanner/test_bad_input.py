@@ -1,11 +1,14 @@
 import json
 import os
+import re
 
 import pytest
+from hypothesis import HealthCheck, given, settings
 
 from talkak.actors.transcript_scanner.lines import MAX_LINE_BYTES
 from talkak.proto.messages.actor import Check
 from talkak.proto.messages.usage import UsageGet
+from tests.support.strategies import json_values, spoilt
 
 
 def skipped(record):
@@ -101,3 +104,17 @@ def test_what_is_no_transcript_is_passed_over(record):
 )
 def test_a_bad_argument_names_its_cause(record, arguments, cause):
     assert cause in record.talkak.fails(*arguments)
+
+
+@given(json_values)
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
+def test_any_value_anywhere_in_a_row_costs_at_most_that_row(record, value):
+    sound = record.transcript().prompt("A prompt").command("ls", "a").edit("a.py", "x", "y").reply("A reply")
+    transcript = record.transcript().prompt("First")
+    rows = [json.loads(line) | {"sessionId": transcript.session} for line in sound.path.read_text().splitlines()]
+    for number, changed in enumerate(spoilt(rows, value)):
+        # With ids of its own, or it would be passed over as a repeat.
+        text = "".join(json.dumps(row) + "\n" for row in changed)
+        transcript.append(re.sub(r'("(?:uuid|id|tool_use_id)": ")', rf"\g<1>{number}-", text).encode())
+    transcript.prompt("Last")
+    assert {"First", "Last"} <= set(record.texts(transcript.session))

@@ -77,7 +77,7 @@ def test_only_the_row_that_changed_is_painted_and_nothing_while_hidden(show, mon
 
 
 def test_a_drag_of_the_edge_resizes_the_program_once(show):
-    shown = show("trap 'stty size' WINCH; while :; do read -t 0.02 line && echo got $line; done")
+    shown = show("read line; trap 'stty size' WINCH; echo got $line; while :; do sleep 0.02; done")
     shown.view.send(b"1\r")
     shown.wait_for_text("got 1")
     for width in range(600, 400, -10):
