@@ -1,6 +1,8 @@
 """What an actor and the tools that look after its store must agree on: damage, kept copies and reading."""
 
+import mmap
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +33,15 @@ def set_aside(path: Path) -> Path:
         if (companion := Path(f"{path}{suffix}")).exists():
             companion.rename(f"{kept}{suffix}")
     return kept
+
+
+def remove_kept_copies(folder: Path, of: str, naming: Collection[str]) -> None:
+    """Nothing can be erased inside a damaged file, so one that names what was erased goes whole. `of` is a glob."""
+    for copy in folder.glob(f"{of}{KEPT}*"):
+        if copy.stat().st_size:
+            with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                if any(content.find(name.encode()) >= 0 for name in naming):
+                    copy.unlink()
 
 
 def open_reader(path: Path) -> "sqlite3.Connection":

@@ -1,8 +1,6 @@
 """Erases sessions and projects for good. The list of erasures is saved first, so one that is interrupted is resumed."""
 
-import mmap
 import time
-from pathlib import Path
 
 from talkak.actors.agents.transcript import Header
 from talkak.actors.runtime.actor import Actor
@@ -13,7 +11,7 @@ from talkak.actors.transcript_scanner.store import IN, Store, array
 from talkak.actors.transcript_scanner.sums import Touched
 from talkak.proto.errors import Unavailable
 from talkak.proto.messages.record import Erasure, Erasures, Forgotten, ForgottenList
-from talkak.proto.stores import KEPT
+from talkak.proto.stores import remove_kept_copies
 
 _AT_ONCE = 2000
 _BY_SESSION = ("inherited", "responses", "token_sums", "entry_sums", "skipped")
@@ -77,9 +75,8 @@ class Eraser:
             database.execute("INSERT INTO words (words) VALUES ('optimize')")
         if store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise Unavailable("Another program is reading the record, which delays the erasure. Close it.")
-        _remove_damaged_copies(
-            store.path, [name for e in outstanding for name in ([e.project] if e.project else e.sessions)]
-        )
+        names = [name for e in outstanding for name in ([e.project] if e.project else e.sessions)]
+        remove_kept_copies(store.path.parent, store.path.name, names)
         with store.writing():
             store.set("erased", outstanding[-1].number)
         store.rest()
@@ -124,12 +121,3 @@ class Eraser:
             database.execute("UPDATE sessions SET title = ?, parent = NULL WHERE id = ?", [title_of(prompt), fork])
             touched.add(fork, 0)
         touched.sum_up(database)
-
-
-def _remove_damaged_copies(record: Path, names: list[str]) -> None:
-    """Nothing can be erased inside one, so one that names what was erased goes whole."""
-    for copy in record.parent.glob(f"{record.name}{KEPT}*"):
-        if copy.stat().st_size:
-            with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                if any(content.find(name.encode()) >= 0 for name in names):
-                    copy.unlink()

@@ -16,6 +16,7 @@ from talkak.proto.messages.actor import Backlog, CatchUp
 from talkak.proto.messages.receipts import ReceiptsChanged
 from talkak.proto.messages.record import Forgotten, ForgottenList, RecordGrew
 from talkak.proto.port import Callback
+from talkak.proto.stores import remove_kept_copies
 
 BULK_NODES, BULK_PAUSE_SECONDS = 50, 0.5
 
@@ -111,7 +112,7 @@ class Hub:
                     await self._graphs.overhaul(project, erasure.erase_project)
                 elif erasure.mentions(await self._graphs.by_id(project), sessions):
                     await self._graphs.overhaul(project, partial(erasure.erase_sessions, sessions=sessions))
-            await asyncio.to_thread(erasure.erase_damaged_copies, self._actor.store, sessions)
+            await asyncio.to_thread(remove_kept_copies, self._actor.store, "*", sessions)
             self._erased.save(Erased(number=due[-1].number))
         if erasures:
             self._erasures_read = erasures[-1].number

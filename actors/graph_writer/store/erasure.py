@@ -1,15 +1,12 @@
 """Erasing for good: the one case in which lines leave a log."""
 
 import json
-import mmap
 import time
 from collections.abc import Collection
-from pathlib import Path
 
 from talkak.actors.graph_writer.store import index, records
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.runtime.database import transaction
-from talkak.proto.stores import KEPT
 
 _THEIRS = "session IN (SELECT value FROM json_each(?))"
 
@@ -36,14 +33,6 @@ def erase_sessions(graph: Graph, sessions: Collection[str]) -> None:
                 index.insert(database, touch, records.encode(touch))
         graph.rewrite_log()
     graph.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def erase_damaged_copies(folder: Path, sessions: Collection[str]) -> None:
-    for copy in folder.glob(f"*{KEPT}*"):
-        if copy.stat().st_size:
-            with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                if any(content.find(session.encode()) >= 0 for session in sessions):
-                    copy.unlink()
 
 
 def erase_project(graph: Graph) -> None:
