@@ -1,7 +1,9 @@
 """`pane.resume`: starts a pane's last conversation again, in its folder and with its flags."""
 
+import asyncio
 import os
 import shlex
+import time
 from pathlib import Path
 
 from talkak.actors.agents.launching import installed, launcher
@@ -16,7 +18,7 @@ from talkak.proto.errors import NotFound, Refused, TimedOut
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
 from talkak.proto.messages.workspace import PaneReopen
 
-START_SECONDS = 60
+START_SECONDS, SHELL_SECONDS, LOOK_SECONDS = 60, 3, 0.1
 # A killed agent leaves its last screen, which would be read as the new one's.
 _CLEAR = r"printf '\033[?1049l\033[H\033[2J'"
 
@@ -48,12 +50,7 @@ class Resumer:
         if not Path(last.cwd).is_dir():
             raise NotFound(f"The conversation's folder, {last.cwd}, is gone. Restore it and try again.")
         write_atomically(script, os.fsencode(self._script(last)), 0o700)
-        if not terminal or terminal.ended:
-            await self._actor.call(PaneReopen(pane=pane))
-        elif terminal.program.lstrip("-") in SHELLS:
-            await self._actor.call(TerminalKeys(pane=pane, keys=["C-u"]))
-        else:
-            raise Refused(f"{terminal.program} is running in pane {pane}. End it first.")
+        await self._reach_shell(pane)
         if any(MASK in flag for flag in last.start.flags or ()):
             await self._actor.call(TerminalPaste(pane=pane, text=_for_the_user(last), enter=False))
             raise Refused(f"Talkak keeps no secret of its flags. Fill in {MASK} in pane {pane}, and press Enter.")
@@ -70,6 +67,25 @@ class Resumer:
             raise TimedOut(f"{last.start.agent} has not come up in pane {pane}. See `talkak pane read {pane}`.")
         if outcome() == "ended":
             raise Refused(f"{last.start.agent} could not resume {last.session}. See `talkak pane read {pane}`.")
+
+    async def _reach_shell(self, pane: str) -> None:
+        """Straight after a reboot, the pane's shell may be about to open, or not yet the program that tmux sees."""
+        deadline = time.monotonic() + SHELL_SECONDS
+        while True:
+            terminal = self._sight.terminals.get(pane)
+            try:
+                if not terminal or terminal.ended:
+                    await self._actor.call(PaneReopen(pane=pane))
+                elif terminal.program.lstrip("-") in SHELLS:
+                    await self._actor.call(TerminalKeys(pane=pane, keys=["C-u"]))
+                else:
+                    raise Refused(f"{terminal.program} is running in pane {pane}. End it first.")
+                return
+            except Refused:
+                if time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(LOOK_SECONDS)
+            await self._sight.survey.finish()
 
     def _script(self, last: Conversation) -> str:
         vendor = launcher(last.start.agent)

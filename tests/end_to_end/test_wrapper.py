@@ -10,7 +10,8 @@ import pytest
 from talkak.actors.agents.launching import installed
 from talkak.actors.runtime.exits import lives
 from talkak.proto.messages.activity import ActivityList
-from talkak.proto.messages.terminal import TerminalPaste
+from talkak.proto.messages.status import PaneResume
+from talkak.proto.messages.terminal import TerminalList, TerminalPaste
 from tests.support.agents import FLAGS, Agent, Run, Say, Stall, start_agent
 from tests.support.hooks import wait_for_items
 from tests.support.terminals import tmux
@@ -166,3 +167,19 @@ def test_the_left_key_does_not_move_claudes_conversation_out_of_its_pane(talkak)
         talkak.run("approve", wait_for_items(talkak)[0].id)
         agent.wait("done")
     assert not talkak.processes("claude daemon")
+
+
+def test_resuming_waits_a_moment_for_the_shell_but_types_into_no_other_program(talkak):
+    agent = start_agent(talkak)
+    session = agent.turn("Go", Say("Gone.")).session
+    agent.quit()
+    talkak.run("pane", "send", agent.pane, "cat")
+    eventually(lambda: [t for t in talkak.call(TerminalList()).terminals if t.program == "cat"])
+    assert "cat is running" in talkak.fails("pane", "resume", agent.pane)
+
+    outcome = []
+    talkak.client.link.ask(PaneResume(pane=agent.pane), outcome.append, outcome.append)
+    eventually(lambda: (talkak.home.runtime / f"resume-{agent.pane}").exists())
+    agent.keys("C-d")
+    talkak.client.loop.run_until(lambda: outcome)
+    assert outcome[0].session == session
