@@ -9,6 +9,7 @@ import sys
 import time
 import xmlrpc.client
 from collections.abc import Callable, Iterator
+from http.client import HTTPException
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -112,7 +113,7 @@ class Supervisor:
             if fault.faultCode in (Faults.NOT_RUNNING, Faults.ALREADY_STARTED):
                 return None
             raise Unavailable(f"supervisord refused: {fault.faultString}. Try again.") from None
-        except (OSError, xmlrpc.client.ProtocolError):
+        except (OSError, HTTPException, xmlrpc.client.ProtocolError):
             raise Unavailable("Talkak is not running. Start it with `talkak up`.") from None
         finally:
             transport.close()
