@@ -57,7 +57,8 @@ def _settings() -> Iterator[str]:
         "`~/.config/talkak` on Linux and `~/Library/Application Support/talkak` on macOS. It is UTF-8, at most 1 MiB. "
         "`talkak up` and `talkak doctor` check it, and name the key and line of a fault."
     )
-    yield "A table marked *per project* can be repeated under a project's name or id, to override its keys there:"
+    yield "A table marked *per project* can be repeated under a project's name or id, to override its keys there."
+    yield "After a rename, `talkak doctor` names a table that is left under the old name."
     yield '```toml\n[tasks]\nsetup = "make"\n\n[projects.shop.tasks]\nsetup = "npm ci"\n```'
     for name, section in config.sections().items():
         yield f"## `[{name}]`\n\n{_about(section)}{' *Per project.*' if section.per_project else ''}"
