@@ -27,11 +27,10 @@ class Room:
             running()
             return
         with contextlib.suppress(TmuxFailed):  # the pane was closed, which the read that follows will say
-            size = await self._server.run(("display-message", "-p", "-t", target, "#{window_width} #{window_height}"))
-            columns, rows = (
-                str(max(int(has), least)) for has, least in zip(size.split(), (COLUMNS, ROWS), strict=True)
-            )
-            await self._server.run(("resize-window", "-t", target, "-x", columns, "-y", rows))
+            size = ("display-message", "-p", "-t", target, "#{window_width} #{window_height}")
+            columns, rows = map(int, (await self._server.run(("has-session", "-t", target), size)).split())
+            larger = ("-x", str(max(columns, COLUMNS)), "-y", str(max(rows, ROWS)))
+            await self._server.run(("resize-window", "-t", target, *larger))
 
     async def _take_back(self, target: str) -> None:
         self._loans.pop(target, None)
