@@ -21,16 +21,16 @@ class Room:
 
     async def lend(self, target: str) -> None:
         """Until a while after the last call."""
-        running = self._loans.get(target)
+        if cancel := self._loans.get(target):
+            cancel()
         self._loans[target] = self._actor.after(LOAN_SECONDS, partial(self._take_back, target))
-        if running:
-            running()
-            return
         with contextlib.suppress(TmuxFailed):  # the pane was closed, which the read that follows will say
             size = ("display-message", "-p", "-t", target, "#{window_width} #{window_height}")
             columns, rows = map(int, (await self._server.run(("has-session", "-t", target), size)).split())
             larger = ("-x", str(max(columns, COLUMNS)), "-y", str(max(rows, ROWS)))
-            await self._server.run(("resize-window", "-t", target, *larger))
+            # Looked at each time: the end of one loan can overtake the start of the next.
+            if columns < COLUMNS or rows < ROWS:
+                await self._server.run(("resize-window", "-t", target, *larger))
 
     async def _take_back(self, target: str) -> None:
         self._loans.pop(target, None)
