@@ -14,6 +14,7 @@ from talkak.proto.messages.inbox import Decision, InboxAnswer, InboxApprove, Inb
 from talkak.proto.messages.status import PaneStatus, StatusList
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text import duration
+from talkak.ui.waits import without_item
 
 # Talkak's shim sets the first; each agent sets one of the others, also outside Talkak.
 _AGENT_MARKERS = ("TALKAK_AGENT", "CLAUDECODE", "CODEX_THREAD_ID")
@@ -73,10 +74,8 @@ def answer(item_id: str, answers: tuple[str, ...], as_json: bool) -> None:
 
 
 def _waits_without_item(client: Client, items: list[Item]) -> list[PaneStatus]:
-    """Dialogs that no hook tells of, such as a folder's trust."""
     with contextlib.suppress(Unavailable):
-        statuses = client.call(StatusList(), seconds=1).statuses
-        return [s for s in statuses if s.state == "blocked" and all(item.pane != s.pane for item in items)]
+        return without_item(client.call(StatusList(), seconds=1).statuses, items)
     return []
 
 

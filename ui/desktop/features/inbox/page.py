@@ -24,6 +24,7 @@ from talkak.ui.desktop.kit.page import EmptyState, View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
 from talkak.ui.text import duration
+from talkak.ui.waits import without_item
 
 AGE_SECONDS = 10
 SETTLING_MILLISECONDS = 700  # a pane is blocked for a moment before its item comes, and after it has gone
@@ -38,11 +39,12 @@ class InboxPage(View):
         self._desk = desk
         self._items: list[Item] = []
         self._decisions: list[Decision] = []
-        self._itemless: list[str] = []  # panes with a dialog that no hook tells of, such as a folder's trust
+        self._itemless: list[str] = []
         self._told_itemless: list[str] = []
         self._settling = QTimer(self, singleShot=True, interval=SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self._tell_itemless)
-        desk.status_changed.connect(self._find_itemless)
+        for changed in (desk.status_changed, desk.workspace_changed):  # a closed pane's status goes with the latter
+            changed.connect(self._find_itemless)
         self._wanted: dict[str, Any] = {}
         self._paused = False
         self._list, self._side = RowList(), column()
@@ -83,9 +85,8 @@ class InboxPage(View):
         self._wanted = {}
 
     def _find_itemless(self) -> None:
-        blocked = [s for s in self._desk.statuses.values() if s.state == "blocked" and s.pane in self._desk.panes]
-        listed = {item.pane for item in self._items}
-        found = [status.pane for status in sorted(blocked, key=lambda s: s.since) if status.pane not in listed]
+        waits = without_item(self._desk.statuses.values(), self._items)
+        found = [status.pane for status in waits if status.pane in self._desk.panes]
         if found != self._itemless:
             self._itemless = found
             self._settling.start()
