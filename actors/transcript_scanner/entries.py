@@ -1,12 +1,13 @@
 """An entry as it is stored: masked, free of terminal escapes, and within the caps."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
 
 from talkak.actors.agents.transcript import Header, Result, Step
-from talkak.actors.common.masking import mask
+from talkak.actors.common.masking import mask, mask_command
 
 MAX_OUTPUT, MAX_TEXT, MAX_NAME = 16_000, 200_000, 4096  # characters
 TITLE_LENGTH = 100
@@ -26,11 +27,11 @@ def scope_of(name: str) -> int:
     return key_of(name) % 2**48
 
 
-def clean(text: str, limit: int = MAX_TEXT) -> str:
+def clean(text: str, limit: int = MAX_TEXT, masked: Callable[[str], str] = mask) -> str:
     """Masks before it cuts, as half a secret matches no rule."""
     if text == "":
         return text
-    text = mask((_ESCAPE.sub("", text) if "\x1b" in text else text).replace("\0", ""))
+    text = masked((_ESCAPE.sub("", text) if "\x1b" in text else text).replace("\0", ""))
     return text if len(text) <= limit else text[: limit // 2] + CUT + text[-(limit // 2) :]
 
 
@@ -86,7 +87,7 @@ class Stored:
             key=key_of(step.key),
             at=at - step.seconds if 0 < step.seconds < at else at,
             kind=step.kind,
-            text=clean(step.text),
+            text=clean(step.text, masked=mask_command if step.kind == "command" else mask),
             path=clean_name(step.path),
             tool=clean_name(step.tool),
             outcome=step.outcome,

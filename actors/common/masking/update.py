@@ -10,14 +10,20 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-# These depend on filters that only Betterleaks can run, or take more than the secret. rules.py covers their ground.
+# These depend on filters that only Betterleaks can run, or take more than the secret. Talkak's own rules replace them.
 _REPLACED = {
+    "azure-servicebus-connection-string",
+    "curl-auth-header",
+    "curl-auth-user",
+    "generic-api-key",
     "generic-credential-uri",
     "generic-password",
     "hashicorp-tf-password",
     "kubernetes-secret-yaml",
     "mongodb-connection-string",
+    "nuget-config-password",
     "private-key",
+    "slack-webhook-url",
 }
 _WHOLE_MATCH = {"jwt-base64", "microsoft-teams-webhook"}
 _END_IN_CODE = r"""(?:\\?['"\x60]|[\s;]|\\[nr]|$)"""

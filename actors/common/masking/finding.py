@@ -1,0 +1,70 @@
+"""Runs the rules. One pass finds which rules' keywords the text holds, and only those are compiled and run.
+
+RE2 takes linear time, whatever the text.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import re2
+
+from talkak.actors.common.masking import assignments, formats, options, tokens
+from talkak.actors.common.masking.rule import Rule, Span, covered
+
+
+class Secret(NamedTuple):
+    span: Span
+    certain: bool  # see `Rule`
+
+
+def mask(text: str) -> str:
+    """The text with each secret replaced by `MASK`, and each lone surrogate by a question mark."""
+    data = text.encode(errors="replace")
+    return covered(data, [secret.span for secret in find_secrets(data)])
+
+
+def rules() -> list[Rule]:
+    return [*assignments.RULES, *options.RULES, *formats.RULES, *tokens.rules()]
+
+
+@cache
+def rules_version() -> str:
+    """Changes whenever the rules do, so that a store can tell that its text was masked by other ones."""
+    files = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".json"))
+    return blake2b(b"".join(path.read_bytes() for path in files), digest_size=8).hexdigest()
+
+
+def find_secrets(data: bytes) -> Iterator[Secret]:
+    keywords, known = _keywords()
+    for index in keywords.Match(data.lower()) or ():
+        rule, position = known[index], 0
+        pattern = _compiled(rule.pattern)
+        while found := pattern.search(data, position):
+            spans = list(rule.secrets(data, found))
+            yield from (Secret(span, rule.certain) for span in spans)
+            # Not the match's end: the character that ended this secret may be the one that starts the next.
+            position = max(spans[-1][1] if spans else found.end() - 1, found.start() + 1)
+
+
+@cache
+def _keywords() -> tuple[Any, list[Rule]]:
+    known, keywords = rules(), re2.Set.SearchSet(_options())
+    for rule in known:
+        keywords.Add(b"|".join(re2.escape(keyword.lower().encode()) for keyword in rule.keywords))
+    keywords.Compile()
+    return keywords, known
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(), _options())
+
+
+def _options() -> Any:
+    settings = re2.Options()
+    settings.encoding = re2.Options.Encoding.LATIN1  # bytes: secrets are ASCII, and the automata stay small
+    settings.log_errors = False
+    return settings
