@@ -1,6 +1,7 @@
 """What an agent asks its user, the same for every vendor. Each vendor's `asks.ask_of` makes one from a hook."""
 
 import json
+import re
 from typing import Literal
 
 from talkak.actors.common.masking import MASK
@@ -32,6 +33,10 @@ def tool_ask(channel: Channel, tool: str, arguments: object) -> Ask:
     return Ask(channel=channel, summary=f"{tool} {first}", tool=tool, detail=detail)
 
 
+def change_ask(channel: Channel, tool: str, summary: str, diff: list[str]) -> Ask:
+    return Ask(channel=channel, summary=summary, tool=tool, detail="\n".join(diff), syntax="diff")
+
+
 def question_ask(channel: Channel, tool: str, questions: list[Question]) -> Ask:
     summary = " / ".join(question.text for question in questions)
     return Ask(kind="question", channel=channel, summary=summary, tool=tool, questions=questions)
@@ -52,5 +57,6 @@ def names_subject(item: Item, dialog: str) -> bool:
     if item.syntax == "shell":
         subject = item.detail.strip().partition("\n")[0]
     else:
-        subject = item.summary.partition(" ")[2].partition(", ")[0].rpartition("/")[2] if item.syntax == "diff" else ""
+        first_file = re.split(", | → |…", item.summary.partition(" ")[2])[0]
+        subject = first_file.rpartition("/")[2] if item.syntax == "diff" else ""
     return squeezed(subject.partition(MASK)[0])[:60] in dialog

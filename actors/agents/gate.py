@@ -30,7 +30,7 @@ def gate_hooks(home: Home, agent: str) -> dict[str, list[dict[str, Any]]]:
         return ({"matcher": vendor.MATCHERS[event]} if event in vendor.MATCHERS else {}) | {"hooks": [handler]}
 
     return {
-        "PreToolUse": [group("PreToolUse", WAITING_TIMEOUT_SECONDS)],
+        **{event: [group(event, WAITING_TIMEOUT_SECONDS)] for event in vendor.COMMAND_EVENTS},
         "PermissionRequest": [group("PermissionRequest", WAITING_TIMEOUT_SECONDS)],
         "Stop": [group("Stop", QUICK_TIMEOUT_SECONDS)],
         "SessionStart": [group("SessionStart", QUICK_TIMEOUT_SECONDS)],

@@ -14,6 +14,6 @@ def permit(**fields: object) -> Json:
 
 
 def refuse(event: str, reason: str) -> Json:
-    if event == "PreToolUse":
+    if event != "PermissionRequest":
         return specific(event, permissionDecision="deny", permissionDecisionReason=reason)
     return specific(event, decision={"behavior": "deny", "message": reason})

@@ -17,8 +17,11 @@ class Answering:
         self._actor, self._inbox, self._lookout = actor, inbox, lookout
 
     async def approve(self, request: InboxApprove) -> Decision:
-        if self._inbox.waiting(request.id).item.kind == "question":
+        item = self._inbox.waiting(request.id).item
+        if item.kind == "question":
             raise Invalid(f"{request.id} is a question. Use `talkak answer {request.id} TEXT`.")
+        if item.omitted:
+            raise Refused(f"{item.id} is too long to show whole, so it cannot be allowed. Deny it, or use its pane.")
         return await self._deliver(request.id, "allowed")
 
     async def answer(self, request: InboxAnswer) -> Decision:

@@ -17,6 +17,7 @@ class Call(NamedTuple):
     at: float
     agent: str
     event: str
+    attended: bool  # the agent is the pane's own, and can open a dialog; a headless or nested run cannot
     pane: str
     project: str
     variables: dict[str, str]
@@ -29,7 +30,8 @@ class Call(NamedTuple):
         if not isinstance(payload, dict):
             raise ValueError("a hook's payload is a JSON object")
         variables = {name: value for name, value in (("HOME", home), ("TMPDIR", scratch)) if value}
-        return Call(f"i{key}", float(at), agent, event, pane, project, variables, payload)
+        agent, _, mode = agent.partition(" ")
+        return Call(f"i{key}", float(at), agent, event, mode in ("", "interactive"), pane, project, variables, payload)
 
     @property
     def answers(self) -> ModuleType:
@@ -43,11 +45,28 @@ class Call(NamedTuple):
     def cwd(self) -> str:
         return str(self.payload.get("cwd", "/"))
 
-    def risks(self, policy: Policy) -> list[str]:
-        from talkak.actors.gatekeeper.risk.rules import risks
+    @property
+    def guards_command(self) -> bool:
+        """True if a command runs unless this hook stops it."""
+        return self.event in self.answers.COMMAND_EVENTS and bool(self.answers.command_of(self.payload))
 
-        command = self.answers.command_of(self.payload)
-        return risks(command, self.cwd, self.variables, policy) if command else []
+    @property
+    def asks_user(self) -> bool:
+        return self.attended and bool(self.answers.asks_user(self.event, self.payload))
+
+    @property
+    def dialog_while_waiting(self) -> bool:
+        return self.event == "PermissionRequest" and bool(self.answers.dialog_while_waiting(self.payload))
+
+    def risks(self, policy: Policy) -> list[str]:
+        if not (command := self.answers.command_of(self.payload)):
+            return []
+        try:
+            from talkak.actors.gatekeeper.risk.rules import risks
+
+            return risks(command, self.cwd, self.variables, policy, powershell=self.answers.is_powershell(self.payload))
+        except Exception as error:  # whatever failed, a command that was not checked must wait
+            return [f"Could not be checked: {type(error).__name__}: {error}"]
 
 
 def vendor_module(agent: str, name: str) -> ModuleType:
@@ -65,7 +84,7 @@ def hold(deadline: float, output: Json | None = None) -> bytes:
 def stop_risky(call: Call, risks: list[str], policy: Policy) -> bytes:
     """Have the agent ask its user. If it cannot, keep the hook waiting, and refuse when the time is up."""
     reasons = "; ".join(risks)
-    if question := call.answers.ask_user(f"Talkak: {reasons}."):
+    if call.attended and (question := call.answers.ask_user(call.event, f"Talkak: {reasons}.")):
         return say(question)
     late = f"Not run. It needs the user's approval ({reasons}), and none came in time. Ask the user."
     return hold(call.at + policy.wait_seconds, refuse(call.event, late))

@@ -10,6 +10,7 @@ from talkak.actors.agents.asking import Channel
 from talkak.actors.agents.hook_output import refuse
 from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.call import Call, say
+from talkak.actors.gatekeeper.items import shortened
 from talkak.actors.gatekeeper.ledger import Ledger
 from talkak.actors.gatekeeper.listener import Hook
 from talkak.actors.runtime.actor import Actor
@@ -40,10 +41,10 @@ class Inbox:
         self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def items(self) -> list[Item]:
-        return sorted((entry.item for entry in self._entries.values()), key=lambda item: item.at)
+        return sorted((shortened(entry.item) for entry in self._entries.values()), key=lambda item: item.at)
 
     def of_pane(self, pane: str) -> list[Entry]:
-        return [self._entries[item.id] for item in self.items() if item.pane == pane]
+        return sorted((e for e in self._entries.values() if e.item.pane == pane), key=lambda entry: entry.item.at)
 
     def find(self, item_id: str) -> Entry | None:
         return self._entries.get(item_id)
@@ -76,7 +77,8 @@ class Inbox:
         self, entry: Entry, outcome: Outcome, by: Decider, reason: str = "", answers: Sequence[str] = ()
     ) -> Decision:
         """Store the decision, and then give it to the hook if one waits."""
-        said = Decision(item=entry.item, at=time.time(), outcome=outcome, by=by, reason=reason, answers=list(answers))
+        item = shortened(entry.item)
+        said = Decision(item=item, at=time.time(), outcome=outcome, by=by, reason=reason, answers=list(answers))
         masked = {"reason": mask(reason), "answers": [mask(answer) for answer in answers]}
         stored = self._ledger.decide(said.model_copy(update=masked))
         self._leaving.discard(entry.item.id)
@@ -93,8 +95,7 @@ class Inbox:
 def reply(call: Call, decision: Decision | None) -> bytes:
     """What a hook is told. Only the user's yes lets a risky command run."""
     if decision is None or decision.by != "inbox":
-        risky = call.event == "PreToolUse" and call.answers.command_of(call.payload)
-        return say(refuse(call.event, "Not run: the user has not approved it.") if risky else None)
+        return say(refuse(call.event, "Not run: the user has not approved it.") if call.guards_command else None)
     if decision.outcome == "allowed":
         return say(call.answers.allow(call.event, call.payload))
     if decision.outcome == "answered":

@@ -1,5 +1,6 @@
 """Puts the hook program where the agents' hook definitions look for it."""
 
+import json
 import shlex
 import sys
 from pathlib import Path
@@ -7,8 +8,11 @@ from pathlib import Path
 import tree_sitter
 
 import talkak
+from talkak.actors.agents import AGENTS
 from talkak.actors.agents.gate import gate_program
-from talkak.actors.gatekeeper.offline import MISSED
+from talkak.actors.agents.hook_output import refuse
+from talkak.actors.gatekeeper.call import say, vendor_module
+from talkak.actors.gatekeeper.missed import MISSED
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.paths import Home
 
@@ -23,6 +27,18 @@ def hook_socket(home: Home) -> Path:
     return home.socket("gate")
 
 
+def _unchecked_replies() -> dict[tuple[str, str], tuple[bytes, bytes]]:
+    cause = "Talkak could not check this command (see `talkak doctor`)."
+    return {
+        (agent, event): (
+            say(question) if (question := vendor_module(agent, "answers").ask_user(event, cause)) else b"",
+            json.dumps(refuse(event, f"Not run. {cause} Ask the user.")).encode(),
+        )
+        for agent in AGENTS
+        for event in vendor_module(agent, "answers").COMMAND_EVENTS
+    }
+
+
 def install(home: Home) -> None:
     launcher = gate_program(home)
     program = launcher.with_name("hook_program.py")
@@ -33,8 +49,9 @@ def install(home: Home) -> None:
     script = _LAUNCHER.format(
         python=shlex.quote(sys.executable), program=shlex.quote(str(program)), arguments=arguments
     )
+    source = Path(__file__).with_name(program.name).read_text(encoding="utf-8")
     files = {
-        program: Path(__file__).with_name(program.name).read_bytes(),
+        program: source.replace("{}  # filled in", f"{_unchecked_replies()!r}  # filled in").encode(),
         launcher: script.encode(errors="surrogateescape"),
     }
     for path, content in files.items():

@@ -3,15 +3,14 @@
 import logging
 import time
 
-from talkak.actors.agents.asking import Ask
-from talkak.actors.common.masking import mask
+from talkak.actors.agents.asking import Ask, tool_ask
 from talkak.actors.gatekeeper.call import DIALOG_SECONDS, QUEUE, Call, hold, say, stop_risky, vendor_module
 from talkak.actors.gatekeeper.inbox import Entry, Inbox, reply
 from talkak.actors.gatekeeper.items import make_item
 from talkak.actors.gatekeeper.ledger import Ledger
 from talkak.actors.gatekeeper.listener import Hook
 from talkak.actors.gatekeeper.lookout import Lookout
-from talkak.actors.gatekeeper.offline import MISSED
+from talkak.actors.gatekeeper.missed import DROPPED, MISSED
 from talkak.actors.gatekeeper.projects import Projects
 from talkak.actors.runtime.actor import Actor
 
@@ -22,29 +21,32 @@ log = logging.getLogger(__name__)
 class Intake:
     def __init__(self, actor: Actor, projects: Projects, inbox: Inbox, ledger: Ledger, lookout: Lookout) -> None:
         self._actor, self._projects, self._inbox, self._ledger, self._lookout = actor, projects, inbox, ledger, lookout
-        self._stopped: dict[str, str] = {}  # by pane, the item of the last command that was held
+        self._stopped: dict[str, Call] = {}  # by pane, the last command that was held
+        self.dropped_some = False  # of the requests that came while the gatekeeper was down
 
     def take(self, hook: Hook) -> None:
         call = hook.call
         policy = self._projects.policy(call)
         risks = call.risks(policy)
-        if not risks and not call.answers.asks_user(call.event, call.payload) and not self._inbox.find(call.id):
+        if not risks and not call.asks_user and not self._inbox.find(call.id):
             return hook.send(say())
         if self._inbox.is_over(call.id):
             return hook.send(reply(call, self._ledger.decision(call.id)))
         line, deadline = hold(call.at + DIALOG_SECONDS), call.at + DIALOG_SECONDS
-        if call.event == "PreToolUse" and call.answers.command_of(call.payload):
+        if call.guards_command:
             line, deadline = stop_risky(call, risks, policy), call.at + policy.wait_seconds
+            if line.startswith(b"say"):  # the agent asks by itself, and that request becomes the item
+                return hook.send(line)
         if (ask := _ask_of(call)) is None:
             return hook.send(line)
-        if ask.channel == "keys" and self._was_just_allowed(call, ask):
+        if ask.channel == "keys" and self._was_just_allowed(call):
             return hook.send(say(call.answers.allow(call.event, call.payload)))
         others = [other for other in self._inbox.of_pane(call.pane) if other.channel == "keys"]
         # Two dialogs would queue on the screen, and a key meant for the first could land on the second.
         waits = ask.channel == "hook" or (ask.channel == "keys" and bool(others))
-        entry = self._admit(call, ask, risks, held=waits and not call.answers.dialog_while_waiting(call.payload))
+        entry = self._admit(call, ask, risks, held=waits and not call.dialog_while_waiting)
         if ask.channel == "hook" and entry.item.held:
-            self._stopped[call.pane] = call.id
+            self._stopped[call.pane] = call
         if waits:
             entry.hook, hook.on_leave = hook, lambda: self._lookout.hook_left(entry, deadline)
         return hook.send((line if ask.channel == "hook" else QUEUE) if waits else say())
@@ -52,12 +54,16 @@ class Intake:
     def note(self, call: Call) -> None:
         """A request whose hook is not here to be answered."""
         if not self._inbox.is_over(call.id) and (ask := _ask_of(call)):
-            held = ask.channel == "hook" and not call.answers.dialog_while_waiting(call.payload)
+            held = ask.channel == "hook" and not call.dialog_while_waiting
             self._admit(call, ask, call.risks(self._projects.policy(call)) if ask.syntax == "shell" else [], held)
 
     def read_missed(self) -> None:
         """Take in the requests that hooks left while the gatekeeper was down."""
-        for path in (self._actor.store / MISSED).glob("i????????"):
+        folder = self._actor.store / MISSED
+        if (folder / DROPPED).exists():
+            self.dropped_some = True
+            (folder / DROPPED).unlink()
+        for path in folder.glob("i????????"):
             try:
                 self.note(Call.decode(path.read_bytes()))
             except (ValueError, LookupError):
@@ -72,14 +78,22 @@ class Intake:
         self._lookout.wake(call.pane)
         return entry
 
-    def _was_just_allowed(self, call: Call, ask: Ask) -> bool:
+    def _was_just_allowed(self, call: Call) -> bool:
         """The user allowed a held command, and now its agent asks about that very command. One yes covers both."""
-        decision = self._ledger.decision(self._stopped.pop(call.pane, ""))
-        if not decision or decision.outcome != "allowed" or time.time() - decision.at > SAME_REQUEST_SECONDS:
+        held = self._stopped.pop(call.pane, None)
+        if not held or not (decision := self._ledger.decision(held.id)):
             return False
-        return (decision.item.session, decision.item.detail) == (call.session, mask(ask.detail))
+        if decision.outcome != "allowed" or time.time() - decision.at > SAME_REQUEST_SECONDS:
+            return False
+        same_command = held.answers.command_of(held.payload) == call.answers.command_of(call.payload)
+        return same_command and (held.session, held.cwd) == (call.session, call.cwd)
 
 
 def _ask_of(call: Call) -> Ask | None:
-    ask: Ask | None = vendor_module(call.agent, "asks").ask_of(call.event, call.payload)
+    try:
+        ask: Ask | None = vendor_module(call.agent, "asks").ask_of(call.event, call.payload)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        # Arguments of an unknown shape are shown as they came.
+        by_hook = call.guards_command or call.dialog_while_waiting
+        return tool_ask("hook" if by_hook else "keys", str(call.payload["tool_name"]), call.payload["tool_input"])
     return ask

@@ -1,18 +1,21 @@
 """An agent's request as the user sees it: masked, and of a bounded size."""
 
+import re
 from collections.abc import Sequence
 
 from talkak.actors.agents.asking import Ask
 from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.call import Call
 from talkak.proto.errors import Invalid
-from talkak.proto.messages.inbox import Item, Option, Question
+from talkak.proto.messages.inbox import MAX_DETAIL_CHARACTERS, Item, Option, Question
 
-MAX_DETAIL_CHARACTERS, MAX_SUMMARY_CHARACTERS = 100_000, 300
+MAX_LISTED_CHARACTERS, MAX_SUMMARY_CHARACTERS = 100_000, 300
 
 
 def make_item(call: Call, ask: Ask, project: str, risks: Sequence[str], held: bool) -> Item:
-    summary = " ".join(mask(ask.summary).strip().replace("\n", " ⏎ ").split())
+    lines = (re.sub(r"[ \t]+", " ", line).strip(" ") for line in mask(ask.summary).split("\n"))
+    summary = " ⏎ ".join(filter(None, lines))
+    detail = mask(ask.detail)
     return Item(
         id=call.id,
         project=project,
@@ -25,13 +28,23 @@ def make_item(call: Call, ask: Ask, project: str, risks: Sequence[str], held: bo
         summary=summary if len(summary) <= MAX_SUMMARY_CHARACTERS else summary[: MAX_SUMMARY_CHARACTERS - 1] + "…",
         tool=ask.tool,
         cwd=mask(call.cwd),
-        detail=_bounded(ask.detail),
+        detail=_cut(detail, MAX_DETAIL_CHARACTERS),
+        omitted=max(0, len(detail) - MAX_DETAIL_CHARACTERS),
         syntax=ask.syntax,
         note=_bounded(ask.note),
         risks=[_bounded(risk) for risk in risks],
         questions=[_masked(question) for question in ask.questions],
         held=held,
     )
+
+
+def shortened(item: Item) -> Item:
+    """For lists and decisions, as many items travel in one message."""
+    if len(item.detail) <= MAX_LISTED_CHARACTERS:
+        return item
+    length = MAX_DETAIL_CHARACTERS + item.omitted if item.omitted else len(item.detail)
+    detail = _cut(item.detail, MAX_LISTED_CHARACTERS, length)
+    return item.model_copy(update={"detail": detail, "omitted": length - MAX_LISTED_CHARACTERS})
 
 
 def resolve_answers(item: Item, answers: Sequence[str]) -> list[str]:
@@ -56,7 +69,11 @@ def _masked(question: Question) -> Question:
 
 
 def _bounded(text: str) -> str:
-    text, half = mask(text), MAX_DETAIL_CHARACTERS // 2
-    if len(text) <= MAX_DETAIL_CHARACTERS:
+    return _cut(mask(text), MAX_LISTED_CHARACTERS)
+
+
+def _cut(text: str, limit: int, whole_length: int = 0) -> str:
+    if len(text) <= limit:
         return text
-    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters are not shown]\n{text[-half:]}"
+    omitted, half = (whole_length or len(text)) - limit, limit // 2
+    return f"{text[:half]}\n[{omitted:,} characters are not shown]\n{text[-half:]}"

@@ -53,12 +53,13 @@ def start(actor: Actor) -> None:
         return Backlog()
 
     actor.serve(m.InboxList, lambda _: m.Inbox(items=inbox.items()))
+    actor.serve(m.InboxGet, lambda request: inbox.waiting(request.id).item)
     actor.serve(m.InboxHistory, lambda request: m.Decisions(decisions=ledger.latest(request.limit)))
     actor.serve(m.InboxApprove, answering.approve)
     actor.serve(m.InboxDeny, answering.deny)
     actor.serve(m.InboxAnswer, answering.answer)
     actor.serve(CatchUp, catch_up)
-    actor.on_check(lambda: _findings(actor, projects))
+    actor.on_check(lambda: _findings(actor, projects, intake))
 
     listen(actor, answer_hook)
     lookout.wake_all()
@@ -67,7 +68,10 @@ def start(actor: Actor) -> None:
     actor.after(STRAGGLER_SECONDS, intake.read_missed)
 
 
-def _findings(actor: Actor, projects: Projects) -> Iterator[Finding]:
+def _findings(actor: Actor, projects: Projects, intake: Intake) -> Iterator[Finding]:
+    if intake.dropped_some:
+        detail = "Too many requests came while Talkak was down, and the oldest were dropped."
+        yield Finding(subject="missed requests", level="warning", detail=detail, remedy="Answer those in their panes.")
     if not os.access(gate_program(actor.home), os.X_OK) or not hook_socket(actor.home).exists():
         detail = f"{gate_program(actor.home)} cannot be run, or its socket is gone."
         remedy = "Run `talkak restart gatekeeper`. The data folder must allow programs to run (no `noexec`)."

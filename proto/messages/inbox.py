@@ -11,6 +11,7 @@ Outcome = Literal["allowed", "denied", "answered", "expired", "withdrawn"]
 Syntax = Literal["shell", "diff", "markdown", "json"]
 Decider = Literal["inbox", "pane", "talkak"]
 MAX_ANSWER_CHARACTERS = 20_000
+MAX_DETAIL_CHARACTERS = 2_000_000
 
 
 class Option(Model):
@@ -39,6 +40,7 @@ class Item(Model):
     tool: str = ""
     cwd: str = ""
     detail: str = Field(default="", description="The exact command, diff, plan or tool input.")
+    omitted: int = Field(default=0, description="Characters cut from the middle of `detail`. See `inbox.get`.")
     syntax: Syntax = Field(default="json", description="Of `detail`.")
     note: str = Field(default="", description="The agent's own reason for asking.")
     risks: list[str] = Field(default=[], description="Why Talkak stopped the command, if it did.")
@@ -56,6 +58,12 @@ class InboxChanged(Event, Inbox, topic="inbox.changed", actor="gatekeeper"):
 
 class InboxList(Request[Inbox], route="inbox.list", actor="gatekeeper"):
     """Everything that waits for the user."""
+
+
+class InboxGet(Request[Item], route="inbox.get", actor="gatekeeper"):
+    """One item with all of its `detail`, which lists cut. One that is too long even for this cannot be allowed."""
+
+    id: str
 
 
 class Decision(Model):

@@ -51,7 +51,7 @@ def test_claude_keeps_the_users_hooks_settings_prompt_and_status_line(talkak, tm
 @pytest.mark.parametrize(
     ("name", "words"), [("claude", ["-p"]), ("codex", ["exec", "--dangerously-bypass-hook-trust"])]
 )
-def test_a_headless_run_is_recorded_with_no_directive_or_gate(talkak, name, words):
+def test_a_headless_run_is_recorded_with_no_directive_or_bounce(talkak, name, words):
     project = talkak.project(git=True)
     agent = Agent(talkak, name, project, talkak.pane(project))
     agent.script(Say("All tests pass."))

@@ -13,14 +13,14 @@ from tests.support.waiting import PATIENCE
 class HookRun:
     """Nothing is ever executed: `command` only travels in the payload."""
 
-    def __init__(self, instance, project, agent, event, command=None, *, pane="p1", shell="sh", **fields):
+    def __init__(self, instance, project, agent, event, command=None, *, pane="p1", shell="sh", env=(), **fields):
         (group,) = gate_hooks(instance.home, agent)[event]
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": project.folders[0]}
         if command is not None:
             payload |= {"tool_name": "Bash", "tool_input": {"command": command}}
         self.process = subprocess.Popen(
             [shell, "-c", group["hooks"][0]["command"]],
-            env=instance.env | {"TALKAK_PANE_ID": pane, "TALKAK_PROJECT_ID": project.id},
+            env=instance.env | {"TALKAK_PANE_ID": pane, "TALKAK_PROJECT_ID": project.id} | dict(env),
             cwd=project.folders[0],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -5,6 +5,7 @@ Hooks come in plugins, as `--plugin-dir` adds up where a second `--settings` wou
 
 from pathlib import Path
 
+from talkak.actors.agents.claude.answers import COMMAND_EVENTS, SKILL_EVENT
 from talkak.actors.agents.claude.hiding import HOOK_COMMAND
 from talkak.actors.agents.claude.status_line import with_recorder
 from talkak.actors.agents.launching import (
@@ -61,11 +62,12 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
 
 def files(home: Home, gates: Hooks) -> dict[str, object]:
     hiding: Hooks = {"MessageDisplay": [{"hooks": [{"type": "command", "command": HOOK_COMMAND}]}]}
+    recording: Hooks = {event: [recording_hook(event)] for event in _EVENTS.split()}
     plugins: dict[str, Hooks] = {
-        "talkak": {event: [recording_hook(event)] for event in _EVENTS.split()},
-        # Apart, as a version that does not know one event drops every hook of its plugin.
-        "talkak-interrupt": {"Interrupt": [recording_hook("Interrupt")]},
-        "talkak-interactive": joined(gates, hiding),
+        "talkak": joined(recording, {"PreToolUse": gates["PreToolUse"]}),
+        # The newer events are apart, as a version that does not know one drops every hook of its plugin.
+        "talkak-interrupt": {"Interrupt": [recording_hook("Interrupt")], SKILL_EVENT: gates[SKILL_EVENT]},
+        "talkak-interactive": joined({event: gates[event] for event in gates if event not in COMMAND_EVENTS}, hiding),
     }
     server = {"command": str(installed(home) / "bin/talkak"), "args": ["mcp"]}
     made: dict[str, object] = {"claude/mcp.json": {"mcpServers": {MCP_SERVER: server}}}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from talkak.actors.agents.hook_output import Json, permit, refuse
 
+COMMAND_EVENTS = ("PreToolUse",)
 # Both are part of the definitions that the user has reviewed: never change them.
 MATCHERS = {"PreToolUse": "^(Bash|request_user_input.*)$"}
 STATUS_MESSAGES = {"PreToolUse": "Talkak may hold this for your approval: see the inbox (talkak inbox), or press Esc"}
@@ -12,6 +13,10 @@ REPORTS_EVERY_TOOL_END = False
 
 def command_of(payload: Json) -> str:
     return str((payload.get("tool_input") or {}).get("command", "")) if payload.get("tool_name") == "Bash" else ""
+
+
+def is_powershell(payload: Json) -> bool:
+    return False
 
 
 def asks_user(event: str, payload: Json) -> bool:
@@ -24,7 +29,7 @@ def dialog_while_waiting(payload: Json) -> bool:
     return False
 
 
-def ask_user(reason: str) -> Json | None:
+def ask_user(event: str, reason: str) -> Json | None:
     """Codex takes `ask` for a failed hook, and runs the command."""
     return None
 

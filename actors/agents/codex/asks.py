@@ -5,10 +5,10 @@ Codex draws no dialog while a hook waits. So its hooks are let go at once, and a
 
 import json
 import os
-import re
 from pathlib import Path
 
-from talkak.actors.agents.asking import Ask, Channel, plan_ask, question_ask, tool_ask
+from talkak.actors.agents.asking import Ask, Channel, change_ask, plan_ask, question_ask, tool_ask
+from talkak.actors.agents.codex import patches
 from talkak.actors.agents.codex.answers import command_of
 from talkak.actors.agents.hook_output import Json
 from talkak.proto.messages.inbox import Option, Question
@@ -29,9 +29,7 @@ def ask_of(event: str, payload: Json) -> Ask | None:
         questions = [_question(asked) for asked in arguments["questions"]]
         return question_ask("prompt" if tool.endswith("_async") else "keys", tool, questions)
     if tool == "apply_patch":
-        patch = arguments["command"]
-        files = ", ".join(re.findall(r"(?m)^\*\*\* \w+ File: (.*)", patch))
-        return Ask(channel="keys", summary=f"Edit {files}", tool=tool, detail=patch, syntax="diff")
+        return change_ask("keys", tool, *patches.describe(arguments["command"], payload["cwd"]))
     return tool_ask("keys", tool, arguments)
 
 

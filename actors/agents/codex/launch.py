@@ -5,8 +5,10 @@ its event, its place in the list and its exact definition: change none of these,
 """
 
 import json
+import os
 import re
 
+from talkak.actors.agents.codex.settings import read_settings
 from talkak.actors.agents.launching import (
     MCP_SERVER,
     Call,
@@ -60,12 +62,17 @@ def files(home: Home, gates: Hooks) -> dict[str, object]:
     for event, groups in gates.items():
         if message := groups[0]["hooks"][0].get("statusMessage"):
             recording[event] = [recording_hook(event, statusMessage=message)]
-    return {"codex/headless.json": recording, "codex/interactive.json": joined(recording, gates)}
+    headless = joined(recording, {"PreToolUse": gates["PreToolUse"]})
+    return {"codex/headless.json": headless, "codex/interactive.json": joined(recording, gates)}
 
 
 def arguments(call: Call) -> list[str]:
     words = _words(call.arguments)
     ours = hook_arguments(call.home, interactive=call.interactive, theirs=words)
+    # Codex runs commands with the PATH that the shell's start-up files make, where an agent that it starts would
+    # pass the shim by, and with it the gate.
+    if "PATH" not in read_settings(os.environ, words).get("shell_environment_policy", {}).get("set", {}):
+        ours += ["-c", f"shell_environment_policy.set.PATH={_toml(os.environ.get('PATH', os.defpath))}"]
     if call.interactive:
         server = {
             "command": str(installed(call.home) / "bin/talkak"),

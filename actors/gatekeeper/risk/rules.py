@@ -34,7 +34,7 @@ _REHEARSALS = ("--help", "--version", "--dry-run", "--dry-run=client", "--dry-ru
 MAX_REASONS = 5
 
 
-def risks(line: str, cwd: str, variables: Mapping[str, str], policy: Policy) -> list[str]:
+def risks(line: str, cwd: str, variables: Mapping[str, str], policy: Policy, *, powershell: bool = False) -> list[str]:
     """Empty for an ordinary command. `variables` holds the agent's HOME and the like."""
     try:
         checkout = deletes.granted_root(cwd, policy.folders)
@@ -42,7 +42,8 @@ def risks(line: str, cwd: str, variables: Mapping[str, str], policy: Policy) -> 
         if checkout:
             known["$(git rev-parse --show-toplevel)"] = checkout
             policy = policy._replace(folders=[*policy.folders, checkout])
-        commands = [inner for command in parse(line, cwd, known) for inner in _with_remote(command)]
+        parsed = parse(_from_powershell(line) if powershell else line, cwd, known)
+        commands = [inner for outer in parsed for one in _with_powershell(outer, known) for inner in _with_remote(one)]
         reasons = [reason for command in commands for reason in _reasons(command, policy)]
     except (ValueError, OSError, RecursionError) as error:
         return [f"Could not be checked: {error}"]
@@ -88,6 +89,22 @@ def _tool(argv: Sequence[str]) -> Sequence[str]:
 
 def _interprets(word: str) -> bool:
     return program_name(word) in SHELLS or program_name(word).rstrip("0123456789.") in _INTERPRETERS
+
+
+def _from_powershell(line: str) -> str:
+    from talkak.actors.gatekeeper.risk.powershell import as_sh  # its patterns take a hook 1 ms to compile
+
+    return as_sh(line)
+
+
+def _with_powershell(command: Command, variables: Mapping[str, str]) -> Iterator[Command]:
+    """The command, and what it runs if it is `pwsh -Command ...`."""
+    yield command
+    if command.program in ("pwsh", "powershell"):
+        options = [place for place, word in enumerate(command.argv) if word[1:] and "-command".startswith(word.lower())]
+        line = " ".join(command.argv[options[0] + 1 :]) if options else ""
+        for inner in parse(_from_powershell(f"{line}\n{command.stdin}"), command.cwd or "", variables):
+            yield inner if command.cwd else inner._replace(cwd=None)
 
 
 def _with_remote(command: Command) -> Iterator[Command]:

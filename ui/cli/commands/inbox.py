@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import textwrap
 import time
 
 import click
@@ -10,10 +9,20 @@ import click
 from talkak.proto.client import Client
 from talkak.proto.errors import NotFound, Refused, Unavailable
 from talkak.proto.message import Request
-from talkak.proto.messages.inbox import Decision, InboxAnswer, InboxApprove, InboxDeny, InboxHistory, InboxList, Item
+from talkak.proto.messages.inbox import (
+    Decision,
+    InboxAnswer,
+    InboxApprove,
+    InboxDeny,
+    InboxGet,
+    InboxHistory,
+    InboxList,
+    Item,
+)
 from talkak.proto.messages.status import PaneStatus, StatusList
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text import duration
+from talkak.ui.visible import visible
 from talkak.ui.waits import without_item
 
 # Talkak's shim sets the first; each agent sets one of the others, also outside Talkak.
@@ -30,16 +39,18 @@ def inbox(item_id: str | None, history: bool, as_json: bool) -> None:
         if history:
             return _print_history(client.call(InboxHistory()).decisions, as_json)
         items = client.call(InboxList()).items
+        if item_id or as_json:
+            items = [_whole(client, item) for item in items if item_id in (None, item.id)]
         elsewhere = [] if item_id or as_json else _waits_without_item(client, items)
     if item_id:
         item = next((item for item in items if item.id == item_id), None)
         if item is None:
             raise NotFound(f"No item {item_id!r} waits. See `talkak inbox`.")
-        return print_json(item) if as_json else say(_in_full(item))
+        return print_json(item) if as_json else say(visible(_in_full(item)))
     if as_json:
         return print_json(items)
     rows: list[tuple[str, ...]] = [
-        (item.id, item.pane, item.agent, _age(item.at), "risky" if item.risks else item.kind, item.summary)
+        (item.id, item.pane, item.agent, _age(item.at), "risky" if item.risks else item.kind, visible(item.summary))
         for item in items
     ]
     rows += [("-", s.pane, s.agent or "-", _age(s.since), "in its pane", s.detail) for s in elsewhere]
@@ -73,6 +84,10 @@ def answer(item_id: str, answers: tuple[str, ...], as_json: bool) -> None:
     _decide(InboxAnswer(id=item_id, answers=list(answers)), as_json)
 
 
+def _whole(client: Client, item: Item) -> Item:
+    return client.call(InboxGet(id=item.id)) if item.omitted else item
+
+
 def _waits_without_item(client: Client, items: list[Item]) -> list[PaneStatus]:
     with contextlib.suppress(Unavailable):
         return without_item(client.call(StatusList(), seconds=1).statuses, items)
@@ -84,7 +99,7 @@ def _decide(request: Request[Decision], as_json: bool) -> None:
         raise Refused("An agent may not answer the inbox. The user answers, in the window or in a shell of their own.")
     with Client() as client:
         decision = client.call(request)
-    print_json(decision) if as_json else say(f"{decision.outcome.capitalize()}: {decision.item.summary}")
+    print_json(decision) if as_json else say(f"{decision.outcome.capitalize()}: {visible(decision.item.summary)}")
 
 
 def _run_by_agent() -> bool:
@@ -104,17 +119,18 @@ def _in_full(item: Item) -> str:
     lines = [f"{item.id}: {item.agent} in pane {item.pane} has waited {_age(item.at)}, in {item.cwd}"]
     lines += [f"Risk: {risk}" for risk in item.risks] + ([f"Its reason: {item.note}"] if item.note else [])
     if item.detail:
-        lines += ["", *([item.tool] if item.syntax == "json" else []), textwrap.indent(item.detail, "    ")]
+        lines += ["", *([item.tool] if item.syntax == "json" else []), "    " + item.detail.replace("\n", "\n    ")]
     for question in item.questions:
         lines += ["", question.text + (" (one or more)" if question.multiple else "")]
         for number, option in enumerate(question.options, 1):
             lines.append(f"  {number}. {option.label}" + (f": {option.description}" if option.description else ""))
     yes = f"answer {item.id}{' TEXT' * len(item.questions)}" if item.questions else f"approve {item.id}"
-    return "\n".join([*lines, "", f"talkak {yes}", f"talkak deny {item.id} [--reason TEXT]"])
+    allow = "It is too long to show whole, so it cannot be allowed here." if item.omitted else f"talkak {yes}"
+    return "\n".join([*lines, "", allow, f"talkak deny {item.id} [--reason TEXT]"])
 
 
 def _print_history(decisions: list[Decision], as_json: bool) -> None:
-    rows = [(d.item.id, d.item.pane, _age(d.at), d.outcome, d.by, d.item.summary) for d in decisions]
+    rows = [(d.item.id, d.item.pane, _age(d.at), d.outcome, d.by, visible(d.item.summary)) for d in decisions]
     headings = ("id", "pane", "ago", "outcome", "by", "summary")
     print_json(decisions) if as_json else print_table(headings, rows, "No decisions yet.")
 

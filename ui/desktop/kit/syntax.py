@@ -42,13 +42,16 @@ def parse_diff(diff: str) -> list[DiffLine]:
     """Lines have numbers where a hunk header gives them. The headers of a lone file are left out."""
     lines: list[DiffLine] = []
     old = new = old_end = new_end = 0
+    uncounted_hunk = False  # one that starts with a bare `@@`, in which `--- x` is a removed `-- x`
     for line in diff.removesuffix("\n").split("\n") if diff else ():
         counted = old < old_end or new < new_end
+        if line.startswith(("@@", "*** ", "diff ")):
+            uncounted_hunk = not _HUNK.match(line) and line.startswith("@@")
         if hunk := _HUNK.match(line):
             old, old_count, new, new_count = (int(number or 1) for number in hunk.groups())
             old_end, new_end = old + old_count, new + new_count
             lines.append(DiffLine("note", line))
-        elif not counted and line.startswith(("--- ", "+++ ", "index ")):
+        elif not counted and not uncounted_hunk and line.startswith(("--- ", "+++ ", "index ")):
             continue
         elif line[:1] in ("+", "-", " ", ""):
             in_old, in_new = line[:1] != "+", line[:1] != "-"

@@ -24,6 +24,7 @@ from talkak.ui.desktop.kit.page import EmptyState, View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
 from talkak.ui.text import duration
+from talkak.ui.visible import visible
 from talkak.ui.waits import without_item
 
 AGE_SECONDS = 10
@@ -154,10 +155,8 @@ class InboxPage(View):
 
     def _row(self, item: Item) -> Row:
         _, icon, tone = look_of(item)
-        age = duration(time.time() - item.at)
-        return Row(
-            item.id, item.summary, origin_of(self._desk, item), age, icon, tone, mono=item.syntax == "shell", value=item
-        )
+        age, origin = duration(time.time() - item.at), origin_of(self._desk, item)
+        return Row(item.id, visible(item.summary), origin, age, icon, tone, mono=item.syntax == "shell", value=item)
 
     def _settled_row(self, decision: Decision) -> Row:
         icon, tone = _OUTCOMES.get(decision.outcome, ("x", "faint"))

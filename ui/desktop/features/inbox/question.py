@@ -7,11 +7,12 @@ from talkak.proto.messages.inbox import MAX_ANSWER_CHARACTERS, Question
 from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.labels import Icon, Label, Text
 from talkak.ui.desktop.kit.layout import Box, Card, column
+from talkak.ui.visible import visible
 
 
 class QuestionForm(Box):
     def __init__(self, question: Question, changed: Callable[[], object], submit: Callable[[], object]) -> None:
-        super().__init__(Text(question.text, "heading"), gap=6, pad=(0, 0, 0, 6))
+        super().__init__(Text(visible(question.text), "heading"), gap=6, pad=(0, 0, 0, 6))
         self.multiple = question.multiple
         self._question, self._changed = question, changed
         self._chosen: set[int] = set()
@@ -19,9 +20,9 @@ class QuestionForm(Box):
         for index, option in enumerate(question.options):
             mark, more = (
                 Icon(""),
-                Text(option.description, "small", "muted", selectable=False) if option.description else None,
+                Text(visible(option.description), "small", "muted", selectable=False) if option.description else None,
             )
-            words = column(Text(option.label, "strong", selectable=False), more, gap=2)
+            words = column(Text(visible(option.label), "strong", selectable=False), more, gap=2)
             number = Label(str(index + 1), "small", "faint")
             card = Card(
                 mark, (words, 1), number, on_click=partial(self.toggle, index), across=True, gap=10, pad=(12, 8)

@@ -1,12 +1,22 @@
 """One request in full, with the ways to answer it; or how it was answered."""
 
+import re
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.message import Request
-from talkak.proto.messages.inbox import MAX_ANSWER_CHARACTERS, Decision, InboxAnswer, InboxApprove, InboxDeny, Item
+from talkak.proto.messages.inbox import (
+    MAX_ANSWER_CHARACTERS,
+    Decision,
+    InboxAnswer,
+    InboxApprove,
+    InboxDeny,
+    InboxGet,
+    Item,
+)
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.inbox.question import QuestionForm
 from talkak.ui.desktop.kit.code import CodeView, DiffView
@@ -16,10 +26,13 @@ from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD
 from talkak.ui.desktop.scene import short_path
 from talkak.ui.desktop.theme import Tone
+from talkak.ui.visible import visible
 
 # A click or key that was meant for the request that just left must not land on the one that took its place.
 ARMING_MILLISECONDS = 500
 TALLEST_LINES = 28
+# Markdown that is not drawn: the target of a link, and what follows the language of a code block.
+_UNDRAWN = re.compile(r"(?m)\][(:]|(```|~~~) *\w\S* +\S")
 _LOOKS: dict[str, tuple[str, str, Tone]] = {
     "risky": ("Risky command", "warning", "danger"),
     "permission": ("Permission", "hand", "warning"),
@@ -62,7 +75,10 @@ class RequestView(Box):
             footer = row(self._yes, self._no, (self._reason, 1))
             self.setFocusProxy(self._forms[0] if self._forms else self._reason)
             QTimer.singleShot(ARMING_MILLISECONDS, self, lambda: self._arm(True))
+        self._details = column(*self._detail(), gap=12)
         self.add((Scroll(column(*self._body(), footer, STRETCH, gap=12, pad=PAD)), 1))
+        if item.omitted and isinstance(shown, Item):
+            desk.ask(InboxGet(id=item.id), self._show_whole, owner=self)
         self._refresh()
 
     def shows(self, shown: Item | Decision | None) -> bool:
@@ -91,37 +107,44 @@ class RequestView(Box):
         name, icon, tone = look_of(item)
         to_pane = Button("Go to pane", lambda: desk.show_pane(item.pane), "ghost", icon="arrow-right", small=True)
         to_pane.setEnabled(item.pane in desk.panes)
-        risks = [row(Icon("warning", "danger"), (Text(risk, "strong"), 1)) for risk in item.risks]
+        risks = [row(Icon("warning", "danger"), (Text(visible(risk), "strong"), 1)) for risk in item.risks]
         return [
             row(Chip(name, tone, icon), (Label(origin_of(desk, item), tone="muted"), 1), to_pane),
             Card(*risks, tone="danger") if risks else None,
-            Text(item.note) if item.note else None,
-            *(self._detail() if item.detail else ()),
+            Text(visible(item.note)) if item.note else None,
+            self._details if item.detail else None,
             *self._forms,
         ]
 
+    def _show_whole(self, item: Item) -> None:
+        self._item = item
+        self._details.replace(*self._detail())
+        self._refresh()
+
     def _detail(self) -> list[QWidget]:
-        item = self._item
-        if item.syntax == "markdown":
+        item, text = self._item, visible(self._item.detail)
+        if item.syntax == "markdown" and not item.omitted and not _UNDRAWN.search(text):
             from talkak.ui.desktop.features.reader.prose import Prose, parts
 
             return [
                 Prose(part) if isinstance(part, list) else CodeView(part.content.rstrip(), part.info, fit=TALLEST_LINES)
-                for part in parts(item.detail)
+                for part in parts(text)
             ]
-        place = {"shell": f"Runs in {short_path(item.cwd)}", "diff": item.summary, "json": item.tool}[item.syntax]
+        place = {"shell": f"Runs in {short_path(item.cwd)}", "json": item.tool}.get(item.syntax, item.summary)
         language = {"shell": "bash", "diff": item.summary.rpartition(" ")[2]}.get(item.syntax, item.syntax)
-        view = (DiffView if item.syntax == "diff" else CodeView)(item.detail, language, fit=TALLEST_LINES)
-        return [
-            column(row((Label(place, "small", "faint", path=True), 1), CopyButton(lambda: item.detail)), view, gap=4)
-        ]
+        view = (DiffView if item.syntax == "diff" else CodeView)(text, language, fit=TALLEST_LINES)
+        heading = row((Label(visible(place), "small", "faint", path=True), 1), CopyButton(lambda: item.detail))
+        more = Text(f"It goes on out of sight: {len(item.detail):,} characters in all.", "small", "warning")
+        more.hide()
+        view.verticalScrollBar().rangeChanged.connect(lambda _, last: more.setVisible(last > 0))
+        return [column(heading, view, more, gap=4)]
 
     def _arm(self, armed: bool) -> None:
         self._armed = armed
         self._refresh()
 
     def _refresh(self) -> None:
-        self._yes.setEnabled(self._armed and all(form.answer() for form in self._forms))
+        self._yes.setEnabled(self._armed and not self._item.omitted and all(form.answer() for form in self._forms))
         self._no.setEnabled(self._armed)
 
     def _accept(self) -> None:
