@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QTextOption
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.errors import TalkakError
@@ -31,6 +31,7 @@ from talkak.ui.visible import visible
 # A click or key that was meant for the request that just left must not land on the one that took its place.
 ARMING_MILLISECONDS = 500
 TALLEST_LINES = 28
+LONGEST_WORD = 5000  # the time that Qt takes to wrap at spaces grows with the square of a word's length
 # Markdown that is not drawn: the target of a link, and what follows the language of a code block.
 _UNDRAWN = re.compile(r"(?m)\][(:]|(```|~~~) *\w\S* +\S")
 _LOOKS: dict[str, tuple[str, str, Tone]] = {
@@ -132,7 +133,10 @@ class RequestView(Box):
             ]
         place = {"shell": f"Runs in {short_path(item.cwd)}", "json": item.tool}.get(item.syntax, item.summary)
         language = {"shell": "bash", "diff": item.summary.rpartition(" ")[2]}.get(item.syntax, item.syntax)
-        view = (DiffView if item.syntax == "diff" else CodeView)(text, language, fit=TALLEST_LINES)
+        view = (DiffView if item.syntax == "diff" else CodeView)(fit=TALLEST_LINES)
+        if any(len(word) > LONGEST_WORD for word in text.split(" ")):
+            view.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        view.set(text, language)
         heading = row((Label(visible(place), "small", "faint", path=True), 1), CopyButton(lambda: item.detail))
         more = Text(f"It goes on out of sight: {len(item.detail):,} characters in all.", "small", "warning")
         more.hide()
