@@ -17,11 +17,11 @@ class Call(NamedTuple):
     at: float
     agent: str
     event: str
-    attended: bool  # the agent is the pane's own, and can open a dialog; a headless or nested run cannot
     pane: str
     project: str
     variables: dict[str, str]
     payload: Json
+    attended: bool = True  # the agent is the pane's own, and can open a dialog; a headless or nested run cannot
 
     @staticmethod
     def decode(request: bytes) -> "Call":
@@ -31,7 +31,8 @@ class Call(NamedTuple):
             raise ValueError("a hook's payload is a JSON object")
         variables = {name: value for name, value in (("HOME", home), ("TMPDIR", scratch)) if value}
         agent, _, mode = agent.partition(" ")
-        return Call(f"i{key}", float(at), agent, event, mode in ("", "interactive"), pane, project, variables, payload)
+        attended = mode not in ("headless", "nested")
+        return Call(f"i{key}", float(at), agent, event, pane, project, variables, payload, attended)
 
     @property
     def answers(self) -> ModuleType:

@@ -19,9 +19,7 @@ HEADLESS = {"TALKAK_LAUNCH": "claude 1 headless"}
 
 def test_any_error_in_the_rules_is_a_reason_to_wait(monkeypatch):
     monkeypatch.setattr("talkak.actors.gatekeeper.risk.rules.parse", lambda *_: 1 / 0)
-    call = Call(
-        "i1", 0, "codex", "PreToolUse", True, "p", "c", {}, {"tool_name": "Bash", "tool_input": {"command": "ls"}}
-    )
+    call = Call("i1", 0, "codex", "PreToolUse", "p", "c", {}, {"tool_name": "Bash", "tool_input": {"command": "ls"}})
     assert call.risks(Policy()) == ["Could not be checked: ZeroDivisionError: division by zero"]
 
 
