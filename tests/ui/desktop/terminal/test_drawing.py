@@ -119,3 +119,9 @@ def test_whatever_is_printed_a_rows_glyphs_fill_exactly_its_cells(pieces, cluste
     emulator.feed(b"\x1b[?2027h" * clusters + "".join(pieces).encode())
     for _, row in emulator.changes():
         assert sum(len(face[glyph]) for glyph in row.glyphs) == len(row.glyphs) * len(face[BLANK])
+
+
+def test_the_way_of_measuring_holds_when_it_arrives_in_one_read_with_an_emoji():
+    emulator = Emulator(20, 2)
+    emulator.feed("\x18\x1bc\x1b[?2027h🇰🇷".encode())
+    assert emulator.mode(2027)

@@ -14,6 +14,7 @@ _CLUSTERS = 2027
 _JOINER, _FLAG_LETTER_START = "\u200d".encode(), b"\xf0\x9f\x87"
 _FLAG_LETTER = _FLAG_LETTER_START + rb"[\xa6-\xbf]"
 _SEQUENCES = re.compile(_JOINER + rb"[\xc2-\xf4][\x80-\xbf]+|" + _FLAG_LETTER * 2)
+_AFTER_CLUSTER_MODE = re.compile(rb"(?<=\x1b\[\?2027[hl])")
 _HALF_FLAG = re.compile(_FLAG_LETTER + b"\b")
 
 
@@ -47,8 +48,14 @@ class Emulator:
             self._set(name, ffi.new("GhosttyColorRgb*", list(rgb.to_bytes(3, "big"))))
 
     def feed(self, data: bytes) -> None:
-        if not data.isascii() and (_JOINER in data or _FLAG_LETTER_START in data):
-            data = self._measured_as_tmux_does(data)
+        if data.isascii() or not (_JOINER in data or _FLAG_LETTER_START in data):
+            return self._write(data)
+        # The sequence that says how this tmux measures can arrive in one read with the text that it applies to.
+        for part in _AFTER_CLUSTER_MODE.split(data):
+            self._write(self._measured_as_tmux_does(part))
+        return None
+
+    def _write(self, data: bytes) -> None:
         lib.ghostty_terminal_vt_write(self.terminal, data, len(data))
 
     def resize(self, columns: int, rows: int) -> None:
