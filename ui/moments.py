@@ -35,8 +35,11 @@ def own_zone() -> str | None:
 
 
 def parse_moment(typed: str, *, end: bool = False) -> float:
-    """A day stands for its start, or with `end` for its end."""
-    text = typed.strip()
+    """A day stands for its start, or with `end` for its end. Nothing is recorded before 1970 or after 2242."""
+    return min(max(_parse(typed.strip(), end), 0), 2**33)
+
+
+def _parse(text: str, end: bool) -> float:
     if age := re.fullmatch(r"(\d{1,6})([mhdw])", text):
         return time.time() - int(age[1]) * _SECONDS[age[2]]
     if text.lower() in _DAYS_AGO:

@@ -1,6 +1,9 @@
 """Arguments that several commands take."""
 
+import math
+import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,4 +13,14 @@ agent_option = click.option("--agent", type=click.Choice(["claude", "codex"]), h
 
 def absolute(path: str) -> str:
     """Actors run in another folder, so a path is completed where the user typed it."""
-    return str(Path(path).expanduser().absolute())
+    return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 - pathlib's raises for an unknown ~user
+
+
+class Number(click.FloatRange):
+    """click lets `nan` into any range."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number = float(super().convert(value, param, ctx))
+        if math.isnan(number):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number

@@ -92,12 +92,12 @@ def main() -> None:
     lean.without_openssl()
     # Loading libraries makes many objects and no garbage, and nothing is worth collecting on the way out.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    exit_code = _run()
+    exit_code = run()
     gc.freeze()
     sys.exit(exit_code)
 
 
-def _run() -> int:
+def run() -> int:
     try:
         return int(talkak.main(prog_name="talkak", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

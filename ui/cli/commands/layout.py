@@ -20,7 +20,7 @@ from talkak.proto.messages.workspace import (
     WorkspaceGet,
     panes_in,
 )
-from talkak.ui.cli.arguments import absolute
+from talkak.ui.cli.arguments import Number, absolute
 from talkak.ui.cli.output import json_option, print_json, say
 from talkak.ui.whereabouts import project_here
 
@@ -117,7 +117,7 @@ def reopen(pane: str, command: list[str], as_json: bool) -> None:
 
 @click.command()
 @click.argument("pane")
-@click.argument("percent", type=click.FloatRange(5, 95))
+@click.argument("percent", type=Number(5, 95))
 @json_option
 def resize(pane: str, percent: float, as_json: bool) -> None:
     """Give PANE PERCENT of the row or column that it is in."""

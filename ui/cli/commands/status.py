@@ -20,6 +20,7 @@ from talkak.proto.messages.status import (
     StatusList,
 )
 from talkak.proto.messages.workspace import WorkspaceGet
+from talkak.ui.cli.arguments import Number
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text import duration
 
@@ -73,7 +74,7 @@ def send(pane: str, text: str, as_json: bool) -> None:
     type=click.Choice(get_args(State)),
     help="Repeat it for any of several.",
 )
-@click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="By default there is none.")
+@click.option("--timeout", type=Number(0), metavar="SECONDS", help="By default there is none.")
 @json_option
 def wait(pane: str, states: tuple[State, ...], timeout: float | None, as_json: bool) -> None:
     """Wait until PANE is in a state. Fails if its program ends first."""

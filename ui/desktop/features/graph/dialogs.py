@@ -1,5 +1,6 @@
 """Adding, correcting and retiring a fact; what was rejected; and why a line is there."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,7 @@ def ask_why(desk: Desk, project: str | None = None) -> None:
 
     def request() -> Why:
         file, line = split_place(field.text().strip())
-        return Why(path=str(Path(folder, Path(file).expanduser())), line=line)
+        return Why(path=str(Path(folder, os.path.expanduser(file))), line=line)  # noqa: PTH111 - never raises
 
     def show(origin: Origin) -> None:
         links: dict[str, Callable[[], object]] = {}

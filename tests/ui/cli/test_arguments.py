@@ -1,0 +1,78 @@
+"""Every argument of every command is given values that nobody meant it to get."""
+
+import contextlib
+import io
+import os
+import sys
+
+import click
+import pytest
+
+from talkak.proto.messages.workspace import WorkspaceGet
+from talkak.ui.cli import main
+
+AWKWARD = [
+    *("nan", "inf", "-inf", "1e400", "-1", "0", "9" * 30, "9" * 5000, "²", "٣", "", " ", "\n", "\udcff", "x" * 5000),
+    *("~nobody-at-all/x", ".", "/dev/null/x", "a:b:c", "README.md:²", f"README.md:{'9' * 30}", "%s{0}[", '"', "*"),
+    *("0001-01-01", "9999-12-31", "999999w"),
+]
+# These would stop the Talkak under test, replace this process, call a model, or wait for ever.
+LEFT_OUT = {"open", "up", "down", "mcp", "logs", "launcher", "bus listen", "summarize", "phrase", "restore"}
+PATHS = [path for path in main.COMMANDS if " ".join(path) not in LEFT_OUT]
+
+
+def command_at(path):
+    command = main.talkak
+    for name in path:
+        command = command.get_command(None, name)
+    return command
+
+
+def lines(path, usual):
+    """Each parameter in turn gets each awkward value, and the others that are required get usual ones."""
+    parameters = [one for one in command_at(path).params if not getattr(one, "is_flag", False)]
+    for odd in parameters:
+        for value in AWKWARD:
+            options, arguments = ["--timeout=0"] if path == ("pane", "wait") else [], []
+            for one in parameters:
+                given = value if one is odd else [*getattr(one.type, "choices", ()), usual.get(one.name, "50")][0]
+                if isinstance(one, click.Argument):
+                    arguments.append(given)
+                elif one is odd or one.required:
+                    options.append(f"{max(one.opts, key=len)}={given}")
+            yield [*path, *options, "--", *arguments]
+
+
+@pytest.mark.parametrize("group", [{"pane"}, {"project", "task", "graph", "bus"}, None], ids=["pane", "groups", "rest"])
+def test_no_argument_prints_a_traceback(talkak, monkeypatch, group):
+    project = talkak.project(git=True)
+    monkeypatch.setattr(os, "environ", dict(talkak.env))
+    monkeypatch.chdir(project.folders[0])
+    pane, crashes = talkak.pane(project, "cat"), {}
+    for path in (path for path in PATHS if (path[0] in group if group else len(path) == 1)):
+        if pane not in [one.id for one in talkak.call(WorkspaceGet()).panes]:
+            pane = talkak.pane(project, "cat")
+        for line in lines(path, {"pane": pane, "project": project.id}):
+            monkeypatch.setattr(sys, "argv", ["talkak", *line])
+            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
+            output = io.TextIOWrapper(io.BytesIO())
+            with contextlib.redirect_stdout(output), contextlib.redirect_stderr(io.StringIO()) as errors:
+                try:
+                    main.run()
+                except Exception as error:
+                    crashes[repr(error)[:100], path] = repr(line)[:200]
+            if "failed with" in errors.getvalue():
+                crashes[errors.getvalue()[:100], path] = repr(line)[:200]
+    assert not crashes, "\n".join(f"{line}: {error}" for (error, _), line in crashes.items())
+
+
+@pytest.mark.parametrize("value", ["nan", "~nobody-at-all/x", "9" * 30])
+@pytest.mark.parametrize(
+    "line", ["pane wait p --state done --timeout", "pane resize p", "logs x -n", "restore", "open"]
+)
+def test_a_senseless_value_is_refused_in_one_line(talkak, line, value):
+    assert talkak.fails(*line.split(), value).startswith("talkak: ")
+
+
+def test_a_timeout_that_is_no_number_is_named(talkak):
+    assert "nan is not a number" in talkak.fails("pane", "wait", "p", "--state", "done", "--timeout", "nan")
