@@ -1,17 +1,45 @@
-"""What an actor and the tools that look after its store must agree on: damage, kept copies and reading."""
+"""What an actor and the tools that look after its store must agree on: syncing, damage, kept copies and reading."""
 
-import mmap
+import fcntl
+import os
+import sys
 import time
-from collections.abc import Collection
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from talkak.proto.paths import Home
 
 if TYPE_CHECKING:
     import sqlite3
 
 KEPT = ".damaged-"  # in the name of a damaged file that was kept
 COMPANIONS = ("-wal", "-shm")
+BEFORE_RESTORE = "before-restore-"  # starts the name of a folder with the stores that a restore replaced
+ERASURE_CURSOR = "erased.json"  # in a store's folder: the last erasure that was carried out in that folder
+PAGE_BYTES = 4096  # SQLite's default, which every database has
 _CORRUPT, _NOT_A_DATABASE = 11, 26
+_ZEROS = 256  # no stored value holds this many zero bytes in a row
+
+
+def sync(descriptor: int) -> None:
+    """Return once the file is on the disk. On macOS, `fsync` alone leaves it in the drive's cache."""
+    if sys.platform == "darwin":
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError:
+            pass  # some file systems lack it
+    os.fsync(descriptor)
+
+
+def sync_path(path: Path) -> None:
+    """For a folder, this makes the names in it durable."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        sync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def sqlite_code(error: BaseException) -> int:
@@ -26,25 +54,58 @@ def kept_name(path: Path) -> Path:
     return path.with_name(f"{path.name}{KEPT}{time.time_ns()}")
 
 
-def set_aside(path: Path) -> Path:
+def set_aside(path: Path, kept: Path | None = None) -> Path:
     """Keep a damaged file under another name, with its write-ahead log if it is a database."""
-    kept = path.rename(kept_name(path))
-    for suffix in COMPANIONS:
-        if (companion := Path(f"{path}{suffix}")).exists():
-            companion.rename(f"{kept}{suffix}")
+    kept = kept or kept_name(path)
+    for suffix in ("", *COMPANIONS):
+        if (part := Path(f"{path}{suffix}")).exists():
+            part.rename(f"{kept}{suffix}")
     return kept
 
 
-def remove_kept_copies(folder: Path, of: str, naming: Collection[str]) -> None:
-    """Nothing can be erased inside a damaged file, so one that names what was erased goes whole. `of` is a glob."""
-    for copy in folder.glob(f"{of}{KEPT}*"):
-        if copy.stat().st_size:
-            with copy.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                if any(content.find(name.encode()) >= 0 for name in naming):
-                    copy.unlink()
+def damaged_copies(folder: Path, of: str = "*") -> list[Path]:
+    """`of` is a glob for the names of the stores. The copies' own logs and reports are left out."""
+    return sorted(path for path in folder.glob(f"{of}{KEPT}*") if path.name.rpartition(KEPT)[2].isdigit())
+
+
+def replaced_stores(home: Home, actor: str) -> list[Path]:
+    """The actor's folders that restores have replaced. They are inside the data folder if that has its own disk."""
+    pattern = f"{BEFORE_RESTORE}*/data/{actor}"
+    return sorted([*home.data.parent.glob(pattern), *home.data.glob(pattern)])
 
 
 def open_reader(path: Path) -> "sqlite3.Connection":
     import sqlite3  # half of the actors have no database
 
     return sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
+
+
+def find_damage(path: Path, *, thorough: bool = False) -> str | None:
+    """What is wrong with a database, if anything. With `thorough`, each index is also compared with its table."""
+    import sqlite3
+
+    if path.stat().st_size % PAGE_BYTES:  # SQLite would fill the last page with zeros
+        return "it is cut off"
+    try:
+        with closing(open_reader(path)) as database:
+            database.text_factory = lambda text: text.decode(errors="replace")
+            (verdict,) = database.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchone()
+            return _zeroed_value(database, thorough) if verdict == "ok" else " ".join(verdict.split())
+    except sqlite3.DatabaseError as error:
+        # SQLite gives a plain error for one field of a garbled header.
+        return str(error) if is_damage(error) or "unsupported file format" in str(error) else None
+    except UnicodeDecodeError:  # in SQLite's message, which quotes a garbled schema
+        return "its schema is unreadable"
+
+
+def _zeroed_value(database: "sqlite3.Connection", thorough: bool) -> str | None:
+    """SQLite's own checks pass a long value whose last page was zeroed."""
+    for table, root in database.execute("SELECT name, rootpage FROM sqlite_schema WHERE type = 'table'").fetchall():
+        columns = database.execute("SELECT name FROM pragma_table_info(?) WHERE type IN ('TEXT', 'BLOB')", [table])
+        tests = [f'instr(CAST("{column}" AS BLOB), zeroblob({_ZEROS}))' for (column,) in columns]
+        if tests and database.execute(f'SELECT 1 FROM "{table}" WHERE {" OR ".join(tests)} LIMIT 1').fetchall():
+            return f"a value in {table} is overwritten with zeros"
+        if thorough and not root:  # a full-text index, which only reading it through checks
+            database.execute(f'CREATE VIRTUAL TABLE temp."{table} terms" USING fts5vocab(main, "{table}", row)')
+            database.execute(f'SELECT count(*) FROM "{table} terms"').fetchall()
+    return None

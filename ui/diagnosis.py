@@ -1,14 +1,13 @@
 """What `talkak doctor` looks at. The checks here work with every actor down; the actors add their own."""
 
+import contextlib
 import os
 import re
 import shutil
-import sqlite3
 import stat
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -18,17 +17,21 @@ from talkak.proto.environment import child_environment
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.actor import ACTORS, Check, Finding
 from talkak.proto.paths import Home
-from talkak.proto.stores import COMPANIONS, KEPT, is_damage, open_reader, set_aside
+from talkak.proto.repairs import lost_rows, read_report
+from talkak.proto.restore_journal import undo_interrupted_restore
+from talkak.proto.stores import damaged_copies, find_damage
 from talkak.proto.supervision import Supervisor
 from talkak.proto.tmux import require_tmux
 from talkak.ui import operations
 from talkak.ui.text import byte_size
 
 LOW_DISK_BYTES = 200e6
+_RESTORE_REMEDY = "If something is missing, use `talkak restore FILE`. Deleting the kept copy ends this warning."
 
 
 def examine(client: Client) -> Iterator[Finding]:
     home = client.home
+    undo_interrupted_restore(home)
     with ThreadPoolExecutor() as pool:
         # Reading a large record through takes seconds, so it starts first and is told last.
         databases = pool.map(partial(_database, home), _databases(home))
@@ -42,15 +45,19 @@ def examine(client: Client) -> Iterator[Finding]:
 
 
 def repair(client: Client) -> list[Path]:
-    """Set each damaged database aside, so that its actor builds it anew. Returns the kept copies."""
-    supervisor, kept = Supervisor(client.home), []
-    for database in (path for path in _databases(client.home) if _damage(path)):
-        owner, running = database.relative_to(client.home.data).parts[0], supervisor.running
-        if running:
+    """Salvage each damaged database, with its actor stopped meanwhile. Returns the kept copies."""
+    home, supervisor, kept = client.home, Supervisor(client.home), []
+    undo_interrupted_restore(home)
+    for owner in sorted({path.parent.name for path in _databases(home) if find_damage(path, thorough=True)}):
+        supervised = supervisor.running and any(program.name == owner for program in supervisor.programs())
+        if supervised:
             supervisor.stop_program(owner)
-        kept.append(set_aside(database))
-        if running:
-            operations.restart(client, owner)
+        try:
+            kept += operations.work_on_stores(home, "repair", owner)
+        finally:
+            if supervised:
+                with contextlib.suppress(TalkakError):  # the findings tell of an actor that fails
+                    operations.restart(client, owner)
     return kept
 
 
@@ -103,31 +110,28 @@ def _data_folder(home: Home) -> Iterator[Finding]:
         yield Finding(subject="data", level="warning" if free else "error", detail=detail, remedy="Free some space.")
     else:
         yield Finding(subject="data", level="ok", detail=f"{home.data}, {byte_size(free)} free")
-    for copy in sorted(home.data.rglob(f"*{KEPT}*")):
-        if not copy.name.endswith(COMPANIONS):
-            remedy = "If nothing is missing, delete it. If something is, use `talkak restore FILE`."
-            yield Finding(subject="data", level="warning", detail=f"A damaged store was kept as {copy}.", remedy=remedy)
+    for copy in (copy for actor in ACTORS for copy in damaged_copies(home.store(actor))):
+        detail, remedy = f"A damaged store was kept as {copy}.", _RESTORE_REMEDY
+        if report := read_report(copy):
+            detail, remedy = f"{detail} {report}", remedy if report.losses else "Delete the copy."
+        yield Finding(subject="data", level="warning", detail=detail, remedy=remedy)
 
 
 def _database(home: Home, database: Path) -> Finding:
-    name = str(database.relative_to(home.data))
-    if damage := _damage(database):
-        remedy = "`talkak restore FILE` brings back a backup; `talkak doctor --repair` rebuilds it from its sources."
+    name, size = str(database.relative_to(home.data)), byte_size(database.stat().st_size)
+    if damage := find_damage(database):
+        remedy = (
+            "`talkak doctor --repair` saves every row that can be read; `talkak restore FILE` brings back a backup."
+        )
         return Finding(subject=name, level="error", detail=f"Damaged: {damage}", remedy=remedy)
-    return Finding(subject=name, level="ok", detail=f"Sound, {byte_size(database.stat().st_size)}")
+    if lost_rows(database):
+        detail = f"Sound now, {size}, but rows may have been lost to damage: see its kept copy above."
+        return Finding(subject=name, level="warning", detail=detail, remedy=_RESTORE_REMEDY)
+    return Finding(subject=name, level="ok", detail=f"Sound, {size}")
 
 
 def _databases(home: Home) -> list[Path]:
-    return sorted(home.data.rglob("*.sqlite"))
-
-
-def _damage(database: Path) -> str | None:
-    try:
-        with closing(open_reader(database)) as reader:
-            (verdict,) = reader.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.DatabaseError as error:
-        return str(error) if is_damage(error) else None
-    return None if verdict == "ok" else " ".join(verdict.split())
+    return sorted(path for actor in ACTORS for path in home.store(actor).glob("*.sqlite"))
 
 
 def _actors(client: Client) -> Iterator[Finding]:

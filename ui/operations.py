@@ -1,18 +1,25 @@
 """Starting, restarting and looking at the actors: blocking calls that the CLI and the window share."""
 
 import contextlib
+import json
+import subprocess
 import sys
 import time
+from pathlib import Path
+from typing import Literal
 
 import psutil
 
 from talkak.proto import config
 from talkak.proto.build import installed_build
 from talkak.proto.client import Client
-from talkak.proto.errors import TalkakError, Unavailable
+from talkak.proto.environment import child_environment
+from talkak.proto.errors import StorageFailed, TalkakError, Unavailable
 from talkak.proto.message import Model
 from talkak.proto.messages.actor import ACTORS, Ping, Vitals
-from talkak.proto.supervision import START_SECONDS, Program, Supervisor
+from talkak.proto.paths import Home
+from talkak.proto.restore_journal import undo_interrupted_restore
+from talkak.proto.supervision import START_SECONDS, Program, Supervisor, conf_variables
 from talkak.proto.tmux import require_tmux
 
 PING_SECONDS = 3
@@ -20,7 +27,9 @@ PING_SECONDS = 3
 
 class ActorHealth(Model):
     name: str
-    state: str  # running, failing, starting, unresponsive, or supervisord's word for a program with no process
+    state: (
+        str  # running, failing, repairing, starting, unresponsive, or supervisord's word for a program with no process
+    )
     pid: int | None = None
     uptime: float | None = None
     restarts: int | None = None
@@ -32,6 +41,7 @@ class ActorHealth(Model):
 def up(client: Client) -> None:
     """Return once every actor answers, on the code that is installed now."""
     require_tmux()
+    undo_interrupted_restore(client.home)
     config.check(client.home)
     supervisor = Supervisor(client.home)
     with supervisor.exclusively():
@@ -58,6 +68,15 @@ def restart(client: Client, name: str) -> None:
     supervisor.stop_program(name)
     supervisor.start_program(name)
     _await_ready(client, [name])
+
+
+def work_on_stores(home: Home, job: Literal["repair", "admit"], subject: str) -> list[Path]:
+    """Run a job of `talkak.actors.runtime.offline`. Returns the damaged copies of the databases that it repaired."""
+    command = [sys.executable, "-P", "-m", "talkak.actors.runtime.offline", job, subject]
+    done = subprocess.run(command, env=child_environment(conf_variables(home)), capture_output=True, text=True)
+    if done.returncode:
+        raise StorageFailed(done.stderr.strip() or f"The work on the stores ended with code {done.returncode}.")
+    return list(map(Path, json.loads(done.stdout)))
 
 
 def health(client: Client, seconds: float = PING_SECONDS) -> list[ActorHealth]:
@@ -89,7 +108,8 @@ def _judge(program: Program, answer: Vitals | TalkakError | None) -> ActorHealth
             found = found.model_copy(update=used)
     if isinstance(answer, Vitals):
         told = answer.model_dump(include={"restarts", "problem", "build"})
-        return found.model_copy(update=told | {"state": "failing" if answer.problem else "running"})
+        state = "repairing" if answer.repairing else "failing" if answer.problem else "running"
+        return found.model_copy(update=told | {"state": state})
     if answer:
         young = (found.uptime or 0) < 2 * PING_SECONDS
         return found.model_copy(update={"state": "starting" if young else "unresponsive"})
@@ -107,7 +127,10 @@ def _await_ready(client: Client, names: list[str]) -> None:
         while True:
             try:
                 vitals = client.call(Ping(), to=name, seconds=0.5)
-                break
+                if not vitals.repairing:
+                    break
+                time.sleep(0.1)
+                deadline = time.monotonic() + START_SECONDS
             except Unavailable:
                 if time.monotonic() > deadline:
                     raise Unavailable(f"{name} did not start. See `talkak logs {name}`.") from None

@@ -1,14 +1,19 @@
 """inbox.sqlite: the items that wait, and every decision. Decisions are copied to the record."""
 
+import sqlite3
+
 from talkak.actors.agents.asking import Channel
+from talkak.actors.gatekeeper.missed import MISSED
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
-from talkak.actors.runtime.database import open_database, transaction
+from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.erasures import Erased, follow_erasures
+from talkak.actors.runtime.hook_files import remove_hook_files
 from talkak.proto.messages.inbox import Decision, InboxDecided, Item
-from talkak.proto.messages.record import Erasure, Forgotten, ForgottenList
+from talkak.proto.messages.record import Forgotten
 from talkak.proto.messages.search import Fact, FactIndex
 
-_SCHEMA = """
+SCHEMA = """
 CREATE TABLE waiting (id TEXT PRIMARY KEY, channel TEXT NOT NULL, item TEXT NOT NULL);
 CREATE TABLE decisions (
     id TEXT PRIMARY KEY, project TEXT NOT NULL, session TEXT NOT NULL, at REAL NOT NULL, decision TEXT NOT NULL
@@ -23,11 +28,10 @@ MAX_RECORDED_CHARACTERS, BATCH = 8000, 200
 class Ledger:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
-        self._database = open_database(actor.store / "inbox.sqlite", [_SCHEMA])
-        self._erased = 0
+        self._database = open_database(actor.store / "inbox.sqlite", [SCHEMA])
+        self._erased = follow_erasures(actor, self._erase)
+        self._unstored: dict[str, Decision] = {}  # of forgotten sessions, whose hooks may ask for them again
         self.recording = Chore(actor, "recording decisions", self._record)
-        erasing = Chore(actor, "erasing decisions", self._erase_forgotten)
-        actor.follow(Forgotten, erasing.wake, erasing.wake)
         # The record's restart shows as a gap in its events, and a rebuilt record needs every decision again.
         actor.follow(Forgotten, self.recording.wake, self.recording.wake)
 
@@ -36,11 +40,12 @@ class Ledger:
         return [(Item.model_validate_json(item), channel) for item, channel in rows]
 
     def keep(self, item: Item, channel: Channel) -> None:
-        self._database.execute("REPLACE INTO waiting VALUES (?, ?, ?)", (item.id, channel, item.model_dump_json()))
+        if item.session not in self._erased.sessions:
+            self._database.execute("REPLACE INTO waiting VALUES (?, ?, ?)", (item.id, channel, item.model_dump_json()))
 
     def decision(self, item_id: str) -> Decision | None:
         row = self._database.execute("SELECT decision FROM decisions WHERE id = ?", (item_id,)).fetchone()
-        return Decision.model_validate_json(row[0]) if row else None
+        return Decision.model_validate_json(row[0]) if row else self._unstored.get(item_id)
 
     def latest(self, limit: int) -> list[Decision]:
         rows = self._database.execute("SELECT decision FROM decisions ORDER BY at DESC LIMIT ?", (limit,)).fetchall()
@@ -52,8 +57,11 @@ class Ledger:
         decision, item = decision.model_copy(update={"at": max(decision.at, newest + 1e-6)}), decision.item
         with transaction(self._database):
             self._database.execute("DELETE FROM waiting WHERE id = ?", (item.id,))
-            row = (item.id, item.project, item.session, decision.at, decision.model_dump_json())
-            self._database.execute("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+            if item.session in self._erased.sessions:
+                self._unstored[item.id] = decision
+            else:
+                row = (item.id, item.project, item.session, decision.at, decision.model_dump_json())
+                self._database.execute("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
         self._actor.publish(InboxDecided(**dict(decision)))
         self.recording.wake()
         return decision
@@ -66,22 +74,18 @@ class Ledger:
             cursor = repr(facts[-1].at)
             await self._actor.call(FactIndex(source="inbox", cursor=cursor, facts=facts))
 
-    async def _erase_forgotten(self) -> None:
-        erasures = (await self._actor.call(ForgottenList(after=self._erased))).erasures
-        changes = self._database.total_changes
-        for erasure in erasures:
-            self._erase(erasure)
-            self._erased = erasure.number
-        if self._database.total_changes != changes:
-            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _erase(self, erasure: Erasure) -> None:
+    def _erase(self, erased: Erased) -> None:
+        remove_hook_files(self._actor.store / MISSED, erased.sessions)
         with transaction(self._database):
-            if erasure.project:
-                self._database.execute(
-                    "DELETE FROM decisions WHERE project = ? AND at <= ?", (erasure.project, erasure.at)
-                )
-            self._database.executemany("DELETE FROM decisions WHERE session = ?", [(one,) for one in erasure.sessions])
+            erase_rows(self._database, erased)
+        scrub(self._database)
+
+
+def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
+    erased.delete_from(database, "decisions")
+    waiting = [Item.model_validate_json(item) for (item,) in database.execute("SELECT item FROM waiting")]
+    gone = [(item.id,) for item in waiting if erased.covers(item.session, item.project, item.at)]
+    database.executemany("DELETE FROM waiting WHERE id = ?", gone)
 
 
 def _fact(decision: Decision) -> Fact:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from talkak.actors.graph_writer.places import Places
-from talkak.actors.graph_writer.store.graph import Graph
+from talkak.actors.graph_writer.store.graph import Graph, stored_projects
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.failures import explain
 from talkak.actors.runtime.mirror import WorkspaceMirror
@@ -37,8 +37,7 @@ class Graphs:
         return [await self.of(project.id) for project in (await self.workspace.fresh()).projects if project.folders]
 
     def stored(self) -> set[str]:
-        """The ids of all that have files, removed projects too."""
-        return {path.stem for pattern in ("*.jsonl", "*.sqlite") for path in self._actor.store.glob(pattern)}
+        return stored_projects(self._actor.store)
 
     async def by_id(self, project: str) -> Graph:
         async with self._locks[project]:

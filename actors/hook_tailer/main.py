@@ -11,7 +11,6 @@ from talkak.actors.runtime.chore import Chore
 from talkak.proto.messages import activity, status
 from talkak.proto.messages.actor import CatchUp
 from talkak.proto.messages.inbox import InboxChanged
-from talkak.proto.messages.record import Forgotten
 from talkak.proto.messages.terminal import TerminalsChanged, TerminalTyped
 
 
@@ -27,9 +26,8 @@ def start(actor: Actor) -> None:
     actor.serve(CatchUp, service.catch_up)
     actor.on_check(service.check)
 
-    inbox, erasing = Chore(actor, "reading the inbox", service.read_inbox), Chore(actor, "erasing", service.erase)
+    inbox = Chore(actor, "reading the inbox", service.read_inbox)
     actor.follow(InboxChanged, inbox.wake, inbox.wake)
-    actor.follow(Forgotten, erasing.wake, erasing.wake)
     actor.follow(TerminalsChanged, service.sight.survey.wake, service.sight.survey.wake)
     actor.follow(TerminalTyped, lambda event: service.sight.typed(event.pane), service.sight.review)
     actor.after(1, service.prune)

@@ -8,15 +8,16 @@ from talkak.actors.hook_tailer.notifier import Notifier
 from talkak.actors.hook_tailer.resuming import Resumer
 from talkak.actors.hook_tailer.sending import Sender
 from talkak.actors.hook_tailer.sight import Sight
-from talkak.actors.hook_tailer.store import Store
+from talkak.actors.hook_tailer.store import Store, without_erased
 from talkak.actors.hook_tailer.tailer import Tailer
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.erasures import Erased, follow_erasures
+from talkak.actors.runtime.hook_files import remove_hook_files
 from talkak.actors.runtime.mirror import WorkspaceMirror
 from talkak.proto.message import Done
 from talkak.proto.messages import activity, status
 from talkak.proto.messages.actor import Backlog, CatchUp, Finding
 from talkak.proto.messages.inbox import InboxList
-from talkak.proto.messages.record import ForgottenList
 from talkak.proto.messages.workspace import Pane, Workspace
 
 PRUNE_SECONDS = 3600
@@ -25,7 +26,7 @@ NEW_PANE_SECONDS = 60  # a pane's first hook can come before the workspace's wor
 
 class Service:
     def __init__(self, actor: Actor) -> None:
-        self._actor, self._store = actor, Store(actor.store)
+        self._actor, self._store = actor, Store(actor.store, follow_erasures(actor, self._erase))
         self._workspace = WorkspaceMirror(actor, self._workspace_changed)
         self._notifier = Notifier(actor, self._workspace)
         self._board = Board(actor, self._store, self._notifier.announce)
@@ -33,7 +34,6 @@ class Service:
         self.sight = Sight(actor, self._workspace, self._board, self._tailer)
         self._sender, self._resumer = Sender(actor, self._board, self.sight), Resumer(actor, self._board, self.sight)
         self._listed: set[str] = set()
-        self._erased = 0
 
     async def statuses(self, _: status.StatusList) -> status.Statuses:
         await self._workspace.fresh()
@@ -77,14 +77,6 @@ class Service:
             if facts.held or pane in held:
                 self._tailer.tell(pane, Signal("held", time.time(), "the inbox", text=held.get(pane, "")))
 
-    async def erase(self) -> None:
-        if erasures := (await self._actor.call(ForgottenList(after=self._erased))).erasures:
-            await self._tailer.catch_up()
-            self._board.forget({session for erasure in erasures for session in erasure.sessions})
-            await self._tailer.catch_up()
-            self._store.erase(erasures)
-            self._erased = erasures[-1].number
-
     def prune(self) -> None:
         self._actor.after(PRUNE_SECONDS, self.prune)
         self._store.prune()
@@ -100,6 +92,14 @@ class Service:
             remedy = "None is needed: the record reads the transcripts themselves."
             findings.append(Finding(subject="hook spool", level="warning", detail=f"{detail}.", remedy=remedy))
         return findings or [Finding(subject="hooks", level="ok", detail="Every running agent has them.")]
+
+    async def _erase(self, erased: Erased) -> None:
+        await self._tailer.catch_up()
+        remove_hook_files(self._tailer.spool.folder, erased.sessions)
+        self._board.forget(erased.sessions)
+        self._board.panes |= {pane: without_erased(facts, erased) for pane, facts in self._board.panes.items()}
+        await self._tailer.catch_up()
+        self._store.erase(erased)
 
     async def _pane(self, pane_id: str) -> Pane:
         await self._workspace.pane(pane_id)

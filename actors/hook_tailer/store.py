@@ -2,21 +2,25 @@
 
 import json
 import logging
+import sqlite3
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from talkak.actors.hook_tailer.facts import Facts
 from talkak.actors.hook_tailer.spool import Spooled
-from talkak.actors.runtime.database import open_database, transaction
+from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.erasures import Erased
 from talkak.proto.messages.activity import Activity, ActivityList, PaneSession, PaneSessionList
-from talkak.proto.messages.record import Erasure
 
 KEPT_DAYS, KEPT_ROWS = 14, 200_000
 PAGE_BYTES = 8 * 2**20
+_ERASED = "[erased]"
+_FACTS = TypeAdapter(Facts)
 log = logging.getLogger(__name__)
 
 _SCHEMA = """
@@ -39,12 +43,13 @@ CREATE TABLE forgotten (session TEXT PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO sqlite_sequence SELECT name, strftime('%s', 'now') * 100000
     FROM (SELECT 'activity' AS name UNION SELECT 'sessions')
 """
+MIGRATIONS = [_SCHEMA, "DROP TABLE forgotten"]
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self._database = open_database(folder / "hooks.sqlite", [_SCHEMA])
-        self._facts = TypeAdapter(Facts)
+    def __init__(self, folder: Path, erased: Erased) -> None:
+        self._erased = erased
+        self._database = open_database(folder / "hooks.sqlite", MIGRATIONS)
         self._consumed = {Spooled(*row) for row in self._database.execute("SELECT stamp, name FROM consumed")}
 
     def transaction(self) -> AbstractContextManager[None]:
@@ -54,14 +59,16 @@ class Store:
         panes = {}
         for pane, facts in self._database.execute("SELECT pane, facts FROM panes").fetchall():
             try:
-                panes[pane] = self._facts.validate_json(facts)
+                panes[pane] = _FACTS.validate_json(facts)
             except ValidationError:
                 log.warning("The stored state of pane %s is unreadable, and starts afresh", pane)
         return panes
 
     def save_pane(self, pane: str, facts: Facts | None) -> None:
         if facts:
-            self._database.execute("REPLACE INTO panes VALUES (?, ?)", (pane, self._facts.dump_json(facts)))
+            self._database.execute(
+                "REPLACE INTO panes VALUES (?, ?)", (pane, _FACTS.dump_json(without_erased(facts, self._erased)))
+            )
         else:
             self._database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
 
@@ -76,7 +83,7 @@ class Store:
     def add_activity(self, activity: Activity) -> Activity | None:
         """None if it is known: a tool's end can come from both a hook and the agent's files."""
         a = activity
-        if self._is_forgotten(a.session):
+        if self._erased.covers(a.session, a.project, a.at):
             return None
         row = (a.at, a.kind, a.project, a.pane, a.session, a.tool_id or None, a.exit_code is not None, _body(a))
         added = self._database.execute("INSERT OR IGNORE INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -107,7 +114,8 @@ class Store:
     def add_session(self, session: PaneSession) -> PaneSession | None:
         s = session
         known = "SELECT 1 FROM sessions WHERE session = ? AND transcript = ? AND pane = ?"
-        if self._database.execute(known, (s.session, s.transcript, s.pane)).fetchone() or self._is_forgotten(s.session):
+        erased = self._erased.covers(s.session, s.project, s.at)
+        if erased or self._database.execute(known, (s.session, s.transcript, s.pane)).fetchone():
             return None
         row = (s.at, s.session, s.transcript, s.project, s.pane, _body(s))
         added = self._database.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
@@ -120,17 +128,10 @@ class Store:
         )
         return [PaneSession.model_validate_json(body).model_copy(update={"number": n}) for n, body in rows.fetchall()]
 
-    def erase(self, erasures: Collection[Erasure]) -> None:
+    def erase(self, erased: Erased) -> None:
         with self.transaction():
-            for erasure in erasures:
-                sessions = [(session,) for session in erasure.sessions]
-                self._database.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", sessions)
-                for table in ("activity", "sessions"):
-                    self._database.executemany(f"DELETE FROM {table} WHERE session = ?", sessions)
-                    if erasure.project:
-                        where = "project = ? AND at <= ?"
-                        self._database.execute(f"DELETE FROM {table} WHERE {where}", (erasure.project, erasure.at))
-        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            erase_rows(self._database, erased)
+        scrub(self._database)
 
     def prune(self) -> None:
         """The record is the lasting copy. Numbers rise with time, so the first recent row marks the cut."""
@@ -141,8 +142,30 @@ class Store:
             (time.time() - KEPT_DAYS * 86400, KEPT_ROWS),
         )
 
-    def _is_forgotten(self, session: str) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM forgotten WHERE session = ?", (session,)).fetchone())
+
+def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
+    for table in ("activity", "sessions"):
+        erased.delete_from(database, table)
+    for pane, stored in database.execute("SELECT pane, facts FROM panes").fetchall():
+        try:
+            facts = without_erased(_FACTS.validate_json(stored), erased)
+            database.execute("UPDATE panes SET facts = ? WHERE pane = ?", (_FACTS.dump_json(facts), pane))
+        except ValidationError:
+            database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
+
+
+def without_erased(facts: Facts, erased: Erased) -> Facts:
+    """An agent that goes on with a forgotten session keeps its state, but none of the words that describe it."""
+    if facts.last and facts.last.session in erased.sessions:
+        facts = replace(facts, last=None, lost=False, detail=facts.detail if facts.run else "")
+    if (run := facts.run) and run.session in erased.sessions:
+        tools = {tool: ("", whose) for tool, (_, whose) in run.tools.items()}
+        # The state machine tests these for being empty.
+        asked, dialog, question, held = (text and _ERASED for text in (run.asked, run.dialog, run.question, facts.held))
+        outcome = run.outcome and (run.outcome[0], "")
+        run = replace(run, tools=tools, asked=asked, dialog=dialog, question=question, outcome=outcome)
+        facts = replace(facts, run=run, detail="", held=held)
+    return facts
 
 
 def _body(row: Activity | PaneSession) -> str:

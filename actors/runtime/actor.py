@@ -17,8 +17,8 @@ from talkak.proto import wire
 from talkak.proto.build import installed_build
 from talkak.proto.errors import Invalid, NotFound, TalkakError, Unavailable
 from talkak.proto.link import EventT, Link
-from talkak.proto.message import Event, Model, ReplyT, Request, new_id
-from talkak.proto.messages.actor import Backlog, CatchUp, Check, Finding, Findings, Hello, Ping, Vitals
+from talkak.proto.message import Done, Event, Model, ReplyT, Request, new_id
+from talkak.proto.messages.actor import Backlog, CatchUp, Check, Finding, Findings, FinishErasing, Hello, Ping, Vitals
 from talkak.proto.paths import Home
 from talkak.proto.port import Callback, Frames, Port, new_socket
 
@@ -43,11 +43,11 @@ class Actor:
 
     def __init__(self, name: str, home: Home, restarts: int = 0) -> None:
         self.name, self.home = name, home
-        self.loop = AsyncioLoop()
+        self.loop, self.build = AsyncioLoop(), installed_build()
         self.problems: dict[str, str] = {}  # what keeps it from its job now, shown by `talkak status`
         self._link = Link(self.loop, home)
         self._vitals = Vitals(
-            pid=os.getpid(), boot=new_id(""), started_at=time.time(), restarts=restarts, build=installed_build()
+            pid=os.getpid(), boot=new_id(""), started_at=time.time(), restarts=restarts, build=self.build
         )
         self._handlers: dict[bytes, tuple[type[Request[Any]], Callable[[Any], Any]]] = {}
         self._checks: list[Callable[[], Iterable[Finding] | Awaitable[Iterable[Finding]]]] = []
@@ -55,16 +55,15 @@ class Actor:
         self._counts: Counter[str] = Counter()
         self._tasks: set[asyncio.Future[Any]] = set()
         self._refusal: TalkakError | None = None
-        self._greeting = False
+        self._greeting = self._listening = self._repairing = False
         self._publisher = Port(
             self.loop, new_socket(zmq.XPUB, immediate=1, sndhwm=100_000, xpub_verbose=1), self._subscribed
         )
         self._router = Port(self.loop, new_socket(zmq.ROUTER, maxmsgsize=4 * wire.MAX_MESSAGE_BYTES), self._requested)
-        self.serve(
-            Ping, lambda _: self._vitals.model_copy(update={"problem": next(iter(self.problems.values()), None)})
-        )
+        self.serve(Ping, self._ping)
         self.serve(Check, self._check)
         self.serve(CatchUp, lambda _: Backlog())
+        self.serve(FinishErasing, lambda _: Done())
 
     @property
     def store(self) -> Path:
@@ -123,16 +122,35 @@ class Actor:
         log.error("%s cannot start: %s", self.name, cause)
         self._refusal, self.problems["start"] = Unavailable(str(cause)), str(cause)
 
+    async def repair(self, work: Callback) -> None:
+        """Run it in a thread before the actor starts. Pings are answered meanwhile, or it would be killed as hung."""
+        self._refusal, self._repairing = Unavailable(f"{self.name} is repairing a damaged store. Try again."), True
+        self._listen()
+        try:
+            await asyncio.to_thread(work)
+        except Exception as error:
+            log.error("The repair failed: %s", explain(error, self.name))
+        self._refusal, self._repairing = None, False
+
     def open(self) -> None:
-        self._router.socket.bind(self.home.address(self.name))
+        self._listen()
         if not self._refusal:
             self._publisher.socket.connect(self.home.publish_address)
-        self._router.look_again()
         self._publisher.look_again()
 
     def close(self) -> None:
         for callback in self._on_close:
             self.run(callback)
+
+    def _listen(self) -> None:
+        if not self._listening:
+            self._listening = True
+            self._router.socket.bind(self.home.address(self.name))
+            self._router.look_again()
+
+    def _ping(self, _: Ping) -> Vitals:
+        problem = next(iter(self.problems.values()), None)
+        return self._vitals.model_copy(update={"problem": problem, "repairing": self._repairing})
 
     def _requested(self, frames: Frames) -> None:
         # Whatever precedes the empty frame is the sender's own envelope, as with any REP socket.

@@ -1,7 +1,6 @@
 """An actor's SQLite store: private, versioned, with one writing connection and any number that read."""
 
 import errno
-import logging
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -9,23 +8,38 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from talkak.actors.runtime.files import refuse_newer
-from talkak.proto.stores import is_damage, set_aside
-
-log = logging.getLogger(__name__)
+from talkak.proto.errors import Unavailable
 
 
-def open_database(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+def open_database(path: Path, migrations: Sequence[str], *, synced: bool = True) -> sqlite3.Connection:
     """Open the writing connection; name the file `*.sqlite`. The format version is the number of scripts applied.
 
-    A file that is no database any more is set aside, and an empty one takes its place.
+    A commit returns once it is on the disk. Turn `synced` off only if the last writes can be read again from a source.
     """
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT, 0o600))
+    if not os.access(path, os.W_OK):
+        # SQLite would open it read-only without a word, and stay so after the cause has gone.
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
+    database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     try:
-        return _open(path, migrations)
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
-            raise
-    log.error("%s was damaged, and is kept as %s", path, set_aside(path))
-    return _open(path, migrations)
+        refuse_newer(path, _version(database), len(migrations))
+        database.executescript(
+            f"""PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = {"FULL" if synced else "NORMAL"}"""
+        )
+        migrate(database, migrations)
+        database.execute("SELECT count(*) FROM sqlite_schema").fetchone()
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def migrate(database: sqlite3.Connection, migrations: Sequence[str]) -> None:
+    version = _version(database)
+    for number, script in enumerate(migrations[version:], version + 1):
+        database.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
 
 
 @contextmanager
@@ -35,21 +49,17 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
-def _open(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
-    if not path.exists():
-        os.close(os.open(path, os.O_CREAT, 0o600))
-    if not os.access(path, os.W_OK):
-        # SQLite would open it read-only without a word, and stay so after the cause has gone.
-        raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
-    database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-    try:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        refuse_newer(path, version, len(migrations))
-        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
-        for number, script in enumerate(migrations[version:], version + 1):
-            database.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
-        database.execute("SELECT count(*) FROM sqlite_schema").fetchone()
-    except BaseException:
-        database.close()
-        raise
-    return database
+def scrub(database: sqlite3.Connection) -> None:
+    """Leave no bytes of deleted rows in the file or its log.
+
+    `secure_delete` misses the stale copies that stay in a page's unused space when rows move between pages.
+    """
+    (temp_store,) = database.execute("PRAGMA temp_store").fetchone()
+    database.executescript(f"PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = {temp_store}")
+    if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        name = Path(database.execute("PRAGMA database_list").fetchone()[2]).name
+        raise Unavailable(f"Another program is reading {name}, which delays the erasure. Close it.")
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])

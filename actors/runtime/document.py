@@ -1,5 +1,6 @@
 """A small store: one model as a JSON file, with a twin that stands in when the file is damaged."""
 
+import contextlib
 import json
 import logging
 from pathlib import Path
@@ -9,6 +10,7 @@ from talkak.actors.runtime.files import refuse_newer, write_atomically
 from talkak.proto.stores import set_aside
 from talkak.proto.wire import ModelT
 
+_DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 log = logging.getLogger(__name__)
 
 
@@ -21,12 +23,10 @@ class Document(Generic[ModelT]):
         """None if there is no sound copy."""
         for path in self._copies:
             try:
-                stored = json.loads(path.read_bytes())
-                refuse_newer(path, stored["format"], self._version)
-                content = self._kind.model_validate(stored["content"])
+                content = self._read(path)
             except FileNotFoundError:
                 continue
-            except (ValueError, KeyError, TypeError, RecursionError):
+            except _DAMAGE:
                 log.error("%s was damaged, and is kept as %s", path, set_aside(path))
                 continue
             if not all(copy.exists() for copy in self._copies):
@@ -34,8 +34,20 @@ class Document(Generic[ModelT]):
             return content
         return None
 
+    def peek(self) -> ModelT | None:
+        """As `load`, for a reader that does not own the store: nothing is healed."""
+        for path in self._copies:
+            with contextlib.suppress(FileNotFoundError, *_DAMAGE):
+                return self._read(path)
+        return None
+
     def save(self, content: ModelT) -> None:
         text = json.dumps({"format": self._version, "content": content.model_dump(mode="json")}, indent=1)
         # The twin first: if the second write fails, the caller is told so and the old content stands.
         for path in reversed(self._copies):
             write_atomically(path, text.encode())
+
+    def _read(self, path: Path) -> ModelT:
+        stored = json.loads(path.read_bytes())
+        refuse_newer(path, stored["format"], self._version)
+        return self._kind.model_validate(stored["content"])

@@ -22,9 +22,7 @@ def explain(error: Exception, actor: str) -> TalkakError:
         return error
     if is_damage(error):
         log.error("Damaged database: %s", error)
-        return StorageFailed(
-            f"A database of {actor} is damaged. `talkak doctor --repair` rebuilds it and keeps a copy."
-        )
+        return StorageFailed(f"A database of {actor} is damaged. `talkak doctor --repair` saves what can be read.")
     cause = _BY_ERRNO.get(error.errno or 0) if isinstance(error, OSError) else _BY_SQLITE_CODE.get(sqlite_code(error))
     if cause:
         log.error("Cannot write: %s", error)

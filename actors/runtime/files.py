@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from talkak.proto.errors import StorageFailed
+from talkak.proto.stores import sync, sync_path
 
 
 def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
@@ -13,17 +14,13 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         draft.replace(path)
     except OSError:
         if draft.exists():
             draft.unlink()
         raise
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    sync_path(path.parent)
 
 
 def refuse_newer(path: Path, found: int, known: int) -> None:

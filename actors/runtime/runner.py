@@ -12,16 +12,21 @@ from typing import NoReturn
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.claim import claim
 from talkak.actors.runtime.failures import explain
+from talkak.actors.runtime.upkeep import damaged_databases, repair_databases, upkeep_of
 from talkak.proto.paths import Home
+from talkak.proto.restore_journal import undo_interrupted_restore
+from talkak.proto.stores import is_damage
 
+LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 RETRY_PAUSE_SECONDS = 3
+CHECKED_AT_START_BYTES = 32 * 2**20  # reading a larger database through would delay every start
 SHOW_STACKS = signal.SIGUSR1  # writes to the log where each thread is, even one that hangs
 log = logging.getLogger(__name__)
 
 
 def run(name: str) -> NoReturn:
     """Run `start(actor)` from the `main` module of the actor's package, then serve until told to stop."""
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
     logging.raiseExceptions = False
     faulthandler.register(SHOW_STACKS)
     home = Home.from_environment()
@@ -41,7 +46,7 @@ async def _live(name: str, home: Home, restarts: int) -> int:
     actor = Actor(name, home, restarts)
     exit_code = 0
     try:
-        importlib.import_module(f"talkak.actors.{name}.main").start(actor)
+        await _start(actor)
     except Exception as error:
         # Until the retry, every request is answered with the cause.
         actor.refuse_everything(explain(error, name))
@@ -53,3 +58,20 @@ async def _live(name: str, home: Home, restarts: int) -> int:
     await stop.wait()
     actor.close()
     return exit_code
+
+
+async def _start(actor: Actor) -> None:
+    """Repair what is damaged, and start. A large database is checked only after its damage has stopped a start."""
+    undo_interrupted_restore(actor.home)
+    folder, mark = actor.home.store(actor.name), actor.home.runtime / f"{actor.name}.damaged"
+    kinds = [kind for kind in upkeep_of(actor.name).databases if kind.checked_at_start]
+    if (marked := mark.exists()) or damaged_databases(folder, kinds, up_to_bytes=CHECKED_AT_START_BYTES):
+        await actor.repair(lambda: repair_databases(folder, kinds, thorough=marked))
+        mark.unlink(missing_ok=True)
+    try:
+        importlib.import_module(f"talkak.actors.{actor.name}.main").start(actor)
+    except Exception as error:
+        if is_damage(error) and not marked:
+            mark.touch()
+            os._exit(1)  # the repair needs a process that has no database open
+        raise

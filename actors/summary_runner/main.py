@@ -3,14 +3,13 @@
 A crash ends the jobs that run, with their processes. Cards are made again from the last reply that has one.
 """
 
-import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from functools import cache
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.actors.runtime.mirror import WorkspaceMirror
 from talkak.actors.summary_runner.brief import gather_brief, note_presence
 from talkak.actors.summary_runner.directives import check_directives, describe_directive
@@ -20,31 +19,25 @@ from talkak.actors.summary_runner.phrases import phrase, put_in_pane
 from talkak.actors.summary_runner.store import Store
 from talkak.actors.summary_runner.summaries import summarize
 from talkak.actors.summary_runner.turns import Turns
-from talkak.proto.errors import Unavailable
+from talkak.proto.errors import NotFound, Unavailable
 from talkak.proto.message import Done
 from talkak.proto.messages import cards as m
 from talkak.proto.messages.actor import Backlog, CatchUp
 from talkak.proto.messages.gauges import LimitList, Load, LoadSample
 from talkak.proto.messages.picture import Brief, BriefGet, Present
-from talkak.proto.messages.record import Forgotten, ForgottenList
 
 
 def start(actor: Actor) -> None:
     store = Store(actor.store / "summaries.sqlite")
     jobs, gauges = Jobs(actor), GaugeKeeper(actor, store)
     workspace = WorkspaceMirror(actor, lambda current: gauges.keep_only({pane.id for pane in current.panes}))
-    turns = Turns(actor, store)
 
-    async def erase() -> None:
-        if erasures := (await actor.call(ForgottenList(after=int(store.mark("erasure"))))).erasures:
-            await turns.catch_up()  # or a reply that is still on its way would bring a card back
-            sessions = [session for erasure in erasures for session in erasure.sessions]
-            store.erase(sessions, [(erasure.project, erasure.at) for erasure in erasures if erasure.project])
-            store.set_mark("erasure", erasures[-1].number)
-            actor.publish(m.CardsErased())
+    def erase(due: Erased) -> None:
+        store.erase(due)
+        actor.publish(m.CardsErased())
 
-    erasing = Chore(actor, "erasing", erase)
-    actor.follow(Forgotten, erasing.wake, erasing.wake)
+    erased = follow_erasures(actor, erase)
+    turns = Turns(actor, store, erased)
 
     async def cards(request: m.CardList) -> m.Cards:
         project = request.project and (await workspace.project(request.project)).id
@@ -59,6 +52,8 @@ def start(actor: Actor) -> None:
     async def summary(request: m.Summarize) -> m.Card:
         is_pane = any(pane.id == request.target for pane in (await workspace.fresh()).panes)
         card = await summarize(actor, jobs, request.target, is_pane)
+        if card.session in erased.sessions:
+            raise NotFound(f"Session {card.session} was forgotten meanwhile, so its summary is not kept.")
         store.add_card(card)
         actor.publish(m.CardAdded(**dict(card)))
         return card
@@ -91,7 +86,7 @@ def start(actor: Actor) -> None:
 
     async def catch_up(_: CatchUp) -> Backlog:
         with contextlib.suppress(Unavailable):  # a source that is away says so itself
-            await asyncio.gather(turns.catch_up(), erasing.finish())
+            await turns.catch_up()
         return Backlog()
 
     actor.serve(m.CardList, cards)

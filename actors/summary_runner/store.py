@@ -3,10 +3,11 @@
 import hashlib
 import sqlite3
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-from talkak.actors.runtime.database import open_database, transaction
+from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.erasures import Erased
 from talkak.proto.errors import NotFound
 from talkak.proto.messages.cards import Card, CardContent, CardList, Term, TermList
 
@@ -94,7 +95,7 @@ class Store:
         return Card.model_validate_json(row[0]) if row else None
 
     def add_term(self, term: Term) -> None:
-        folded = fold("\n".join((term.text, term.original, term.note)))
+        folded = fold("\n".join((term.text, term.original, term.note))).replace("\0", "")  # zeros would pass for damage
         row = (term.id, term.at, term.project, term.session, folded, term.model_dump_json())
         self.database.execute("REPLACE INTO terms VALUES (?, ?, ?, ?, ?, ?)", row)
 
@@ -107,18 +108,14 @@ class Store:
     def remove_term(self, term: str) -> None:
         if not self.database.execute("DELETE FROM terms WHERE id = ?", (term,)).rowcount:
             raise NotFound(f"There is no entry {term!r} in the notebook. See `talkak terms`.")
-        self._scrub()
-
-    def erase(self, sessions: Collection[str], projects: Collection[tuple[str, float]]) -> bool:
-        """Each project comes with the time up to which it was erased. True if anything went."""
-        before = self.database.total_changes
-        with transaction(self.database):
-            for table in ("cards", "terms"):
-                self.database.executemany(f"DELETE FROM {table} WHERE session = ?", [(name,) for name in sessions])
-                self.database.executemany(f"DELETE FROM {table} WHERE project = ? AND at <= ?", projects)
-        if erased := self.database.total_changes > before:
-            self._scrub()
-        return erased
-
-    def _scrub(self) -> None:
         self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def erase(self, erased: Erased) -> None:
+        with transaction(self.database):
+            erase_rows(self.database, erased)
+        scrub(self.database)
+
+
+def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
+    for table in ("cards", "terms"):
+        erased.delete_from(database, table)

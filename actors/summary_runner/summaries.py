@@ -29,8 +29,6 @@ async def summarize(actor: Actor, jobs: Jobs, target: str, is_pane: bool) -> Car
         content = card_content(answer)
     except Malformed as fault:
         raise TalkakError(f"The model's answer was no card: {fault}. Try again.") from None
-    # It may have been forgotten while the model worked, and then its summary must not be kept.
-    await actor.call(ConversationGet(session=session.session, limit=1))
     origin = session.model_dump(include={"project", "agent", "session"})
     return Card(
         **dict(content), **origin, pane=target if is_pane else None, id=new_id("s"), at=time.time(), source="summary"

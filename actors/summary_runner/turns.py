@@ -11,6 +11,7 @@ from talkak.actors.common.blocks import find_blocks
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
 from talkak.actors.runtime.database import transaction
+from talkak.actors.runtime.erasures import Erased
 from talkak.actors.summary_runner.content import Malformed, card_content, terms_of
 from talkak.actors.summary_runner.derive import derive
 from talkak.actors.summary_runner.store import Store
@@ -24,8 +25,8 @@ Said = tuple[CardContent, dict[str, Any]]  # with the block's raw fields, which 
 
 
 class Turns:
-    def __init__(self, actor: Actor, store: Store) -> None:
-        self._actor, self._store = actor, store
+    def __init__(self, actor: Actor, store: Store, erased: Erased) -> None:
+        self._actor, self._store, self._erased = actor, store, erased
         self._record = ""
         self._hooks = Chore(actor, "making cards", self._read_hooks)
         self._entries = Chore(actor, "finding cards in the record", self._read_record)
@@ -79,6 +80,8 @@ class Turns:
         await asyncio.sleep(PAUSE_SECONDS)
 
     def _add(self, reply: Activity | Entry, said: Sequence[Said], problem: str) -> list[Card]:
+        if self._erased.covers(reply.session, reply.project, reply.at):
+            return []
         number = reply.number if isinstance(reply, Activity) else None
         name = f"c{number}" if isinstance(reply, Activity) else f"e{reply.id}"
         origin = reply.model_dump(include={"project", "pane", "agent", "session"})

@@ -3,13 +3,19 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 
 from talkak.proto.messages.actor import Finding
+from talkak.proto.repairs import lost_rows
 
 
-def findings(database: sqlite3.Connection) -> Iterator[Finding]:
+def findings(database: sqlite3.Connection, record: Path) -> Iterator[Finding]:
     sessions, entries = database.execute("SELECT count(*), total(entries) FROM sessions WHERE agent != ''").fetchone()
-    yield Finding(subject="record", level="ok", detail=f"Sessions: {sessions:,}. Entries: {entries:,.0f}.")
+    detail = f"Sessions: {sessions:,}. Entries: {entries:,.0f}."
+    if lost_rows(record):
+        yield Finding(subject="record", level="warning", detail=f"{detail} Some may have been lost to damage.")
+    else:
+        yield Finding(subject="record", level="ok", detail=detail)
     reasons = database.execute(
         "SELECT reason, sum(lines), count(*), max(path) FROM skipped GROUP BY reason ORDER BY 2 DESC LIMIT 20"
     )
@@ -19,5 +25,5 @@ def findings(database: sqlite3.Connection) -> Iterator[Finding]:
             subject="transcripts",
             level="warning",
             detail=f"Skipped {lines:,} line{'' if lines == 1 else 's'}: {reason}. In {where}.",
-            remedy="The lines around them are in the record. If the count grows, upgrade Talkak.",
+            remedy="The lines around them are in the record. Each upgrade of Talkak reads them again.",
         )

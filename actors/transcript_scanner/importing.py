@@ -3,10 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import dropwhile
 from typing import NamedTuple
 
 from talkak.actors.transcript_scanner.chunks import Chunk
+from talkak.actors.transcript_scanner.deleting import fork_key
 from talkak.actors.transcript_scanner.entries import Stored, clean_name, scope_of, title_of
+from talkak.actors.transcript_scanner.schema import NAMELESS_OPENED_AT
 from talkak.actors.transcript_scanner.store import IN, Store, array
 from talkak.actors.transcript_scanner.sums import Touched
 from talkak.proto.messages.record import RecordGrew
@@ -40,16 +43,11 @@ class Import:
         self._seniority: dict[int, tuple[float, float, int]] = {}
 
     def add(self, chunk: Chunk, pane: str | None) -> None:
-        erased = self._store.erased.execute(
-            f"SELECT key FROM erased WHERE key {IN}", [array([*chunk.entries, *chunk.responses])]
-        )
-        for (key,) in erased:
-            chunk.entries.pop(key, None)
-            chunk.responses.pop(key, None)
-            chunk.title = ""  # it came with the erased history
+        self._drop_erased(chunk)
         session = self._session(chunk, pane)
         self._adopt_decisions(session, chunk.header.session)
-        self._entries(session, chunk)
+        if self._entries(session, chunk):
+            self._keep_order(chunk)
         self._responses(session, chunk)
         path = os.fsencode(chunk.source.path)
         if chunk.from_start:
@@ -62,6 +60,35 @@ class Import:
     def finish(self) -> RecordGrew:
         self._flush()
         return self._touched.sum_up(self._database)
+
+    def _drop_erased(self, chunk: Chunk) -> None:
+        mark = fork_key(chunk.header.session)
+        asked = array([*chunk.entries, *chunk.responses, mark])
+        erased = {key for (key,) in self._store.erased.execute(f"SELECT key FROM erased WHERE key {IN}", [asked])}
+        for key in erased:
+            chunk.entries.pop(key, None)
+            chunk.responses.pop(key, None)
+        if erased:
+            chunk.title = ""  # it came with the erased history
+            if mark not in erased:
+                self._store.erased.execute("INSERT INTO erased VALUES (?)", [mark])
+
+    def _keep_order(self, chunk: Chunk) -> None:
+        """A line that is read late gets the last id of its instant, so the lines that follow it move behind it."""
+        self._flush()
+        rows = self._database.execute(f"SELECT key, id, at FROM entries WHERE key {IN}", [array(chunk.entries)])
+        places = {key: (id, at) for key, id, at in rows}
+        previous_id, previous_at = 0, 0.0
+        for key in chunk.entries:
+            id, at = places[key]
+            if id < previous_id and at >= previous_at:
+                (entry,) = self._store.load([key])
+                self._store.delete([entry])
+                entry.id = self._store.free_id_after(previous_id)
+                self._database.execute("UPDATE inherited SET entry = ? WHERE entry = ?", [entry.id, id])
+                self._insert([entry])
+                id = entry.id
+            previous_id, previous_at = id, at
 
     def _session(self, chunk: Chunk, pane: str | None) -> int:
         header, source = chunk.header, chunk.source
@@ -96,7 +123,8 @@ class Import:
             self._store.delete(decisions)
             self._insert(replace(decision, session=session) for decision in decisions)
 
-    def _entries(self, session: int, chunk: Chunk) -> None:
+    def _entries(self, session: int, chunk: Chunk) -> bool:
+        """True if a new entry comes before one that is stored already."""
         keys = [*chunk.entries, *chunk.endings]
         if not self._new.keys().isdisjoint(keys):
             self._flush()
@@ -110,12 +138,14 @@ class Import:
             found = known[key]
             if found.session != session:
                 heir = found.session if owner == session else session
-                self._database.execute("INSERT OR IGNORE INTO inherited VALUES (?, ?)", [heir, found.id])
+                if self._rank(heir)[0] != NAMELESS_OPENED_AT:
+                    self._database.execute("INSERT OR IGNORE INTO inherited VALUES (?, ?)", [heir, found.id])
                 self._touched.add(heir, chunk.entries[key].at)
         running = {key for key, found in known.items() if found.outcome == "running"}
         ended = {key for key in running if key in chunk.endings or chunk.entries[key].outcome != "running"}
         moved = {key for key, owner in owners.items() if owner != known[key].session}
         self._rewrite(chunk, session, ended, moved)
+        return any(key in known for key in dropwhile(known.__contains__, chunk.entries))
 
     def _rewrite(self, chunk: Chunk, session: int, ended: set[int], moved: set[int]) -> None:
         if not (stale := self._store.load(ended | moved)):

@@ -1,5 +1,6 @@
 """The `files` table: what was made of each transcript, so that one which has not changed is never opened again."""
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from talkak.actors.transcript_scanner.chunks import Bookmark, Chunk
 from talkak.actors.transcript_scanner.entries import key_of
 from talkak.actors.transcript_scanner.sources import Source, Stamp
 from talkak.actors.transcript_scanner.store import IN, Store, array
+
+_REWIND = "UPDATE files SET stamp = NULL, bookmark = NULL"
 
 
 class Seen(NamedTuple):
@@ -46,6 +49,20 @@ def note_read(store: Store, chunk: Chunk) -> None:
 def note_passed_over(store: Store, source: Source, header: Header | None) -> None:
     """Without a header, no later grant makes it be looked at again."""
     _note(store, source, _stamp(source), header, None)
+
+
+def rewind_after_upgrade(store: Store, build: str) -> None:
+    """Have the transcripts read again of which another version of the parsers skipped lines, or found no header."""
+    if store.setting("read by") != build:
+        with store.writing() as database:
+            paths = {key_of(os.fsdecode(path)) for (path,) in database.execute("SELECT path FROM skipped")}
+            database.execute(f"{_REWIND} WHERE path {IN} OR cwd = ''", [array(paths)])
+            store.set("read by", build)
+
+
+def rewind_sessions(store: Store, session_keys: list[int]) -> None:
+    if session_keys:
+        store.database.execute(f"{_REWIND} WHERE session {IN}", [array(session_keys)])
 
 
 def _note(store: Store, source: Source, stamp: int | None, header: Header | None, place: str | None) -> None:

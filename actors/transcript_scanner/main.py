@@ -3,6 +3,7 @@
 Entries are committed together with the bookmark of their file, so a crash loses and doubles nothing.
 """
 
+import contextlib
 import sqlite3
 import sys
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from talkak.actors.transcript_scanner.scanner import Scanner
 from talkak.actors.transcript_scanner.search import search
 from talkak.actors.transcript_scanner.store import Store
 from talkak.actors.transcript_scanner.usage import usage
-from talkak.proto.errors import Invalid, NotFound
+from talkak.proto.errors import Invalid, NotFound, TalkakError
 from talkak.proto.message import Model, Request
 from talkak.proto.messages import record as m
 from talkak.proto.messages.actor import CatchUp
@@ -51,7 +52,7 @@ class Record:
         actor.serve(m.SessionResume, lambda asked: resume(actor, reading.find_session(self._reader, asked.session)[1]))
         actor.serve(m.Forget, self._forget)
         actor.serve(m.ForgottenList, self._eraser.listed)
-        actor.on_check(lambda: health.findings(self._reader))
+        actor.on_check(lambda: health.findings(self._reader, self._store.path))
         insights.serve(actor, self._store.path)
 
     def _answer(self, kind: type[RequestT], read: Callable[[sqlite3.Connection, RequestT], Model]) -> None:
@@ -80,11 +81,14 @@ class Record:
         return indexed
 
     async def _forget(self, request: m.Forget) -> m.Erasure:
-        if request.session is not None and request.project is None:
-            known = self._eraser.forgot(request.session)
-            session = request.session if known else reading.find_session(self._reader, request.session)[1].session
-            return await self._eraser.forget(session, None)
-        if request.project is not None and request.session is None:
-            await self._scanner.owners.refresh_projects()
-            return await self._eraser.forget(None, await self._project(request.project))
-        raise Invalid("Name either a session or a project to forget.")
+        if (request.session is None) == (request.project is None):
+            raise Invalid("Name either a session or a project to forget.")
+        # The last turns are read first, so that their keys are barred too. No failure of that may stop an erasure.
+        with contextlib.suppress(TalkakError):
+            await self._scanner.catch_up(CatchUp())
+        session, project = request.session, None
+        if request.project is not None:
+            project = await self._project(request.project)
+        elif session is not None and not self._eraser.forgot(session):
+            session = reading.find_session(self._reader, session)[1].session
+        return await self._eraser.forget(session, project, list(self._scanner.owners.runs.values()))

@@ -16,6 +16,7 @@ class Owners:
         self._actor, self._grants_changed, self._ran_in_pane = actor, grants_changed, ran_in_pane
         self.projects: dict[str, str] | None = None  # id -> name
         self.pane_sessions: dict[int, PaneSession] = {}  # by the key of the session's name
+        self.runs: dict[tuple[str, str], PaneSession] = {}  # by session and pane
         self._granted: list[object] = []
         self._by_folder: dict[str, str | None] = {}
         self._hooks_heard = False
@@ -68,6 +69,7 @@ class Owners:
             self._cursor = sessions[-1].number
             for session in sessions:
                 self.pane_sessions[key_of(session.session)] = session
+                self.runs[session.session, session.pane] = session
                 self._ran_in_pane(session)
         if from_start and self._cursor:
             self._grants_changed()  # their subagents' files may have been passed over by now

@@ -36,6 +36,9 @@ class Scanner:
         self._ran_in_panes: list[PaneSession] = []
         self._done = self._read_since_rest = 0
         self._importing = self._everything = False
+        self._forgotten: set[str] = set()  # queued files of forgotten sessions, which go before their forks
+        ledger.rewind_after_upgrade(store, actor.build)
+        ledger.rewind_sessions(store, eraser.keys_to_read_again())
         self._chore = Chore(actor, "reading transcripts", self._work)
         self._lookout = Lookout(actor, self._notice, self._look_everywhere)
         self.owners = Owners(actor, self._look_everywhere, self._ran_in_pane)
@@ -73,6 +76,7 @@ class Scanner:
             await self._eraser.finish()
             await self._look()
             await self._read_batch()
+            await self._eraser.finish()
         except Exception:
             self._everything = True
             raise
@@ -108,9 +112,15 @@ class Scanner:
         for source, seen in found:
             if not seen or not seen.is_of(source) or (not seen.read and owner(seen.cwd, seen.session)):
                 self._queue[source.path] = source
+                if seen and self._eraser.forgot_key(seen.session):
+                    self._forgotten.add(source.path)
 
     async def _read_batch(self) -> None:
-        newest = heapq.nlargest(BATCH_FILES, self._queue.values(), key=lambda source: source.stamp.written_ns)
+        newest = heapq.nlargest(
+            BATCH_FILES,
+            self._queue.values(),
+            key=lambda source: (source.path in self._forgotten, source.stamp.written_ns),
+        )
         if not newest:
             return
         headers = await self._store.run(lambda: self._peek(newest))
@@ -121,6 +131,7 @@ class Scanner:
             self._done += max(0, (source.stamp.size if offset is None else offset) - before)
             if offset is None:
                 del self._queue[source.path]
+                self._forgotten.discard(source.path)
             else:
                 self._read_up_to[source.path] = offset
         if grew.sessions:
@@ -146,17 +157,24 @@ class Scanner:
         offsets: dict[Source, int | None] = {}
         with store.writing():
             batch = Import(store)
-            for source, header in headers:
+            for source, header in sorted(headers, key=lambda found: not self._is_forgotten(found[1])):
                 project = header and owner(header.cwd, key_of(header.session))
-                if not header or not project or self._eraser.bars(header, project):
+                forgotten = self._is_forgotten(header)
+                if not header or not project or (self._eraser.bars(header, project) and not forgotten):
                     ledger.note_passed_over(store, source, None if project else header)
                     offsets[source] = None
                 else:
                     known = ledger.bookmark(store, source)
                     chunk = read_chunk(source, header, project, known[1] if known else None, BATCH_BYTES)
-                    ran = self.owners.pane_sessions.get(key_of(header.session))
-                    batch.add(chunk, ran.pane if ran else None)
+                    if forgotten:
+                        self._eraser.bar_later_turns(chunk)
+                    else:
+                        ran = self.owners.pane_sessions.get(key_of(header.session))
+                        batch.add(chunk, ran.pane if ran else None)
                     ledger.note_read(store, chunk)
                     self._read_since_rest += chunk.size
                     offsets[source] = None if chunk.finished else chunk.bookmark.offset
             return batch.finish(), offsets
+
+    def _is_forgotten(self, header: Header | None) -> bool:
+        return header is not None and self._eraser.forgot(header.session)

@@ -2,6 +2,7 @@
 
 QUARTER = 900  # every time zone's midnight falls on a quarter of an hour
 IDS_PER_SECOND = 1024
+NAMELESS_OPENED_AT = 2**33  # marks a session whose name a repair could not recover; any other is senior to it
 
 SCHEMA = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
@@ -106,3 +107,4 @@ CREATE TABLE skipped (
 
 # Of erased.sqlite: the keys of erased entries and responses, so that no fork brings them back.
 ERASED_SCHEMA = "CREATE TABLE erased (key INTEGER PRIMARY KEY)"
+KEYS_LOST = 0  # among those keys, it tells that a repair lost some

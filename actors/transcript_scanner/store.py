@@ -31,32 +31,11 @@ def array(values: Iterable[object]) -> str:
     return orjson.dumps(list(values)).decode()
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "record.sqlite"
-        self.database = open_database(self.path, [SCHEMA])
-        self.database.executescript(
-            f"PRAGMA cache_size = -{_CACHE_KIB}; PRAGMA wal_autocheckpoint = 16000; PRAGMA temp_store = MEMORY;"
-            "PRAGMA journal_size_limit = 4000000"
-        )
-        # Apart from the record, so that it outlives a rebuild.
-        self.erased = open_database(folder / "erased.sqlite", [ERASED_SCHEMA])
-        self._worker = ThreadPoolExecutor(1)
+class Tables:
+    """Reads and writes the entries of any record, keeping its index in step."""
 
-    async def run(self, work: Callable[[], T]) -> T:
-        """Writes take turns in one thread, while the loop goes on answering from a reading connection."""
-        return await asyncio.wrap_future(self._worker.submit(work))
-
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        with transaction(self.database):
-            yield self.database
-
-    def rest(self) -> None:
-        """Give back the memory and the log that heavy writing took."""
-        self.database.executescript("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory")
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps freed memory unless it is told
-            trim(0)
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
 
     def setting(self, name: str) -> str:
         found = self.database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
@@ -77,7 +56,13 @@ class Store:
             f"INSERT INTO entries ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})",
             map(_values, entries),
         )
+        self.index(entries)
+
+    def index(self, entries: list[Stored]) -> None:
         self.database.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", self._indexed(entries))
+
+    def free_id_after(self, id: int) -> int:
+        return _Ids(self.database).take((id + 1) / IDS_PER_SECOND)
 
     def delete(self, entries: list[Stored]) -> None:
         """The entries must be as `load` gave them."""
@@ -94,6 +79,34 @@ class Store:
             words = indexed(searchable(entry.kind, entry.tool, entry.path, entry.text, entry.output))
             properties = entry.kind, scopes[entry.session], *([HAS_PATH] if entry.path else [])
             yield entry.id, " ".join([words, *map(tag, properties)])
+
+
+class Store(Tables):
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "record.sqlite"
+        # What a power cut takes is read again from the transcripts, as their bookmarks go with it.
+        super().__init__(open_database(self.path, [SCHEMA], synced=False))
+        self.database.executescript(
+            f"PRAGMA cache_size = -{_CACHE_KIB}; PRAGMA wal_autocheckpoint = 16000; PRAGMA temp_store = MEMORY;"
+            "PRAGMA journal_size_limit = 4000000"
+        )
+        self.erased = open_database(folder / "erased.sqlite", [ERASED_SCHEMA])
+        self._worker = ThreadPoolExecutor(1)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        """Writes take turns in one thread, while the loop goes on answering from a reading connection."""
+        return await asyncio.wrap_future(self._worker.submit(work))
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with transaction(self.database):
+            yield self.database
+
+    def rest(self) -> None:
+        """Give back the memory and the log that heavy writing took."""
+        self.database.executescript("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory")
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps freed memory unless it is told
+            trim(0)
 
 
 class _Ids:

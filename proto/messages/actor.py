@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from talkak.proto.message import Event, Model, Request
+from talkak.proto.message import Done, Event, Model, Request
 
 ACTORS = (
     "bus",
@@ -33,10 +33,11 @@ class Vitals(Model):
     restarts: int
     build: str = Field(description="Changes when other code is installed.")
     problem: str | None = Field(default=None, description="Why it cannot do its job now.")
+    repairing: bool = Field(default=False, description="It repairs a damaged store, and serves nothing else meanwhile.")
 
 
 class Ping(Request[Vitals], route="actor.ping", patience=5):
-    """Answered once the actor is ready, or has failed to start."""
+    """Answered once the actor is ready, repairs a store, or has failed to start."""
 
 
 class Finding(Model):
@@ -66,3 +67,7 @@ class CatchUp(Request[Backlog], route="actor.catch_up"):
     """How far the actor is with what its sources hold. `talkak sync` asks until nothing is left."""
 
     look: bool = Field(default=True, description="Look at the sources again first; work found counts in the reply.")
+
+
+class FinishErasing(Request[Done], route="actor.finish_erasing", patience=840):
+    """Answered once nothing that the record has forgotten is left in the actor's stores or in kept copies of them."""

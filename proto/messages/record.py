@@ -13,7 +13,9 @@ Outcome = Literal["running", "ok", "failed", "declined"]
 class Entry(Model):
     """One step of a conversation. A tool call and its result are one entry."""
 
-    id: int = Field(description="Never changes, and orders entries by time.")
+    id: int = Field(
+        description="Orders entries by time. It changes only if a skipped line of the same instant is read."
+    )
     cursor: int = Field(description="Rises as entries are stored. A call gets a new one when its result arrives.")
     session: str
     project: str
@@ -153,10 +155,14 @@ class Erasure(Model):
     at: float
     project: str | None = Field(description="Set if all that this project had up to `at` is to be erased.")
     sessions: list[str]
+    panes: list[str] = Field(default=[], description="Those that the sessions ran in.")
 
 
 class Forget(Request[Erasure], route="record.forget", actor="transcript_scanner", patience=900):
-    """Erase one session, or all data of a project, which may be a removed one. What is erased is not imported again."""
+    """Erase one session, or all data of a project, which may be a removed one. What is erased is not imported again.
+
+    The reply comes once every actor has erased its part. An error names the parts that are left, which follow later.
+    """
 
     session: str | None = None
     project: str | None = None

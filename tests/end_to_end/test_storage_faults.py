@@ -79,7 +79,7 @@ def test_a_full_disk_and_a_read_only_folder_say_so_and_heal(instance, disk):
     assert instance.json("project", "list")[0]["name"] == project.name
 
 
-def test_damage_is_found_and_repaired_and_a_backup_brings_back_what_no_source_has(instance):
+def test_damage_is_found_and_repaired_and_a_backup_is_restored(instance):
     project = instance.up().project(git=True)
     gone = Transcript(instance, project.folders[0]).prompt("needle gone")
     Transcript(instance, project.folders[0]).prompt("needle kept")
@@ -104,7 +104,7 @@ def test_damage_is_found_and_repaired_and_a_backup_brings_back_what_no_source_ha
     damaged = [finding for finding in findings if finding["level"] == "error"]
     assert damaged and all("--repair" in finding["remedy"] for finding in damaged)
     assert len(instance.json("doctor", "--repair")["set_aside"]) == len(damaged)
-    assert contents(instance.up(), project) == (["needle kept"], ["Start"])
+    assert contents(instance.up(), project) == everything
 
     cut = instance.root / "cut.tar"
     with tarfile.open(backup) as archive:

@@ -14,7 +14,7 @@ _BOOKKEEPING = {
     *("system", "summary", "progress", "agent-name", "agent-color", "agent-setting", "last-prompt", "mode", "tag"),
     *("api-request", "api-request-shape", "api-request-blob", "api-request-route", "permission-mode", "atis-latch"),
     *("cost-state", "queue-operation", "file-history-snapshot", "file-history-delta", "tools-used", "call-started"),
-    *("declined-call", "pr-link", "worktree-state"),
+    *("declined-call", "pr-link", "worktree-state", "relocated"),
 }
 _NOT_TYPED = ("<task-notification>", "[Request interrupted by user")
 _ECHOES = ("<local-command-", "<system-reminder>")

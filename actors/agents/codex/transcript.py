@@ -15,7 +15,8 @@ _KNOWN_ROWS = {
     *("event_msg", "response_item", "turn_context", "world_state", "compacted"),
     "inter_agent_communication_metadata",
 }
-_UNKEPT_ITEMS = {"Reasoning", "SubAgentActivity"}
+_UNKEPT_ITEMS = {"Reasoning", "SubAgentActivity", "EnteredReviewMode", "ExitedReviewMode"}
+_UNKEPT_FIELDS = {"type", "kind", "id", "status", "result"}  # the result of a generation is the image itself
 
 
 def folders() -> list[Path]:
@@ -97,6 +98,12 @@ def _item(payload: Row) -> Iterator[Item]:
         tool = f"mcp__{item['server']}__{item['tool']}"
         yield Step(key, "tool", spelled_out(item.get("arguments")), tool=tool, outcome="running", seconds=seconds)
         yield Result(key, outcome_of(item), text_of((item.get("result") or {}).get("content")))
+    elif kind == "DynamicToolCall":
+        yield Step(key, "tool", spelled_out(item.get("arguments")), tool=item["tool"], outcome="running")
+        yield Result(key, outcome_of(item), text_of(item.get("content_items")) or item.get("error") or "")
+    elif kind in ("Extension", "ImageGeneration"):
+        told = {name: value for name, value in item.items() if name not in _UNKEPT_FIELDS}
+        yield Step(key, "tool", spelled_out(told), tool=item.get("kind", kind), outcome=outcome_of(item))
     elif kind == "CollabAgentToolCall":
         yield Step(key, "tool", item.get("prompt") or "", tool=item["tool"], outcome=outcome_of(item))
     elif kind in ("WebSearch", "ImageView"):

@@ -19,6 +19,7 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList, ReceiptsChanged
 
 HEARD_WITHIN_SECONDS = 2  # the hook has let the reply through by then
 UNHEARD = "Talkak did not check this reply: it has heard no prompt or tool of this session. See `talkak doctor`."
+FORGOTTEN = "Talkak did not check this reply: the session was forgotten, so it keeps no evidence of it."
 
 
 class Gate:
@@ -29,6 +30,8 @@ class Gate:
     async def check(self, stop: Stop) -> StopAnswer:
         claims = find_claims(mask(stop.reply))
         await self._intake.reading.finish()
+        if stop.session in self._intake.erased.sessions:
+            return StopAnswer(note=FORGOTTEN if claims else "")
         changed_files = self._ledger.changed_files(stop.session)
         if changed_files is None:
             return StopAnswer(note=UNHEARD if claims else "")

@@ -7,15 +7,15 @@ import time
 from talkak.actors.gatekeeper.receipts.evidence import CommandFacts, read_command
 from talkak.actors.gatekeeper.receipts.ledger import Ledger
 from talkak.actors.gatekeeper.receipts.places import Places
-from talkak.actors.gatekeeper.receipts.store import Store
+from talkak.actors.gatekeeper.receipts.store import Store, erase_rows
 from talkak.actors.gatekeeper.receipts.trees import touched, within
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
-from talkak.actors.runtime.database import transaction
+from talkak.actors.runtime.database import scrub, transaction
+from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.proto.errors import Invalid, Unavailable
 from talkak.proto.messages.activity import Activity, ActivityKind, ActivityList, ActivitySeen
 from talkak.proto.messages.receipts import ReceiptsChanged
-from talkak.proto.messages.record import Forgotten, ForgottenList
 
 PAGE = 100  # approvals share this process, and wait while a page is read
 _KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
@@ -27,9 +27,8 @@ class Intake:
         self._actor, self._store, self._ledger, self._places = actor, store, ledger, places
         self._pruned_at = 0.0
         self.reading = Chore(actor, "reading agents' activity", self._read)
-        erasing = Chore(actor, "erasing forgotten receipts", self._erase)
+        self.erased = follow_erasures(actor, self._erase)
         actor.follow(ActivitySeen, lambda seen: self.reading.wake() if seen.kind in _KINDS else None, self.reading.wake)
-        actor.follow(Forgotten, erasing.wake, erasing.wake)
 
     async def _read(self) -> None:
         while True:
@@ -49,6 +48,9 @@ class Intake:
             except (ValueError, OSError, RuntimeError):
                 # Trying it again would hold up all later evidence, of every session.
                 log.exception("Skipped activity %d", activity.number)
+        entries = [
+            entry for entry in entries if not self.erased.covers(entry[0].session, entry[0].project, entry[0].at)
+        ]
         with transaction(self._store.database):
             stale = [receipt for entry in entries for receipt in self._ledger.enter(*entry)]
             self._store.set_counter("activity", page[-1].number)
@@ -84,15 +86,11 @@ class Intake:
         """An agent's plans, memories and scratch files are in no working tree."""
         return any(within(top, path) for top in (tree, *self._places.granted()))
 
-    async def _erase(self) -> None:
-        erasures = (await self._actor.call(ForgottenList(after=self._store.counter("erasure")))).erasures
-        if erasures:
-            await self.reading.finish()
-            with transaction(self._store.database):
-                for erasure in erasures:
-                    self._store.erase(erasure)
-            self._store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            self._actor.publish(ReceiptsChanged(receipts=[]))
+    def _erase(self, erased: Erased) -> None:
+        with transaction(self._store.database):
+            erase_rows(self._store.database, erased)
+        scrub(self._store.database)
+        self._actor.publish(ReceiptsChanged(receipts=[]))
 
 
 async def _scan(tree: str, since: float) -> dict[str, float]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from talkak.actors.runtime.database import open_database
+from talkak.actors.runtime.erasures import Erased
 from talkak.proto.messages.receipts import Receipt, ReceiptList
-from talkak.proto.messages.record import Erasure
 
 SCHEMA = """
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
@@ -55,7 +55,7 @@ class Store:
 
     def save(self, receipts: Iterable[Receipt], now: float) -> list[Receipt]:
         """Returns them with their new revisions."""
-        # From the clock, so that readers' cursors hold if a damaged store has to start anew.
+        # From the clock, so that readers' cursors hold if a repair loses the counter.
         first = max(self.counter("revision") + 1, int(now * 1000))
         saved = [receipt.model_copy(update={"revision": n}) for n, receipt in enumerate(receipts, first)]
         for r in saved:
@@ -87,12 +87,11 @@ class Store:
     def standing(self, trees: Sequence[str]) -> list[Receipt]:
         return self._select(f"standing_in IN ({', '.join('?' * len(trees))})", trees)
 
-    def erase(self, erasure: Erasure) -> None:
-        for table in ("receipts", *EVIDENCE_TABLES):
-            self.database.executemany(f"DELETE FROM {table} WHERE session = ?", [(s,) for s in erasure.sessions])
-            self.database.execute(f"DELETE FROM {table} WHERE project = ? AND at <= ?", (erasure.project, erasure.at))
-        self.set_counter("erasure", erasure.number)
-
     def _select(self, where: str, values: Sequence[object]) -> list[Receipt]:
         rows = self.database.execute(f"SELECT receipt FROM receipts WHERE {where}", values).fetchall()
         return [Receipt.model_validate_json(text) for (text,) in rows]
+
+
+def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
+    for table in ("receipts", *EVIDENCE_TABLES):
+        erased.delete_from(database, table)

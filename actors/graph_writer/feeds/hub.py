@@ -1,6 +1,5 @@
 """Wakes each project's followers when their sources have news, and erases what the record forgets."""
 
-import asyncio
 from collections.abc import Iterable
 from functools import partial
 
@@ -8,23 +7,14 @@ from talkak.actors.graph_writer.feeds.followers import Followers
 from talkak.actors.graph_writer.graphs import Graphs
 from talkak.actors.graph_writer.store import erasure
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
-from talkak.actors.runtime.document import Document
+from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.proto.errors import StorageFailed
-from talkak.proto.message import Model
 from talkak.proto.messages.actor import Backlog, CatchUp
 from talkak.proto.messages.receipts import ReceiptsChanged
-from talkak.proto.messages.record import Forgotten, ForgottenList, RecordGrew
+from talkak.proto.messages.record import RecordGrew
 from talkak.proto.port import Callback
-from talkak.proto.stores import remove_kept_copies
 
 BULK_NODES, BULK_PAUSE_SECONDS = 50, 0.5
-
-
-class Erased(Model):
-    """The number of the record's last erasure that was carried out here."""
-
-    number: int = 0
 
 
 class Hub:
@@ -32,30 +22,22 @@ class Hub:
         self._actor, self._graphs = actor, graphs
         self._followers: dict[str, Followers] = {}
         self._put_off: dict[str, Callback] = {}
-        self._erased = Document(actor.store / "erased.json", Erased, 1)
-        self._erasures_read = 0
-        self._erasing = Chore(actor, "erasing", self._erase)
+        graphs.forgotten = follow_erasures(actor, self._erase).sessions
         graphs.on_projects, graphs.on_nodes = self._projects_changed, self._nodes_written
         graphs.on_reset = lambda project: self._wake([project])
         actor.follow(RecordGrew, self._record_grew, lambda: self._wake(self._followers))
         actor.follow(ReceiptsChanged, self._receipts_changed, lambda: self._wake(self._followers))
-        actor.follow(Forgotten, self._erasing.wake, self._erasing.wake)
 
     async def catch_up(self, request: CatchUp) -> Backlog:
         if request.look:
             await self._graphs.workspace.fresh()
             self._projects_changed()
-            if self._runs(RecordGrew.sent_by):
-                self._erasing.wake()
             self._wake(self._followers)
         elif self._actor.problems:
             raise StorageFailed(next(iter(self._actor.problems.values())))
         for project in list(self._put_off):
             self._index(project)
-        chores = [
-            self._erasing,
-            *(c for f in self._followers.values() for c in (f.opening, f.record, f.receipts, f.search)),
-        ]
+        chores = [c for f in self._followers.values() for c in (f.opening, f.record, f.receipts, f.search)]
         return Backlog(done=sum(not chore.busy for chore in chores), total=len(chores), unit="feeds")
 
     def _runs(self, actor: str) -> bool:
@@ -101,18 +83,9 @@ class Hub:
         if project in self._followers and self._runs(RecordGrew.sent_by):
             self._followers[project].search.wake()
 
-    async def _erase(self) -> None:
-        erasures = (await self._actor.call(ForgottenList(after=self._erasures_read))).erasures
-        self._graphs.forgotten.update(session for found in erasures for session in found.sessions)
-        done = (self._erased.load() or Erased()).number
-        if due := [found for found in erasures if found.number > done]:
-            sessions = {session for found in due for session in found.sessions}
-            for project in self._graphs.stored():
-                if any(found.project == project for found in due):
-                    await self._graphs.overhaul(project, erasure.erase_project)
-                elif erasure.mentions(await self._graphs.by_id(project), sessions):
-                    await self._graphs.overhaul(project, partial(erasure.erase_sessions, sessions=sessions))
-            await asyncio.to_thread(remove_kept_copies, self._actor.store, "*", sessions)
-            self._erased.save(Erased(number=due[-1].number))
-        if erasures:
-            self._erasures_read = erasures[-1].number
+    async def _erase(self, erased: Erased) -> None:
+        for project in self._graphs.stored():
+            if project in erased.projects:
+                await self._graphs.overhaul(project, erasure.erase_project)
+            elif erasure.mentions(await self._graphs.by_id(project), erased.sessions):
+                await self._graphs.overhaul(project, partial(erasure.erase_sessions, sessions=erased.sessions))

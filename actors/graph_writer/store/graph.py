@@ -5,6 +5,7 @@ import logging
 import re
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,30 @@ from talkak.actors.graph_writer.store.log import Extent, Log
 from talkak.actors.graph_writer.store.records import NodeRecord, Record
 from talkak.actors.runtime.database import open_database, transaction
 from talkak.actors.runtime.files import refuse_newer
+from talkak.actors.runtime.upkeep import DatabaseKind, repair_databases
 from talkak.proto.errors import Refused, Unavailable
-from talkak.proto.stores import is_damage, set_aside
 
 CACHE_KB, WAL_PAGES = 2000, 1000
 BULK_CACHE_KB, BULK_WAL_PAGES = 12_000, 16_000
 _VERSION = re.compile(rb'"schema_version": ?(\d{1,9})')
 log = logging.getLogger(__name__)
+
+
+def _mark_salvaged(database: sqlite3.Connection, _: object) -> None:
+    """The cursors go, so that the sources are read again. Opening the graph fills the rest from the records."""
+    database.execute("DELETE FROM state WHERE name != 'since'")
+    database.execute("INSERT INTO state VALUES ('epoch', lower(hex(randomblob(8)))), ('salvaged', 1)")
+
+
+INDEXES = DatabaseKind(
+    "*.sqlite",
+    [index.SCHEMA],
+    lambda database, erased: index.delete_sessions(database, erased.sessions),
+    index.DERIVED,
+    _mark_salvaged,
+    sources={"records": "the graph's log"},
+    checked_at_start=False,
+)
 
 
 class Graph:
@@ -131,28 +149,29 @@ class Graph:
         self._set_extent(self.log.replace(line for (line,) in lines))
 
     def _open_index(self) -> None:
-        self._database = open_database(self.index_path, [index.SCHEMA])
-        try:
-            if self.value("PRAGMA quick_check(1)") == "ok":
-                return
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-        self.close()
-        log.error("%s was damaged, and is kept as %s", self.index_path, set_aside(self.index_path))
-        remove_index(self.index_path)
-        self._database = open_database(self.index_path, [index.SCHEMA])
+        repair_databases(self.index_path.parent, [replace(INDEXES, pattern=self.index_path.name)])
+        self._database = open_database(self.index_path, INDEXES.migrations, synced=False)  # the log is synced
 
     def _reconcile(self) -> None:
         """Whatever sound record either the log or the index holds ends up in both."""
         extent = self._extent()
         sound = self.log.starts_with(extent)
-        if sound and self.log.size() == extent.size:
+        salvaged = self.state("salvaged")
+        if sound and self.log.size() == extent.size and not salvaged:
             return None
         with transaction(self.database):
+            # The log has the records in their order, so those that a repair saved go in after it.
+            saved = self.rows("SELECT line FROM records ORDER BY seq") if salvaged else []
+            if salvaged:
+                self.rows("DELETE FROM records")
+                self.rows("DELETE FROM state WHERE name = 'salvaged'")
             for line in self.log.lines(extent.size if sound else 0):
                 extent = extent.plus(line)
                 sound &= self._absorb(line)
+            changes = self.database.total_changes
+            for (line,) in saved:
+                self._absorb(line)
+            sound &= self.database.total_changes == changes
             if sound:
                 return self._set_extent(extent)
             log.error("%s was damaged, and is kept as %s", self.log.path, self.log.keep_copy())
@@ -175,6 +194,11 @@ class Graph:
     def _set_extent(self, extent: Extent) -> None:
         self.set_state("log size", extent.size)
         self.set_state("log crc", extent.crc)
+
+
+def stored_projects(folder: Path) -> set[str]:
+    """The ids of all that have files, removed projects too."""
+    return {path.stem for pattern in ("*.jsonl", "*.sqlite") for path in folder.glob(pattern)}
 
 
 def remove_index(path: Path) -> None:

@@ -4,10 +4,11 @@ It keeps every line too, so that either of the log and the index can be made aga
 """
 
 import sqlite3
+from collections.abc import Collection
 
 from pydantic_core import to_json
 
-from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, Record
+from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, Record, decode
 
 SCHEMA = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
@@ -79,6 +80,10 @@ INSERT OR IGNORE INTO commit_edges SELECT value, at, nodes.id FROM nodes CROSS J
 """
 _PUT_EDGE = "INSERT INTO edges VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = max(at, excluded.at)"
 
+BY_SESSION = ("records", "things", "passes", "edits", "spellings", "committings")
+DERIVED = ("nodes", "edges", "commit_edges", *BY_SESSION[1:])  # from the records, or from the sources
+OF_SESSIONS = "session IN (SELECT value FROM json_each(?))"
+
 
 def insert(database: sqlite3.Connection, record: Record, line: bytes) -> bool:
     """False if the index holds it already."""
@@ -90,6 +95,20 @@ def insert(database: sqlite3.Connection, record: Record, line: bytes) -> bool:
         return False
     apply(database, record, added.lastrowid)
     return True
+
+
+def delete_sessions(database: sqlite3.Connection, sessions: Collection[str]) -> set[str]:
+    """Returns the refs of their records. A node that other records state too falls back on those."""
+    names = [to_json(list(sessions)).decode()]
+    refs = {ref for (ref,) in database.execute(f"SELECT ref FROM records WHERE {OF_SESSIONS}", names)}
+    for table in BY_SESSION:
+        database.execute(f"DELETE FROM {table} WHERE {OF_SESSIONS}", names)
+    for ref in refs:
+        database.execute("DELETE FROM nodes WHERE node_id = ?", [ref])
+        database.execute("DELETE FROM edges WHERE source = ?", [ref])
+        for seq, line in database.execute("SELECT seq, line FROM records WHERE ref = ? ORDER BY seq", [ref]).fetchall():
+            apply(database, decode(line), seq)
+    return refs
 
 
 def apply(database: sqlite3.Connection, record: Record, seq: int) -> None:

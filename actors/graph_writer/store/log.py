@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
-from talkak.proto.stores import kept_name
+from talkak.proto.stores import kept_name, sync, sync_path
 
 CHUNK_BYTES = 2**20
 
@@ -48,7 +48,9 @@ class Log:
         with _private(self.path, "ab") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
+            if file.tell() == len(data):  # the file is new
+                sync_path(self.path.parent)
 
     def take_back(self, size: int) -> None:
         """Remove what an append left that was never acknowledged."""
@@ -63,8 +65,9 @@ class Log:
                     file.write(line)
                     extent = extent.plus(line)
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
             draft.replace(self.path)
+            sync_path(self.path.parent)
         finally:
             draft.unlink(missing_ok=True)
         return extent

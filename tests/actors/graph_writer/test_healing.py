@@ -16,6 +16,7 @@ from talkak.actors.graph_writer.store.records import NodeRecord
 from talkak.proto.errors import Refused, StorageFailed
 from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.graph import Evidence
+from talkak.proto.stores import damaged_copies
 from tests.support.graph import GRAPH_ACTORS, Work, commit, log_path, logged, nodes, settle
 from tests.support.waiting import eventually
 
@@ -60,7 +61,7 @@ def test_a_damaged_index_is_set_aside_and_rebuilt(tmp_path, offset):
         index.seek(offset)
         index.write(b"\xff" * 4096)
     assert held(tmp_path) == ["a", "b"]
-    assert len(list(tmp_path.glob("p.sqlite.damaged-*"))) == 1
+    assert len(damaged_copies(tmp_path)) == 1
 
 
 def test_without_an_index_the_whole_lines_of_a_torn_log_are_kept_and_writing_goes_on(tmp_path):

@@ -12,7 +12,9 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 @click.command()
-@click.option("--repair", is_flag=True, help="First set damaged databases aside, and rebuild them from their sources.")
+@click.option(
+    "--repair", is_flag=True, help="First save what can be read of damaged databases, and tell what was lost."
+)
 @json_option
 def doctor(repair: bool, as_json: bool) -> None:
     """Check tmux, the agents, hooks, settings, stores and sockets, and give the remedy for each finding."""

@@ -8,13 +8,22 @@ from typing import Any
 import click
 
 from talkak.proto.client import Client
-from talkak.proto.messages.record import Conversation, ConversationGet, Forget, SessionList, SessionResume
+from talkak.proto.errors import Refused
+from talkak.proto.messages.record import (
+    Conversation,
+    ConversationGet,
+    Forget,
+    ForgottenList,
+    SessionList,
+    SessionResume,
+)
+from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.conversation import entry_markdown, session_markdown
 from talkak.ui.moments import minute
-from talkak.ui.text import counted
+from talkak.ui.text import counted, one_line
 
 
 @click.command()
@@ -61,15 +70,32 @@ def _pages(client: Client, session: str) -> Iterator[Conversation]:
 @click.command()
 @click.argument("session", required=False)
 @click.option("--project", "-p", help="Erase all data of this project instead. It may be a removed one.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first. Without a terminal, it never asks.")
 @json_option
-def forget(session: str | None, project: str | None, as_json: bool) -> None:
+def forget(session: str | None, project: str | None, yes: bool, as_json: bool) -> None:
     """Erase SESSION for good: it is not imported again. The agent's own transcript is not touched."""
+    if run_by_agent():
+        raise Refused("An agent may not erase the record. The user does, in the window or in a shell of their own.")
     with Client() as client:
+        if not yes and sys.stdin.isatty() and (session is None) != (project is None):
+            what = f"all data of the project {project}"
+            if session is not None:
+                session, what = _described(client, session)
+            if not click.confirm(one_line(f"Erase {what} for good?"), err=True):
+                raise Refused("Nothing was erased.")
         erasure = client.call(Forget(session=session, project=project))
     what = (
         f"the data of {project}, with {counted(len(erasure.sessions), 'session')}" if project else erasure.sessions[0]
     )
     print_json(erasure) if as_json else say(f"Erased {what}.")
+
+
+def _described(client: Client, reference: str) -> tuple[str, str]:
+    """The session's whole id, and words for it."""
+    if any(reference in erasure.sessions for erasure in client.call(ForgottenList()).erasures):
+        return reference, f"what is left of session {reference}"
+    found = client.call(ConversationGet(session=reference, limit=1)).session
+    return found.session, f'session {found.session} ("{found.title}", {counted(found.prompts, "prompt")})'
 
 
 @click.command()

@@ -71,4 +71,4 @@ def test_a_hit_opens_a_long_conversation_at_its_spot(talkak):
         chat.reply("just now")
         window.until(lambda: "just now" in in_sight(stream))
         talkak.run("forget", chat.session)
-        window.wait_for_text("This conversation was erased")
+        window.wait_for_text("This conversation was forgotten")

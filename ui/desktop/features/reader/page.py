@@ -136,7 +136,7 @@ class ReaderPage(View):
     def _note_erasure(self, event: m.Forgotten) -> None:
         if self._session and self._session.session in event.sessions:
             self._clear()
-            self.show_empty("eraser", "This conversation was erased")
+            self.show_empty("eraser", "This conversation was forgotten")
 
     def _resume(self) -> None:
         if self._session:
@@ -166,4 +166,8 @@ class ReaderPage(View):
     def _forget(self, session: m.Session) -> None:
         detail = "It is erased from the record for good, and not imported again. The agent's own transcript stays."
         request = m.Forget(session=session.session)
-        confirm(self._desk.window, "Forget this conversation?", detail, "Forget", lambda: self._desk.ask(request))
+
+        def forget() -> None:
+            self._desk.ask(request, lambda _: self._desk.toast("Erased the conversation.", "success"))
+
+        confirm(self._desk.window, "Forget this conversation?", detail, "Forget", forget)

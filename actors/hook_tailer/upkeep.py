@@ -1,0 +1,6 @@
+"""Repairing and erasing hook_tailer's stores."""
+
+from talkak.actors.hook_tailer.store import MIGRATIONS, erase_rows
+from talkak.actors.runtime.upkeep import DatabaseKind, Upkeep
+
+UPKEEP = Upkeep([DatabaseKind("hooks.sqlite", MIGRATIONS, erase_rows)])

@@ -1,0 +1,146 @@
+"""Carries out the record's erasures in one actor's stores and in the kept copies of them.
+
+The list of erasures is read from the record's file, so an actor knows it from its start, with the record up or down.
+Each folder has its own cursor into that list, which moves once nothing of the erased text is left in the folder.
+"""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.document import Document
+from talkak.actors.runtime.upkeep import Upkeep, repair_databases, upkeep_of
+from talkak.proto.message import Done, Model
+from talkak.proto.messages.actor import FinishErasing
+from talkak.proto.messages.record import Erasure, Erasures, Forgotten
+from talkak.proto.stores import ERASURE_CURSOR, damaged_copies, find_damage, replaced_stores
+
+if TYPE_CHECKING:
+    import sqlite3
+
+
+class _Cursor(Model):
+    number: int = 0
+    at: float | None = None  # tells a new erasure from an old one if the list was lost and its numbers start again
+
+
+def erasure_list(record_folder: Path) -> Document[Erasures]:
+    return Document(record_folder / "forgotten.json", Erasures, 1)
+
+
+class Erased:
+    """Some erasures, from the list in `record_folder`."""
+
+    def __init__(self, record_folder: Path, erasures: Iterable[Erasure] = ()) -> None:
+        self.record_folder = record_folder
+        self.erasures: list[Erasure] = []
+        self.sessions: set[str] = set()
+        self.projects: dict[str, float] = {}  # each with the time up to which it is erased
+        self._take(erasures)
+
+    def reload(self) -> "Erased":
+        """Make it all erasures. `sessions` and `projects` stay the same objects."""
+        self._take((erasure_list(self.record_folder).peek() or Erasures(erasures=[])).erasures)
+        return self
+
+    def covers(self, session: str | None, project: str | None, at: float) -> bool:
+        return session in self.sessions or at <= self.projects.get(project or "", -1)
+
+    def delete_from(self, database: "sqlite3.Connection", table: str) -> None:
+        """For a table with the columns `session`, `project` and `at`."""
+        named = json.dumps(list(self.sessions))
+        database.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", [named])
+        database.executemany(f"DELETE FROM {table} WHERE project = ? AND at <= ?", self.projects.items())
+
+    def due_in(self, folder: Path) -> "Erased | None":
+        done = (_cursor(folder).load() or _Cursor()) if self.erasures else _Cursor()
+        due = [e for e in self.erasures if e.number > done.number or (done.at is not None and e.at > done.at)]
+        return Erased(self.record_folder, due) if due else None
+
+    def mark_done_in(self, folder: Path) -> None:
+        _cursor(folder).save(_Cursor(number=self.erasures[-1].number, at=max(e.at for e in self.erasures)))
+
+    def _take(self, erasures: Iterable[Erasure]) -> None:
+        self.erasures = list(erasures)
+        for erasure in self.erasures:
+            self.sessions.update(erasure.sessions)
+            if erasure.project:
+                self.projects[erasure.project] = max(erasure.at, self.projects.get(erasure.project, 0))
+
+
+def follow_erasures(actor: Actor, erase: Callable[[Erased], object]) -> Erased:
+    """`erase` gets the erasures that are due in the stores in use. It may be `async`, and may get some a second time.
+
+    Returns all erasures, kept up to date: the actor must not store what they cover.
+    """
+    follower = _follower_of(actor)
+    follower.erasers.append(erase)
+    return follower.erased
+
+
+def erase_closed_folder(folder: Path, upkeep: Upkeep, erased: Erased) -> None:
+    """For a copy of an actor's folder that no actor has open."""
+    if due := erased.due_in(folder):
+        if upkeep.databases:
+            repair_databases(folder, upkeep.databases)
+        upkeep.erase_stores(folder, due)
+        _erase_in_copies(folder, upkeep, due, sound_too=True)
+        due.mark_done_in(folder)
+
+
+class _Follower:
+    def __init__(self, actor: Actor) -> None:
+        self._actor, self._upkeep = actor, upkeep_of(actor.name)
+        self.erasers: list[Callable[[Erased], object]] = []
+        self.erased = Erased(actor.home.store(Forgotten.sent_by)).reload()
+        self._chore = Chore(actor, "erasing", self._catch_up)
+        actor.follow(Forgotten, self._chore.wake, self._chore.wake)
+        actor.serve(FinishErasing, self._finish)
+        self._chore.wake()
+
+    async def _finish(self, _: FinishErasing) -> Done:
+        await self._chore.finish()
+        return Done()
+
+    async def _catch_up(self) -> None:
+        if not self.erased.reload().erasures:
+            return
+        folder = self._actor.store
+        if due := self.erased.due_in(folder):
+            for erase in self.erasers:
+                if inspect.isawaitable(pending := erase(due)):
+                    await pending
+            await asyncio.to_thread(_erase_in_copies, folder, self._upkeep, due, sound_too=False)
+            due.mark_done_in(folder)
+        for replaced in replaced_stores(self._actor.home, self._actor.name):
+            await asyncio.to_thread(erase_closed_folder, replaced, self._upkeep, self.erased)
+
+
+_follower_of = cache(_Follower)  # the parts of one actor share it
+
+
+def _erase_in_copies(folder: Path, upkeep: Upkeep, due: Erased, *, sound_too: bool) -> None:
+    upkeep.erase_damaged_copies(folder, due)
+    for kind in upkeep.databases:
+        # Imported here, as half of the actors have no database.
+        from talkak.actors.runtime.database import open_database, scrub, transaction
+        from talkak.actors.runtime.repair.replacing import reduce_to_readable_rows
+
+        for path in [*damaged_copies(folder, kind.pattern), *(folder.glob(kind.pattern) if sound_too else ())]:
+            if find_damage(path, thorough=True):
+                reduce_to_readable_rows(path, kind)
+            with closing(open_database(path, kind.migrations)) as database:
+                with transaction(database):
+                    kind.erase(database, due)
+                scrub(database)
+
+
+def _cursor(folder: Path) -> Document[_Cursor]:
+    return Document(folder / ERASURE_CURSOR, _Cursor, 1)
