@@ -10,14 +10,16 @@ gate takes to read that, so the clock starts once it is read, except in the row 
 """
 
 import itertools
+import json
 import os
+import time
 from pathlib import Path
 
 import click
 import psutil
 
 from benchmarks.harness import percentile, report, scratch_instance, timed
-from talkak.actors.agents.spool import LAUNCH_EVENT, note, spool_folder
+from talkak.actors.agents.spool import LAUNCH_EVENT, spool_folder
 from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.receipts import ReceiptList
 from tests.support.hooks import HookRun
@@ -42,13 +44,10 @@ class Session:
         self._hook("SessionStart", source="startup")
 
     def _hook(self, event, **fields):
-        env = {
-            "TALKAK_PANE_ID": self.pane,
-            "TALKAK_PROJECT_ID": self.project.id,
-            "TALKAK_LAUNCH": f"claude {os.getpid()} interactive",
-            "TALKAK_SPOOL": str(spool_folder(self.instance.home)),
-        }
-        note(env, {"hook_event_name": event, "session_id": self.pane, "cwd": str(self.folder), **fields})
+        header = f"{self.pane} {self.project.id} claude {os.getpid()} interactive"
+        payload = {"hook_event_name": event, "session_id": self.pane, "cwd": str(self.folder), **fields}
+        file = spool_folder(self.instance.home) / f"{os.getpid()}-{time.time_ns()}"
+        file.write_text(f"{header}\n{json.dumps(payload)}")
 
     def tool(self, name, output="", **arguments):
         call = {"tool_name": name, "tool_input": arguments, "tool_use_id": f"t{next(self._tools)}"}

@@ -10,7 +10,7 @@ _DROPPED = {
     # The terminal or pane that Talkak was started from.
     *("TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "TALKAK_PANE_ID"),
     *("TALKAK_PROJECT_ID", "TALKAK_AGENT", "TALKAK_LAUNCH", "TALKAK_HOOK", "TALKAK_SPOOL", "TALKAK_DIRECTIVE"),
-    *("TALKAK_TRIED", "TALKAK_SHIMS"),
+    *("TALKAK_TRIED", "TALKAK_SHIMS", "TALKAK_FOLDER"),
     # The agent that started Talkak: with these, each agent in a pane would take itself for that one's child.
     *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID"),
     *("CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_EXECPATH", "CODEX_THREAD_ID", "AI_AGENT"),

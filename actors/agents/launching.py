@@ -1,7 +1,8 @@
 """What each vendor's `launch` module works with. It runs while the user waits, so it imports no pydantic."""
 
 import importlib
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -10,6 +11,10 @@ from talkak.proto.paths import Home
 Hooks = dict[str, list[dict[str, Any]]]  # event -> groups, in the shape that both vendors share
 
 MCP_SERVER = "talkak"
+AWS_VARIABLES = (
+    r"AWS_((DEFAULT_)?(PROFILE|REGION)|ACCESS_KEY_ID|SECRET_ACCESS_KEY|BEARER_TOKEN_BEDROCK|ENDPOINT_URL.*|ROLE_ARN"
+    r"|CONFIG_FILE|SHARED_CREDENTIALS_FILE)"
+)
 
 
 class Call(NamedTuple):
@@ -25,8 +30,16 @@ class Call(NamedTuple):
 class Invocation(NamedTuple):
     headless: bool
     flags: list[str]  # those that a resumed conversation should have again
+    endpoint_flags: list[str]  # those of them that choose its server, account or model
     session: str | None = None  # the conversation that it resumes, if it names one
     silenced: str = ""  # why hooks will not run, with the remedy
+
+
+class Choices(NamedTuple):
+    """What chooses the server and the account of one start."""
+
+    variables: list[str]  # those that are set; a switch comes before the variables that it brings into play
+    settings: dict[str, Any]
 
 
 class Launcher(Protocol):
@@ -45,6 +58,11 @@ class Launcher(Protocol):
 
     def resume_arguments(self, session: str, flags: list[str]) -> list[str]: ...
 
+    def endpoint_choices(self, env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices: ...
+
+    def home_of(self, transcript: Path) -> str:
+        """The value of `HOME_VARIABLE` under which the agent finds it; empty for the default folder."""
+
 
 def launcher(agent: str) -> Launcher:
     return cast("Launcher", importlib.import_module(f"talkak.actors.agents.{agent}.launch"))
@@ -52,6 +70,10 @@ def launcher(agent: str) -> Launcher:
 
 def installed(home: Home) -> Path:
     return home.store("claude_wrapper")
+
+
+def set_variables(env: Mapping[str, str], *patterns: str) -> list[str]:
+    return [name for pattern in patterns for name, value in env.items() if value and re.fullmatch(pattern, name)]
 
 
 def recording_hook(event: str, **options: object) -> dict[str, Any]:

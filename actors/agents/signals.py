@@ -54,6 +54,7 @@ class Start:
     flags: tuple[str, ...] | None = None  # None if the start was missed
     cwd: str = ""
     home: str = ""  # the vendor's own folder, if its variable was set
+    endpoint: dict[str, str] | None = None  # see `endpoint.Endpoint`; None if the start did not tell
 
 
 @dataclass(frozen=True)

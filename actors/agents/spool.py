@@ -1,26 +1,21 @@
-"""The hook spool: one file for each event, with a header line and then JSON.
+"""The hook spool: one file for each event, with a header line and then JSON. claude_wrapper's `hook` script writes it.
 
 The header is the pane, its project, and `$TALKAK_LAUNCH`: the agent, its process id and its mode. The file's time is
-the event's. Hooks write with `sh`; the launcher writes with `note`.
+the event's.
+
+The tally holds three numbers: the events since the spool was last read, their bytes, and how many came after it was
+full. A full spool keeps only each pane's latest event of each kind, which is enough to tell the pane's state.
 """
 
-import json
-import os
-import time
-from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.proto.paths import Home
 
 LAUNCH_EVENT = "TalkakLaunch"
+TALLY, LATEST_PREFIX = ".tally", "latest-"
+MAX_EVENTS, MAX_BYTES = 10_000, 50_000_000
+MAX_EVENT_BYTES, MAX_LATEST_BYTES = 64 * 2**20, 2**17
 
 
 def spool_folder(home: Home) -> Path:
     return home.store("hook_tailer") / "spool"
-
-
-def note(env: Mapping[str, str], event: Mapping[str, object]) -> None:
-    header = " ".join(env[name] for name in ("TALKAK_PANE_ID", "TALKAK_PROJECT_ID", "TALKAK_LAUNCH"))
-    name = f"{env['TALKAK_SPOOL']}/{os.getpid()}-{time.time_ns()}"
-    with open(name, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(f"{header}\n{json.dumps(event)}")

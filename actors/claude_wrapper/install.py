@@ -8,15 +8,23 @@ import shlex
 import sys
 from pathlib import Path
 
-from talkak.actors.agents import AGENTS
+from talkak.actors.agents import AGENTS, spool
 from talkak.actors.agents.gate import gate_hooks
 from talkak.actors.agents.launching import installed, launcher
-from talkak.actors.agents.spool import spool_folder
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.paths import Home
 
 SHIMS_MARK = ".talkak-shims"
 _SCRIPTS = Path(__file__).with_name("scripts")
+_HOOK_VALUES = {
+    "PACKAGE": shlex.quote(spool.__file__),
+    "TALLY": spool.TALLY,
+    "COUNT": spool.MAX_EVENTS,
+    "BYTES": spool.MAX_BYTES,
+    "EVENTBYTES": spool.MAX_EVENT_BYTES,
+    "LATEST": spool.LATEST_PREFIX,
+    "LATESTBYTES": spool.MAX_LATEST_BYTES,
+}
 
 
 class Installation:
@@ -25,7 +33,7 @@ class Installation:
         self._files = {
             f"bin/{SHIMS_MARK}": "",
             "bin/talkak": self._script("talkak"),
-            "hook": self._script("hook"),
+            "hook": self._script("hook", **{name: str(value) for name, value in _HOOK_VALUES.items()}),
             "shell/startup.sh": self._script("startup.sh"),
             "shell/startup.fish": self._script("startup.fish"),
             "shell/bashrc": self._script("bashrc"),
@@ -39,7 +47,7 @@ class Installation:
 
     def heal(self) -> None:
         # Hooks must find the spool even if hook_tailer has never run.
-        spool_folder(self._home).mkdir(mode=0o700, parents=True, exist_ok=True)
+        spool.spool_folder(self._home).mkdir(mode=0o700, parents=True, exist_ok=True)
         for name, text in self._files.items():
             keep(installed(self._home) / name, text)
 

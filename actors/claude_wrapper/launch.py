@@ -4,13 +4,15 @@ It asks no actor, so it works while Talkak is down. If it fails, the shim starts
 """
 
 import contextlib
+import json
 import os
 import shlex
 import sys
 from pathlib import Path
 
+from talkak.actors.agents.endpoint import read_endpoint
 from talkak.actors.agents.launching import Call, installed, launcher
-from talkak.actors.agents.spool import LAUNCH_EVENT, note, spool_folder
+from talkak.actors.agents.spool import LAUNCH_EVENT, spool_folder
 from talkak.proto.paths import Home
 
 DEFAULT_DIRECTIVE = "default"
@@ -42,10 +44,23 @@ def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) ->
         env |= {name: value for name, value in vendor.VARIABLES.items() if name not in os.environ}
     call = Call(arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None)
     words = vendor.arguments(call)
-    event = {"hook_event_name": LAUNCH_EVENT, "cwd": str(Path.cwd()), "home": os.environ.get(vendor.HOME_VARIABLE, "")}
-    with contextlib.suppress(OSError):
-        note({**os.environ, **env}, event | invocation._asdict())
-    return f"export {shlex.join(f'{name}={value}' for name, value in env.items())}\nset -- {shlex.join(words)}"
+    event: dict[str, object] = {
+        "hook_event_name": LAUNCH_EVENT,
+        "cwd": str(Path.cwd()),
+        "home": os.environ.get(vendor.HOME_VARIABLE, ""),
+        "flags": invocation.flags if mode == "interactive" else invocation.endpoint_flags,
+        "session": invocation.session,
+        "silenced": invocation.silenced,
+    }
+    # Settings that cannot be understood leave the endpoint unknown, and must not cost the agent its hooks.
+    with contextlib.suppress(OSError, TypeError, AttributeError):
+        event["endpoint"] = read_endpoint(agent, os.environ, arguments, Path.cwd())
+    lines = [
+        f"export {shlex.join(f'{name}={value}' for name, value in env.items())}",
+        f'printf %s {shlex.quote(json.dumps(event))} | "$TALKAK_HOOK" {LAUNCH_EVENT} 2>/dev/null',
+        f"set -- {shlex.join(words)}",
+    ]
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

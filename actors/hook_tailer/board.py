@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from talkak.actors.agents.signals import Signal
-from talkak.actors.hook_tailer.facts import Facts, Run
+from talkak.actors.hook_tailer.conversations import Conversations
+from talkak.actors.hook_tailer.facts import Conversation, Facts, Run
 from talkak.actors.hook_tailer.machine import step
 from talkak.actors.hook_tailer.store import Store
 from talkak.actors.runtime.actor import Actor
@@ -21,6 +22,10 @@ class Board:
         self._unpublished: set[str] = set()
         self._unsaved: set[str] = set()
         self._changed = asyncio.Event()
+        self.conversations = Conversations(actor.store)
+        for facts in self.panes.values():
+            if facts.last and not self.conversations.find(facts.last.session):
+                self._keep_conversation(facts)
 
     def run(self, pane: str) -> Run | None:
         return facts.run if (facts := self.panes.get(pane)) else None
@@ -33,6 +38,13 @@ class Board:
     def apply(self, pane: str, signal: Signal) -> None:
         if (before := self.panes.get(pane)) and (after := step(before, signal)) is not before:
             self._put(pane, after)
+            if after.last != before.last:
+                self._keep_conversation(after)
+
+    def offer(self, pane: str, conversation: Conversation) -> None:
+        """Make it the one that this pane resumes."""
+        self._put(pane, replace(self.panes[pane], last=conversation, lost=True))
+        self.publish()
 
     def drop(self, pane: str) -> None:
         del self.panes[pane]
@@ -41,6 +53,7 @@ class Board:
         self._unsaved.add(pane)
 
     def forget(self, sessions: set[str]) -> None:
+        self.conversations.erase(sessions)
         for pane, facts in self.panes.items():
             if facts.last and facts.last.session in sessions:
                 self._put(pane, replace(facts, last=None, lost=False))
@@ -99,6 +112,11 @@ class Board:
         history = [Cause(at=at, signal=signal, state=state) for at, signal, state in facts.history]
         pid = facts.run.start.pid if facts.run else None
         return Explanation(**vars(self.status(pane)), signal=facts.signal, pid=pid, history=history)
+
+    def _keep_conversation(self, facts: Facts) -> None:
+        if facts.last:
+            own = facts.run if facts.run and facts.run.start == facts.last.start else None
+            self.conversations.keep(facts.last, facts.project, max(own.started_at, own.worked_at) if own else 0)
 
     def _put(self, pane: str, facts: Facts) -> None:
         self.panes[pane] = facts

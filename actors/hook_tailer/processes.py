@@ -6,9 +6,11 @@ from pathlib import Path
 import psutil
 
 from talkak.actors.agents import AGENTS
+from talkak.actors.agents.endpoint import Endpoint, hashed, read_endpoint
 from talkak.actors.agents.launching import launcher
 from talkak.actors.agents.signals import Start
-from talkak.actors.common.masking import mask_arguments
+from talkak.actors.common.masking import mask, mask_arguments
+from talkak.actors.runtime.exits import lives
 
 SHELLS = ("bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "elvish", "xonsh", "pwsh")
 
@@ -45,6 +47,20 @@ def _as_agent(process: psutil.Process) -> Start | None:
     # What a shim started has Talkak's flags among the user's.
     flags = None if "TALKAK_LAUNCH" in env else tuple(mask_arguments(invocation.flags))
     return Start(agent, process.pid, flags=flags, cwd=process.cwd(), home=env.get(launcher(agent).HOME_VARIABLE, ""))
+
+
+def running_endpoint(start: Start, alive_at: float) -> Endpoint | None:
+    """For an agent whose start did not tell it. None once the process has ended."""
+    with contextlib.suppress(psutil.Error):
+        if lives(start.pid, alive_at) and (env := (process := psutil.Process(start.pid)).environ()):
+            return masked_endpoint(read_endpoint(start.agent, env, process.cmdline()[1:], Path(process.cwd())))
+    return None
+
+
+def masked_endpoint(endpoint: Endpoint) -> Endpoint:
+    """A value that masking takes for a secret is kept as a hash too."""
+    secret = {name for name, value in endpoint.items() if value.startswith("=") and mask(value[1:]) != value[1:]}
+    return endpoint | {name: hashed(endpoint[name][1:]) for name in secret}
 
 
 def vendor_home(start: Start) -> str:

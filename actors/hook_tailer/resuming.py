@@ -1,47 +1,93 @@
-"""`pane.resume`: starts a pane's last conversation again, in its folder and with its flags."""
+"""Starts a conversation again in a pane, with the folder, flags, endpoint and account that it had."""
 
 import asyncio
 import os
 import shlex
 import time
 from pathlib import Path
+from typing import Literal, NoReturn
 
-from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.agents import AGENTS
+from talkak.actors.agents.launching import launcher
+from talkak.actors.agents.signals import Start
 from talkak.actors.common.masking import MASK
+from talkak.actors.hook_tailer import resume_lines
 from talkak.actors.hook_tailer.board import Board
 from talkak.actors.hook_tailer.facts import Conversation
 from talkak.actors.hook_tailer.processes import SHELLS
 from talkak.actors.hook_tailer.sight import Sight
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.files import write_atomically
-from talkak.proto.errors import NotFound, Refused, TimedOut
+from talkak.proto.errors import Invalid, NotFound, Refused, TimedOut
+from talkak.proto.messages.status import PaneResumeSession, PaneStatus
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
-from talkak.proto.messages.workspace import PaneReopen
+from talkak.proto.messages.workspace import PaneNew, PaneReopen
 
-START_SECONDS, SHELL_SECONDS, LOOK_SECONDS = 60, 3, 0.1
-# A killed agent leaves its last screen, which would be read as the new one's.
-_CLEAR = r"printf '\033[?1049l\033[H\033[2J'"
+START_SECONDS, ALIAS_SECONDS, SHELL_SECONDS, LOOK_SECONDS = 60, 10, 3, 0.1
+_Outcome = Literal["silent", "refused", "starting", "up", "ended"]
 
 
 class Resumer:
     def __init__(self, actor: Actor, board: Board, sight: Sight) -> None:
         self._actor, self._board, self._sight = actor, board, sight
         self._resuming: set[str] = set()
+        actor.serve(PaneResumeSession, self._resume_session)
 
     async def resume(self, pane: str) -> None:
         if pane in self._resuming:
             raise Refused(f"Pane {pane} is being resumed already.")
         self._resuming.add(pane)
-        # A script, as one line of typed text cannot be quoted right for every shell.
-        script = self._actor.home.runtime / f"resume-{pane}"
+        script, report = (self._actor.home.runtime / f"resume-{pane}{end}" for end in ("", ".refused"))
         try:
             await self._sight.survey.finish()
-            await self._resume(pane, script)
+            await self._resume(pane, script, report)
         finally:
             self._resuming.discard(pane)
             script.unlink(missing_ok=True)
+            report.unlink(missing_ok=True)
 
-    async def _resume(self, pane: str, script: Path) -> None:
+    async def _resume_session(self, request: PaneResumeSession) -> PaneStatus:
+        if request.agent not in AGENTS:
+            raise Invalid(f"There is no agent {request.agent[:80]!r}. Use one of {', '.join(AGENTS)}.")
+        unknown = Start(request.agent, 0, home=launcher(request.agent).home_of(Path(request.transcript)))
+        last = self._board.conversations.find(request.session) or Conversation(unknown, request.session, request.cwd)
+        if not (pane := self._pane_that_offers(request.session)):
+            pane = (await self._actor.call(PaneNew(project=request.project, cwd=last.cwd))).id
+            self._board.enter(pane, request.project)
+            self._board.offer(pane, last)
+        await self.resume(pane)
+        return self._board.status(pane)
+
+    def _pane_that_offers(self, session: str) -> str | None:
+        idle = ((pane, facts.last) for pane, facts in self._board.panes.items() if facts.lost and not facts.run)
+        return next((pane for pane, last in idle if last and last.session == session), None)
+
+    async def _resume(self, pane: str, script: Path, report: Path) -> None:
+        last = self._conversation(pane)
+        agent, arguments = last.start.agent, resume_lines.arguments(last)
+        if last.start.endpoint is None or any(MASK in word for word in arguments):
+            await self._leave_to_user(pane, last)
+        write_atomically(script, os.fsencode(resume_lines.script(self._actor.home, last, report, arguments)), 0o700)
+        outcome = await self._start(pane, last, shlex.join(["sh", str(script)]), report, START_SECONDS)
+        if outcome == "refused":
+            # The key that the shell lacks may be in the user's alias for the agent.
+            different = report.read_text()
+            report.unlink()
+            outcome = await self._start(
+                pane, last, shlex.join([agent, f"--talkak-resume={script}"]), report, ALIAS_SECONDS
+            )
+            if outcome not in ("up", "ended", "starting"):
+                by_hand = shlex.join([agent, *launcher(agent).resume_arguments(last.session, [])])
+                raise Refused(
+                    f"Not resumed, as it could reach another endpoint or account. Not as before: {different}. Restore "
+                    f"that in pane {pane} and run `talkak pane resume {pane}`, or type `{by_hand}` there regardless."
+                )
+        if outcome == "ended":
+            raise Refused(f"{agent} could not resume {last.session}. See `talkak pane read {pane}`.")
+        if outcome != "up":
+            raise TimedOut(f"{agent} has not come up in pane {pane}. See `talkak pane read {pane}`.")
+
+    def _conversation(self, pane: str) -> Conversation:
         facts, terminal = self._board.panes[pane], self._sight.terminals.get(pane)
         if facts.run and terminal and not terminal.ended:
             raise Refused(f"{facts.run.start.agent} is running in pane {pane}. There is nothing to resume.")
@@ -49,24 +95,44 @@ class Resumer:
             raise NotFound(f"Pane {pane} has no conversation to resume. Find one with `talkak sessions`.")
         if not Path(last.cwd).is_dir():
             raise NotFound(f"The conversation's folder, {last.cwd}, is gone. Restore it and try again.")
-        write_atomically(script, os.fsencode(self._script(last)), 0o700)
+        return self._board.conversations.completed(last)
+
+    async def _leave_to_user(self, pane: str, last: Conversation) -> NoReturn:
+        """Types the line, but not Enter."""
+        if last.start.endpoint is None:
+            line = resume_lines.line_for_the_user(last)
+            advice = (
+                "Talkak does not know which endpoint and account this conversation used. The command is ready in pane "
+                f"{pane}: add any variables or flags that it needs, and press Enter."
+            )
+        else:
+            script = self._actor.home.runtime / f"resume-{pane}.by-hand"
+            write_atomically(script, os.fsencode(resume_lines.script(self._actor.home, last, Path(os.devnull), [])))
+            line = " " + shlex.join(["sh", str(script), *resume_lines.arguments(last)])
+            advice = f"Talkak keeps no secret of its flags. Fill in {MASK} in pane {pane}, and press Enter."
         await self._reach_shell(pane)
-        if any(MASK in flag for flag in last.start.flags or ()):
-            await self._actor.call(TerminalPaste(pane=pane, text=_for_the_user(last), enter=False))
-            raise Refused(f"Talkak keeps no secret of its flags. Fill in {MASK} in pane {pane}, and press Enter.")
-        await self._actor.call(TerminalPaste(pane=pane, text=f" sh {shlex.quote(str(script))}", enter=True))
+        await self._actor.call(TerminalPaste(pane=pane, text=line, enter=False))
+        raise Refused(advice)
 
-        def outcome() -> str:
-            now = self._board.panes.get(pane)
-            run = now.run if now else None
-            if run and (run.dialog or (run.ready and run.session == last.session)):
-                return "up"
-            return "ended" if not now or (not run and now.launches != facts.launches) else ""
+    async def _start(self, pane: str, last: Conversation, line: str, report: Path, seconds: float) -> _Outcome:
+        launches = self._board.panes[pane].launches
 
-        if not await self._board.until(outcome, START_SECONDS):
-            raise TimedOut(f"{last.start.agent} has not come up in pane {pane}. See `talkak pane read {pane}`.")
-        if outcome() == "ended":
-            raise Refused(f"{last.start.agent} could not resume {last.session}. See `talkak pane read {pane}`.")
+        def outcome() -> _Outcome:
+            if not (now := self._board.panes.get(pane)):
+                return "ended"
+            if run := now.run:
+                return "up" if run.dialog or (run.ready and run.session == last.session) else "starting"
+            if report.exists() and report.stat().st_size:
+                return "refused"
+            return "ended" if now.launches != launches else "silent"
+
+        await self._reach_shell(pane)
+        await self._actor.call(TerminalPaste(pane=pane, text=f" {line}", enter=True))
+        began = time.monotonic()
+        while time.monotonic() - began < (START_SECONDS if outcome() == "starting" else seconds):
+            if await self._board.until(lambda: outcome() not in ("silent", "starting"), LOOK_SECONDS):
+                break
+        return outcome()
 
     async def _reach_shell(self, pane: str) -> None:
         """Straight after a reboot, the pane's shell may be about to open, or not yet the program that tmux sees."""
@@ -86,19 +152,3 @@ class Resumer:
                     raise
             await asyncio.sleep(LOOK_SECONDS)
             await self._sight.survey.finish()
-
-    def _script(self, last: Conversation) -> str:
-        vendor = launcher(last.start.agent)
-        shim = installed(self._actor.home) / "bin" / last.start.agent
-        command = [str(shim), *_arguments(last)]
-        home = f"export {vendor.HOME_VARIABLE}={shlex.quote(last.start.home)}\n" if last.start.home else ""
-        return f"{_CLEAR}\n{home}cd {shlex.quote(last.cwd)} && exec {shlex.join(command)}\n"
-
-
-def _for_the_user(last: Conversation) -> str:
-    home = ["env", f"{launcher(last.start.agent).HOME_VARIABLE}={last.start.home}"] if last.start.home else []
-    return f" cd {shlex.quote(last.cwd)} && {shlex.join([*home, last.start.agent, *_arguments(last)])}"
-
-
-def _arguments(last: Conversation) -> list[str]:
-    return launcher(last.start.agent).resume_arguments(last.session, list(last.start.flags or ()))

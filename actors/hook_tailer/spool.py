@@ -1,5 +1,6 @@
 """Reads the hook spool. `talkak.actors.agents.spool` describes its files."""
 
+import contextlib
 import json
 import os
 import time
@@ -9,10 +10,10 @@ from typing import NamedTuple
 
 from talkak.actors.agents import AGENTS
 from talkak.actors.agents.signals import Signal, Start, reader, text_of
-from talkak.actors.agents.spool import LAUNCH_EVENT
+from talkak.actors.agents.spool import LATEST_PREFIX, LAUNCH_EVENT, MAX_EVENT_BYTES, MAX_LATEST_BYTES, TALLY
 from talkak.actors.common.masking import mask_arguments
+from talkak.actors.hook_tailer.processes import masked_endpoint
 
-MAX_EVENT_BYTES = 64 * 2**20
 WRITING_SECONDS = 30  # a file that is still not whole after this long lost its writer
 
 
@@ -38,7 +39,7 @@ class Spool:
         """Oldest first. The clock of files is coarse; within one tick, process ids tell the order."""
         try:
             with os.scandir(self.folder) as entries:
-                found = [Spooled(entry.stat().st_mtime_ns, entry.name) for entry in entries]
+                found = [Spooled(entry.stat().st_mtime_ns, entry.name) for entry in entries if entry.name != TALLY]
         except FileNotFoundError:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             return []
@@ -46,10 +47,10 @@ class Spool:
 
     def read(self, file: Spooled) -> Hook | None:
         """None for a file to drop. Raises `BlockingIOError` for one that is still being written."""
-        at = file.stamp / 1e9
+        at, limit = file.stamp / 1e9, MAX_LATEST_BYTES if file.name.startswith(LATEST_PREFIX) else MAX_EVENT_BYTES
         try:
             with (self.folder / file.name).open("rb") as stream:
-                if os.fstat(stream.fileno()).st_size > MAX_EVENT_BYTES:
+                if os.fstat(stream.fileno()).st_size > limit:
                     return self._skip("too large")
                 header, _, body = stream.read().decode(errors="replace").partition("\n")
             event = json.loads(body)
@@ -65,7 +66,8 @@ class Spool:
             if event["hook_event_name"] != LAUNCH_EVENT:
                 return Hook(pane, project, start, mode == "nested", reader(agent).read_hook(event, at))
             flags = tuple(mask_arguments(event["flags"]))
-            start = Start(agent, start.pid, start.headless, flags, event["cwd"], event["home"])
+            endpoint = masked_endpoint(event["endpoint"]) if "endpoint" in event else None
+            start = Start(agent, start.pid, start.headless, flags, event["cwd"], event["home"], endpoint)
             session, silenced = event["session"], text_of(event, "silenced")
             launched = Signal("launched", at, f"{agent} was launched", session=session, text=silenced, start=start)
             return Hook(pane, project, start, mode == "nested", [launched])
@@ -74,6 +76,15 @@ class Spool:
 
     def remove(self, file: Spooled) -> None:
         (self.folder / file.name).unlink(missing_ok=True)
+
+    def reset_tally(self, read: list[Spooled]) -> None:
+        """Make room for new hooks, once these files have been read."""
+        tally = self.folder / TALLY
+        with contextlib.suppress(FileNotFoundError, ValueError, IndexError):
+            kept = sum(file.name.startswith(LATEST_PREFIX) for file in read)
+            if (dropped := int(tally.read_text().split()[2]) - kept) > 0:
+                self.skipped["dropped as the spool was full"] += dropped
+        tally.unlink(missing_ok=True)
 
     def _skip(self, reason: str) -> Hook | None:
         self.skipped[reason] += 1

@@ -9,6 +9,7 @@ from talkak.actors.agents.spool import spool_folder
 from talkak.actors.common.masking import mask
 from talkak.actors.hook_tailer import journal
 from talkak.actors.hook_tailer.board import Board
+from talkak.actors.hook_tailer.facts import Conversation
 from talkak.actors.hook_tailer.following import Followers
 from talkak.actors.hook_tailer.processes import vendor_home
 from talkak.actors.hook_tailer.spool import Hook, Spool, Spooled
@@ -20,7 +21,7 @@ from talkak.actors.runtime.watcher import Watcher
 from talkak.proto.message import Event
 from talkak.proto.port import Callback
 
-BATCH = 200
+BATCH, MAX_HEADLESS_STARTS = 200, 500
 NEWS_SECONDS = 3  # the states that older signals passed through are history, and are not published
 
 
@@ -33,6 +34,7 @@ class Tailer:
         self.touched: set[str] = set()  # the panes of the pass that has just ended
         self._due = set(board.panes)
         self._told: list[tuple[str, Signal]] = []
+        self._headless_starts: dict[int, Start] = {}  # by process, until a hook names the conversation
         self._chore = Chore(actor, "reading hooks", self._pass)
         watcher = Watcher(actor)
         self.followers = Followers(actor, watcher, self.look, self.tell)
@@ -57,6 +59,7 @@ class Tailer:
             if first:
                 await asyncio.sleep(0)
             self._consume(waiting[first : first + BATCH])
+        self.spool.reset_tally(waiting)
         if self._due or self._board.unsaved:
             self.touched, told, self._due, self._told = self._due, self._told, set(), []
             heard = [(pane, start, signal) for pane in self.touched for start, signal in self._hear(pane)]
@@ -91,6 +94,8 @@ class Tailer:
         signal = _masked(signal)
         if hook.pane not in self._board.panes:
             self._board.enter(hook.pane, hook.project)
+        if hook.start.headless:
+            self._remember_headless(hook, signal)
         run = self._board.panes[hook.pane].run
         own = bool(run and run.start.pid == hook.start.pid)
         # A headless run beside the pane's agent, or inside it, is recorded and no more.
@@ -105,6 +110,16 @@ class Tailer:
         self._due.add(hook.pane)
         self._apply(hook.pane, signal)
         return signal
+
+    def _remember_headless(self, hook: Hook, signal: Signal) -> None:
+        """Its conversation is not the pane's last, and can still be resumed from the record."""
+        starts = self._headless_starts
+        if signal.kind == "launched":
+            starts[hook.start.pid] = hook.start
+            if len(starts) > MAX_HEADLESS_STARTS:
+                del starts[next(iter(starts))]
+        elif signal.kind == "session" and signal.session and (start := starts.pop(hook.start.pid, None)):
+            self._board.conversations.keep(Conversation(start, signal.session, signal.cwd), hook.project, signal.at)
 
     def _apply(self, pane: str, signal: Signal) -> None:
         self._board.apply(pane, signal)

@@ -161,7 +161,8 @@ class Sessions:
 
 def _launch(request: m.TerminalOpen) -> list[str]:
     """The end of a `new-session` command: the environment, and an argv that no shell reads."""
-    env = child_environment(_TERMINAL_VARIABLES | request.env | {"TALKAK_PANE_ID": request.pane})
+    own = {"TALKAK_PANE_ID": request.pane, "TALKAK_FOLDER": request.cwd}
+    env = child_environment(_TERMINAL_VARIABLES | request.env | own)
     hidden = [word for name in _HIDDEN_VARIABLES if name not in env for word in ("-u", name)]
     overwritten_by_tmux = [f"{name}={env[name]}" for name in ("PATH", "SHELL", "TERM") if name in env]
     # `env` would take a program with `=` in its name for a variable.

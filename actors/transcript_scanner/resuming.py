@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from talkak.actors.agents.launching import launcher
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import Refused
 from talkak.proto.messages.record import Resumed, Session
-from talkak.proto.messages.status import StatusList
-from talkak.proto.messages.workspace import PaneNew
+from talkak.proto.messages.status import PaneResumeSession, StatusList
 
 
 async def resume(actor: Actor, session: Session) -> Resumed:
@@ -16,5 +14,5 @@ async def resume(actor: Actor, session: Session) -> Resumed:
     for status in (await actor.call(StatusList())).statuses:
         if status.session == session.session and status.state not in ("shell", "exited"):
             return Resumed(pane=status.pane)
-    command = [session.agent, *launcher(session.agent).resume_arguments(session.session, [])]
-    return Resumed(pane=(await actor.call(PaneNew(project=session.project, cwd=session.cwd, command=command))).id)
+    request = PaneResumeSession(**session.model_dump(include=set(PaneResumeSession.model_fields)))
+    return Resumed(pane=(await actor.call(request)).pane)

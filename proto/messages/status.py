@@ -78,6 +78,19 @@ class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", pati
 
 
 class PaneResume(Request[PaneStatus], route="pane.resume", actor="hook_tailer", patience=90):
-    """Resume the pane's last conversation with its original flags. The reply comes once the agent is up."""
+    """Resume the pane's last conversation with its original flags, endpoint and account, or refuse.
+
+    The reply comes once the agent is up.
+    """
 
     pane: str
+
+
+class PaneResumeSession(Request[PaneStatus], route="pane.resume_session", actor="hook_tailer", patience=100):
+    """As `pane.resume`, for a session of the record and in a new pane. Clients use `record.resume`."""
+
+    agent: str
+    session: str
+    project: str
+    cwd: str
+    transcript: str

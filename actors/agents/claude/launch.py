@@ -3,14 +3,17 @@
 Hooks come in plugins, as `--plugin-dir` adds up where a second `--settings` would replace the user's.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
+from talkak.actors.agents.claude import endpoint
 from talkak.actors.agents.claude.answers import COMMAND_EVENTS, SKILL_EVENT
 from talkak.actors.agents.claude.hiding import HOOK_COMMAND
 from talkak.actors.agents.claude.status_line import with_recorder
 from talkak.actors.agents.launching import (
     MCP_SERVER,
     Call,
+    Choices,
     Hooks,
     Invocation,
     Word,
@@ -43,6 +46,7 @@ _NO_CONVERSATION = "-h --help -v --version --bg --background --cloud --environme
 # These choose or make a conversation or its folder, which must not happen again.
 _ONCE = """-- -c --continue -r --resume --fork-session --session-id --from-pr --teleport -w --worktree --tmux --file
     --init -n --name"""
+_ENDPOINT_FLAGS = ("--settings", "--setting-sources", "--restricted", "--model")
 _APPEND, _APPEND_FILE = "--append-system-prompt", "--append-system-prompt-file"
 
 
@@ -56,6 +60,7 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
     return Invocation(
         headless=bool(given & {"-p", "--print"}),
         flags=[typed for word in words if word.flag and word.flag not in _ONCE.split() for typed in word.typed],
+        endpoint_flags=[typed for word in words if word.flag in _ENDPOINT_FLAGS for typed in word.typed],
         silenced=silencer and f"{silencer} turns hooks off. Start claude without it.",
     )
 
@@ -92,6 +97,15 @@ def arguments(call: Call) -> list[str]:
 
 def resume_arguments(session: str, flags: list[str]) -> list[str]:
     return ["--resume", session, *flags]
+
+
+def endpoint_choices(env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices:
+    return endpoint.choices(env, arguments, cwd)
+
+
+def home_of(transcript: Path) -> str:
+    home = next((folder.parent for folder in transcript.parents[1:] if folder.name == "projects"), None)
+    return "" if home in (None, Path.home() / ".claude") else str(home)
 
 
 def _with_directive(call: Call, directive: Path) -> list[str]:

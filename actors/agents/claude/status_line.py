@@ -10,6 +10,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ Settings = dict[str, Any]
 # Plain shell, so that the user's status line goes on working if Talkak is uninstalled under a running agent.
 _RECORDER = """\
 talkak_input=$(cat) talkak_own={own}
-(umask 077; printf '%s\\n' "$talkak_input" >{prefix}.$$ && mv -f {prefix}.$$ {prefix}.reading) 2>/dev/null
+[ -e {package} ] &&
+  (umask 077; printf '%s\\n' "$talkak_input" >{prefix}.$$ && mv -f {prefix}.$$ {prefix}.reading) 2>/dev/null
 for talkak_file in {files}; do
   if [ "$talkak_file" -nt {prefix}.launch ]; then
     talkak_new=$({resolve} {files} 2>/dev/null) && talkak_own=$talkak_new
@@ -32,17 +34,18 @@ _ANCHORED_RULE = re.compile(r"^((?:Read|Edit|Write|MultiEdit|NotebookEdit|Glob|G
 
 def with_recorder(args: list[str], spool: str, pane: str) -> list[str]:
     """The arguments with our status line. Any fault in the user's own is left for Claude Code to report."""
-    rest, given = _without(args, "--settings")
+    rest, given = without_flag(args, "--settings")
     is_file = given is not None and not given.lstrip().startswith("{")
     try:
         settings = {} if given is None else _read(Path(given)) if is_file else json.loads(given)
         if given and is_file:
             _anchor(settings, Path(os.path.abspath(given)).parent)  # noqa: PTH100
-        files = [] if "statusLine" in settings else _settings_files(rest)
+        files = [] if "statusLine" in settings else settings_files(rest, Path.cwd(), os.environ)
         own = settings.get("statusLine") or _status_line(files)
         prefix = Path(spool, pane)
         command = _RECORDER.format(
             own=shlex.quote(own.get("command", "")),
+            package=shlex.quote(__file__),
             prefix=shlex.quote(str(prefix)),
             files=shlex.join(map(str, files)),
             resolve=shlex.join([sys.executable, "-I", "-S", __file__]),
@@ -58,7 +61,7 @@ def with_recorder(args: list[str], spool: str, pane: str) -> list[str]:
     return ["--settings", str(launch) if is_file else merged, *rest]
 
 
-def _without(args: list[str], flag: str) -> tuple[list[str], str | None]:
+def without_flag(args: list[str], flag: str) -> tuple[list[str], str | None]:
     """The other arguments, and the flag's last value."""
     rest: list[str] = []
     value = None
@@ -75,16 +78,15 @@ def _without(args: list[str], flag: str) -> tuple[list[str], str | None]:
     return rest, value
 
 
-def _settings_files(args: list[str]) -> list[Path]:
+def settings_files(args: list[str], here: Path, env: Mapping[str, str]) -> list[Path]:
     """The one that outranks the others first."""
-    here = Path.cwd()
     files = [
         ("local", _main_checkout(here) / ".claude/settings.local.json"),
         ("local", here / ".claude/settings.local.json"),
         ("project", here / ".claude/settings.json"),
-        ("user", Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute() / "settings.json"),
+        ("user", here / (env.get("CLAUDE_CONFIG_DIR") or f"{env.get('HOME')}/.claude") / "settings.json"),
     ]
-    chosen = "" if "--restricted" in args else _without(args, "--setting-sources")[1]
+    chosen = "" if "--restricted" in args else without_flag(args, "--setting-sources")[1]
     return list(dict.fromkeys(path for source, path in files if chosen is None or source in chosen))
 
 

@@ -7,11 +7,15 @@ its event, its place in the list and its exact definition: change none of these,
 import json
 import os
 import re
+from collections.abc import Mapping
+from pathlib import Path
 
+from talkak.actors.agents.codex import endpoint
 from talkak.actors.agents.codex.settings import read_settings
 from talkak.actors.agents.launching import (
     MCP_SERVER,
     Call,
+    Choices,
     Hooks,
     Invocation,
     Word,
@@ -37,6 +41,7 @@ _SWITCHES = """--all --approve-for-me --cloud --dangerously-bypass-approvals-and
     --version --worktree --yolo"""
 _NO_CONVERSATION = "-h --help -V --version --remote --cloud"
 _ONCE = "-- --all --last --include-non-interactive -i --image --worktree -C --cd"
+_ENDPOINT_FLAGS = ("-c", "--config", "-p", "--profile", "--oss", "--local-provider", "-m", "--model")
 # Codex gives an MCP server only the variables that are named.
 _SERVER_VARIABLES = ["TALKAK_PANE_ID", "TALKAK_PROJECT_ID", "TALKAK_AGENT", "TALKAK_HOME"]
 _SERVER_VARIABLES += ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"]
@@ -51,6 +56,7 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
     return Invocation(
         headless=command in _HEADLESS,
         flags=[typed for word in words if word.flag and word.flag not in _ONCE.split() for typed in word.typed],
+        endpoint_flags=[typed for word in words if word.flag in _ENDPOINT_FLAGS for typed in word.typed],
         session=target if command == "resume" and re.fullmatch(r"[0-9a-f-]{36}", target) else None,
         silenced="`--disable hooks` turns hooks off. Start codex without it." if silenced else "",
     )
@@ -71,7 +77,7 @@ def arguments(call: Call) -> list[str]:
     ours = hook_arguments(call.home, interactive=call.interactive, theirs=words)
     # Codex runs commands with the PATH that the shell's start-up files make, where an agent that it starts would
     # pass the shim by, and with it the gate.
-    if "PATH" not in read_settings(os.environ, words).get("shell_environment_policy", {}).get("set", {}):
+    if "PATH" not in read_settings(os.environ, words, Path.cwd()).get("shell_environment_policy", {}).get("set", {}):
         ours += ["-c", f"shell_environment_policy.set.PATH={_toml(os.environ.get('PATH', os.defpath))}"]
     if call.interactive:
         server = {
@@ -98,6 +104,15 @@ def hook_arguments(home: Home, *, interactive: bool, theirs: list[Word]) -> list
 
 def resume_arguments(session: str, flags: list[str]) -> list[str]:
     return ["resume", session, *flags]
+
+
+def endpoint_choices(env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices:
+    return endpoint.choices(env, _words(arguments), cwd)
+
+
+def home_of(transcript: Path) -> str:
+    home = next((one.parent for one in transcript.parents if one.name in ("sessions", "archived_sessions")), None)
+    return "" if home in (None, Path.home() / ".codex") else str(home)
 
 
 def _hook_event(word: Word) -> str:

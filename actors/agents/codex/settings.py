@@ -11,15 +11,14 @@ from talkak.actors.agents.launching import Word
 Table = dict[str, Any]
 
 
-def read_settings(env: Mapping[str, str], words: list[Word]) -> Table:
+def read_settings(env: Mapping[str, str], words: list[Word], cwd: Path) -> Table:
     """A file that cannot be read counts as empty, and is left for Codex to report."""
-    home = Path(env.get("CODEX_HOME") or Path(env.get("HOME", "/"), ".codex"))
+    home = cwd / (env.get("CODEX_HOME") or Path(env.get("HOME", "/"), ".codex"))
     profiles = [value for word in words if word.flag in ("-p", "--profile") for value in word.values]
     files = [Path("/etc/codex/config.toml")]
     if all(word.flag != "--ignore-user-config" for word in words):
         files += [home / "config.toml", *(home / f"{name}.config.toml" for name in profiles)]
-    here = Path.cwd()
-    folders = [here, *here.parents]
+    folders = [cwd, *cwd.parents]
     top = next((place for place, folder in enumerate(folders) if (folder / ".git").exists()), 0)
     files += [folder / ".codex/config.toml" for folder in folders[top::-1] if folder != Path(env.get("HOME", "/"))]
     settings: Table = {}

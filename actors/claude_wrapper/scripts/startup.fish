@@ -7,6 +7,12 @@ function _talkak_first --on-event fish_preexec
 end
 _talkak_first
 
+# They may also have left the pane's folder, and a task's agent would then work in another checkout.
+if set -q TALKAK_FOLDER
+    test "$PWD" = "$TALKAK_FOLDER"; or builtin cd $TALKAK_FOLDER; or exec false
+    set -e TALKAK_FOLDER
+end
+
 # An alias to a full path, as Claude Code's local installer writes, would pass the shim by.
 for name in @AGENTS@
     if set -l found (functions $name | string match --regex -- "^\s+(\S+/$name""[\"']?)( .*\\\$argv.*)")

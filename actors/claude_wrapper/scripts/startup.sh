@@ -1,6 +1,11 @@
 # For bash and zsh, after the user's own start-up files: the shims stay first on PATH whatever those do.
 _talkak_first() {
     local code=$? rest=":$PATH:" name text word
+    # They may also have left the pane's folder, and a task's agent would then work in another checkout.
+    if [ -n "${TALKAK_FOLDER-}" ]; then
+        [ . -ef "$TALKAK_FOLDER" ] || builtin cd -- "$TALKAK_FOLDER" || exit
+        unset TALKAK_FOLDER
+    fi
     case $PATH in
         "$TALKAK_SHIMS":*) ;;
         *)
