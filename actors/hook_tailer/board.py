@@ -22,7 +22,7 @@ class Board:
         self._unpublished: set[str] = set()
         self._unsaved: set[str] = set()
         self._changed = asyncio.Event()
-        self.conversations = Conversations(actor.store)
+        self.conversations = Conversations(actor)
         for facts in self.panes.values():
             if facts.last and not self.conversations.find(facts.last.session):
                 self._keep_conversation(facts)
@@ -53,7 +53,6 @@ class Board:
         self._unsaved.add(pane)
 
     def forget(self, sessions: set[str]) -> None:
-        self.conversations.erase(sessions)
         for pane, facts in self.panes.items():
             if facts.last and facts.last.session in sessions:
                 self._put(pane, replace(facts, last=None, lost=False))

@@ -1,15 +1,16 @@
 """conversations.sqlite: how each conversation was last started in a pane. It outlives the pane, to resume with."""
 
+import sqlite3
 import time
-from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from talkak.actors.hook_tailer.facts import Conversation
 from talkak.actors.hook_tailer.processes import running_endpoint
-from talkak.actors.runtime.database import open_database
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.erasures import Erased, follow_erasures
 
 FILE_NAME = "conversations.sqlite"
 MIGRATIONS = [
@@ -19,8 +20,9 @@ _JSON = TypeAdapter(Conversation)
 
 
 class Conversations:
-    def __init__(self, folder: Path) -> None:
-        self._database = open_database(folder / FILE_NAME, MIGRATIONS)
+    def __init__(self, actor: Actor) -> None:
+        self._database = open_database(actor.store / FILE_NAME, MIGRATIONS)
+        self._erased = follow_erasures(actor, self._erase)
 
     def find(self, session: str) -> Conversation | None:
         row = self._database.execute("SELECT body FROM conversations WHERE session = ?", (session,)).fetchone()
@@ -34,11 +36,19 @@ class Conversations:
         return conversation
 
     def keep(self, conversation: Conversation, project: str, alive_at: float) -> None:
-        if (start := (conversation := self.completed(conversation)).start).endpoint is None:
+        if conversation.session in self._erased.sessions:
+            return
+        conversation = self.completed(conversation)
+        if (start := conversation.start).endpoint is None:
             conversation = replace(conversation, start=replace(start, endpoint=running_endpoint(start, alive_at)))
         row = (conversation.session, project, time.time(), _JSON.dump_json(conversation))
         self._database.execute("REPLACE INTO conversations VALUES (?, ?, ?, ?)", row)
 
-    def erase(self, sessions: Collection[str]) -> None:
-        self._database.executemany("DELETE FROM conversations WHERE session = ?", [(one,) for one in sessions])
-        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def _erase(self, erased: Erased) -> None:
+        with transaction(self._database):
+            erase_rows(self._database, erased)
+        scrub(self._database)
+
+
+def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
+    erased.delete_from(database, "conversations")

@@ -1,5 +1,5 @@
 """In: the hook spool, each agent's own files, its process and its screen. Out: `pane.state`, `pane.attention`,
-`agent.activity` and `agent.session`. Owns hooks.sqlite and the spool.
+`agent.activity` and `agent.session`. Owns hooks.sqlite, conversations.sqlite and the spool.
 
 A spool file is deleted once what it told is stored, along with a note of the file, so a crash doubles nothing.
 """

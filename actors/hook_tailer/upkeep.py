@@ -1,6 +1,12 @@
 """Repairing and erasing hook_tailer's stores."""
 
+from talkak.actors.hook_tailer import conversations
 from talkak.actors.hook_tailer.store import MIGRATIONS, erase_rows
 from talkak.actors.runtime.upkeep import DatabaseKind, Upkeep
 
-UPKEEP = Upkeep([DatabaseKind("hooks.sqlite", MIGRATIONS, erase_rows)])
+UPKEEP = Upkeep(
+    [
+        DatabaseKind("hooks.sqlite", MIGRATIONS, erase_rows),
+        DatabaseKind(conversations.FILE_NAME, conversations.MIGRATIONS, conversations.erase_rows),
+    ]
+)

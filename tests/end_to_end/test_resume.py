@@ -87,7 +87,7 @@ def test_an_alias_with_an_endpoint_and_a_key(talkak, gateway, bashrc):
     talkak.call(PaneClose(pane=agent.pane))
     assert holding(gateway.url) and not holding("quince")
     talkak.run("forget", session)
-    eventually(lambda: not holding(gateway.url), lambda: holding(gateway.url))
+    assert holding(gateway.url) == []
 
 
 def test_a_headless_run_with_a_second_home_and_a_provider_in_its_flags(talkak, codex_gateway, tmp_path):
