@@ -40,13 +40,18 @@ def restore_endpoint(
     """`env` brought as near to `wanted` as can be, and the names of what still differs."""
     env = {**env, **{name: value[1:] for name, value in wanted.items() if value.startswith("=")}}
     while True:
-        names, settings = launcher(agent).endpoint_choices(env, arguments, cwd)
+        names = launcher(agent).endpoint_choices(env, arguments, cwd).variables
         # One at a time, as a cloud's variables matter only while its switch is set.
         if not (extra := next((name for name in names if name not in wanted), None)):
-            break
+            return env, differences(agent, wanted, env, arguments, cwd)
         del env[extra]
+
+
+def differences(agent: str, wanted: Endpoint, env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[str]:
+    """The names of the variables and settings in which such a start would not be as `wanted`."""
+    names, settings = launcher(agent).endpoint_choices(env, arguments, cwd)
     now = {name: env[name] for name in names} | {_setting(name): _as_text(value) for name, value in settings.items()}
-    return env, sorted(name for name in wanted.keys() | now.keys() if not _is_same(wanted.get(name), now.get(name)))
+    return sorted(name for name in wanted.keys() | now.keys() if not _is_same(wanted.get(name), now.get(name)))
 
 
 def _is_same(stored: str | None, value: str | None) -> bool:

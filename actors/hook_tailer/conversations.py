@@ -6,16 +6,20 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter
 
+from talkak.actors.agents.endpoint import differences
 from talkak.actors.hook_tailer.facts import Conversation
 from talkak.actors.hook_tailer.processes import running_endpoint
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import open_database, scrub, transaction
 from talkak.actors.runtime.erasures import Erased, follow_erasures
+from talkak.proto.environment import child_environment
+from talkak.proto.messages.activity import EndpointCompare, EndpointDifferences
 
 FILE_NAME = "conversations.sqlite"
 MIGRATIONS = [
     "CREATE TABLE conversations (session TEXT PRIMARY KEY, project TEXT NOT NULL, at REAL NOT NULL, body BLOB NOT NULL)"
 ]
+_NOT_THE_SERVER = ("_MODEL", "_BETAS")
 _JSON = TypeAdapter(Conversation)
 
 
@@ -23,6 +27,8 @@ class Conversations:
     def __init__(self, actor: Actor) -> None:
         self._database = open_database(actor.store / FILE_NAME, MIGRATIONS)
         self._erased = follow_erasures(actor, self._erase)
+        self._neutral_folder = actor.home.runtime  # no project's settings apply there
+        actor.serve(EndpointCompare, self._compare)
 
     def find(self, session: str) -> Conversation | None:
         row = self._database.execute("SELECT body FROM conversations WHERE session = ?", (session,)).fetchone()
@@ -43,6 +49,12 @@ class Conversations:
             conversation = replace(conversation, start=replace(start, endpoint=running_endpoint(start, alive_at)))
         row = (conversation.session, project, time.time(), _JSON.dump_json(conversation))
         self._database.execute("REPLACE INTO conversations VALUES (?, ?, ?, ?)", row)
+
+    def _compare(self, request: EndpointCompare) -> EndpointDifferences:
+        if not (known := self.find(request.session)) or (endpoint := known.start.endpoint) is None:
+            return EndpointDifferences(names=[])
+        names = differences(known.start.agent, endpoint, child_environment(), [], self._neutral_folder)
+        return EndpointDifferences(names=[name for name in names if not name.endswith(_NOT_THE_SERVER)])
 
     def _erase(self, erased: Erased) -> None:
         with transaction(self._database):

@@ -6,8 +6,9 @@ from talkak.actors.runtime.actor import Actor
 from talkak.actors.summary_runner.content import Malformed, card_content
 from talkak.actors.summary_runner.digest import Digest
 from talkak.actors.summary_runner.jobs import Jobs
-from talkak.proto.errors import NotFound, TalkakError
+from talkak.proto.errors import NotFound, Refused, TalkakError
 from talkak.proto.message import new_id
+from talkak.proto.messages.activity import EndpointCompare
 from talkak.proto.messages.cards import Card
 from talkak.proto.messages.record import ConversationGet, EntryKind, Session, SessionList
 from talkak.proto.messages.status import StatusList
@@ -24,6 +25,11 @@ _KINDS: list[EntryKind] = ["prompt", "reply", "command", "edit"]
 
 async def summarize(actor: Actor, jobs: Jobs, target: str, is_pane: bool) -> Card:
     session, log = await _digest(actor, await _session_of(actor, target) if is_pane else target)
+    if different := ", ".join((await actor.call(EndpointCompare(session=session.session))).names):
+        raise Refused(
+            f"Not sent: this session used another endpoint or account than a summary would ({different}). "
+            "Ask its own agent for one."
+        )
     answer = await jobs.ask(INSTRUCTIONS, f"<log>\n{log}\n</log>")
     try:
         content = card_content(answer)

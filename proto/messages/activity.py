@@ -77,6 +77,16 @@ class PaneSessions(Model):
     sessions: list[PaneSession]
 
 
+class EndpointDifferences(Model):
+    names: list[str] = Field(description="Of variables and settings. Empty too if the session's endpoint is unknown.")
+
+
+class EndpointCompare(Request[EndpointDifferences], route="agent.compare_endpoint", actor="hook_tailer"):
+    """How a session's endpoint and account differ from those of its agent as Talkak itself would start it."""
+
+    session: str
+
+
 class PaneSessionList(Request[PaneSessions], route="agent.sessions", actor="hook_tailer"):
     """Every conversation that ran in a pane, also while Talkak was down, oldest first."""
 

@@ -135,7 +135,7 @@ def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed_and_forgotten(t
     with open_window(talkak) as window:
         window.desk.run("reader.open", session=hit.session)
         window.click("Resume in a pane")
-        resumed = window.until(lambda: window.desk.pane).id
+        resumed = window.until(lambda: window.desk.pages.current is None and window.desk.pane).id
         window.until(lambda: resumed in window.desk.statuses and window.desk.statuses[resumed].session)
         window.press("Mod+R")
         window.until(lambda: any(page.stream.following for page in window.find(ReaderPage)))

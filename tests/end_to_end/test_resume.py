@@ -79,6 +79,7 @@ def test_an_alias_with_an_endpoint_and_a_key(talkak, gateway, bashrc):
     talkak.wait_for_text(agent.pane, "code=0")
     assert talkak.json("resume", session)["pane"] == agent.pane
     goes_on(agent, gateway)
+    assert "ANTHROPIC_BASE_URL" in talkak.fails("summarize", session)
     assert talkak.claude_model.requests == []
 
     def holding(text):
