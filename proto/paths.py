@@ -44,6 +44,11 @@ class Home(NamedTuple):
         return self.data.with_name("worktrees")
 
     @property
+    def trash(self) -> Path:
+        """What removed tasks held that git does not."""
+        return self.data.with_name("trash")
+
+    @property
     def events_address(self) -> str:
         """Where anyone subscribes."""
         return self.address("events")

@@ -10,7 +10,18 @@ _DEPENDENCIES = {"node_modules", "venv", "vendor", "target", "build", "dist", "_
 
 
 def checkout_of(path: Path) -> Path | None:
-    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+    nearest = next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+    return None if nearest is None or borrows_repo(nearest) else nearest
+
+
+def borrows_repo(checkout: Path) -> bool:
+    """Whether its `.git` leads to the repo of another checkout, whose files git would then show as this one's."""
+    try:
+        own = Path(os.path.realpath(own_dir(checkout)))
+        marker = own if own.name == ".git" else own / (own / "gitdir").read_text().strip()
+        return not marker.parent.samefile(checkout)
+    except (OSError, ValueError):  # a git folder that names no checkout, as a submodule's, or one that has moved
+        return False
 
 
 def own_dir(checkout: Path) -> Path:
@@ -31,7 +42,7 @@ def common_dir(checkout: Path) -> Path | None:
 
 
 def checkouts_under(folder: Path, depth: int = NESTING) -> Iterator[Path]:
-    if os.path.lexists(folder / ".git"):
+    if os.path.lexists(folder / ".git") and not borrows_repo(folder):
         yield folder
     if depth:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
@@ -43,7 +54,9 @@ def checkouts_under(folder: Path, depth: int = NESTING) -> Iterator[Path]:
 
 def no_climbing(checkout: Path | str) -> dict[str, str]:
     """Variables that keep git from taking a repo further up, outside the grant, for a broken one here."""
-    return {"GIT_CEILING_DIRECTORIES": str(Path(checkout).parent)}
+    above = str(Path(checkout).parent)
+    # The ceiling is a list, with no way to escape its separator.
+    return {"GIT_DIR": str(Path(checkout, ".git"))} if os.pathsep in above else {"GIT_CEILING_DIRECTORIES": above}
 
 
 def shallow_boundary(common: Path) -> list[str]:

@@ -1,9 +1,9 @@
-"""Runs git so that a repo's own configuration starts no program and nothing is fetched."""
+"""Runs git passively: a repo's own configuration starts no program, and nothing is fetched."""
 
 import asyncio
 import os
 import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from talkak.proto.environment import child_environment
@@ -26,6 +26,8 @@ _VARIABLES = {
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
+# They say where the user's own settings are, such as the list of files to ignore everywhere.
+_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 # Diff drivers are switched off per command: pass these to log, diff and show, and --no-textconv to blame.
 NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
 
@@ -39,7 +41,7 @@ def git_command(folder: Path | str, *arguments: str) -> list[str]:
 
 
 def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    inherited = {name: value for name, value in os.environ.items() if name in _INHERITED or not name.startswith("GIT_")}
     return child_environment(_VARIABLES | dict(extra or {}), inherited)
 
 
@@ -50,6 +52,7 @@ async def git(
     ok: Collection[int] = (0,),
     env: Mapping[str, str] | None = None,
     seconds: float = 60,
+    errors: str = "replace",
 ) -> str:
     """Return standard output, or raise `GitFailed` with git's own words.
 
@@ -70,4 +73,13 @@ async def git(
         raise TimedOut(f"git took more than {seconds:g} s in {folder}.") from None
     if done.returncode not in ok:
         raise GitFailed(f"git: {' '.join(done.stderr.decode(errors='replace').split())[:400]}")
-    return done.stdout.decode(errors="replace")
+    return done.stdout.decode(errors=errors)
+
+
+async def git_fields(folder: Path | str, *arguments: str, env: Mapping[str, str] | None = None) -> list[str]:
+    """The output of a command that was given -z. A file name that is not UTF-8 still names its file."""
+    return (await git(folder, *arguments, env=env, seconds=500, errors="surrogateescape")).split("\0")[:-1]
+
+
+def nul_separated(fields: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{field}\0" for field in fields))

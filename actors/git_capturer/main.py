@@ -85,6 +85,11 @@ class Capturer:
         wanted = {(project, checkout, common) for (project, common), checkout in checkouts.items()}
         for key in self._repos.keys() - wanted:
             self._repos.pop(key).close()
+            # WORKAROUND: watchdog ends a folder's watch for all who share it, as two projects in one repo do.
+            for (_, _, common), sharing in self._repos.items():
+                if common == key[2]:
+                    sharing.stop_watching()
+                    sharing.chore.wake()
         for key in wanted - self._repos.keys():
             self._repos[key] = Repo(self._actor, self._watcher, *key, siblings=self._siblings)
             self._repos[key].chore.wake()

@@ -44,6 +44,10 @@ class Repo:
 
     def close(self) -> None:
         self._closed = True
+        self.stop_watching()
+
+    def stop_watching(self) -> None:
+        """Until it is next woken."""
         while self._watches:
             self._watches.popitem()[1]()
 

@@ -5,9 +5,10 @@ import itertools
 import unicodedata
 from pathlib import PurePath
 
+from talkak.actors.common.masking import mask, mask_arguments
 from talkak.actors.workspace import layout
 from talkak.proto.errors import Invalid, Refused
-from talkak.proto.messages.workspace import RECOVERED, Pane, PaneMove, Project, Side, Workspace, panes_in
+from talkak.proto.messages.workspace import RECOVERED, Pane, PaneMove, Project, Side, Workspace, Worktree, panes_in
 
 MAX_PANES = 500
 
@@ -25,7 +26,8 @@ def with_pane(workspace: Workspace, pane: Pane, **changes: object) -> Workspace:
 def add_project(workspace: Workspace, folder: str, name: str) -> Workspace:
     # The id comes from the folder, so that adding it again finds the record and the graph that it had.
     identifier = hashlib.sha256(folder.encode()).hexdigest()[:8]
-    base, taken = unicodedata.normalize("NFC", PurePath(folder).name or folder), {p.name for p in workspace.projects}
+    base = mask(unicodedata.normalize("NFC", PurePath(folder).name or folder))
+    taken = {project.name for project in workspace.projects}
     candidates = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
     project = Project(id=identifier, name=next(c for c in candidates if c not in taken), folders=[folder])
     grown = workspace.model_copy(update={"projects": [*workspace.projects, project]})
@@ -33,7 +35,7 @@ def add_project(workspace: Workspace, folder: str, name: str) -> Workspace:
 
 
 def rename_project(workspace: Workspace, project: Project, name: str) -> Workspace:
-    name = unicodedata.normalize("NFC", name)
+    name = mask(unicodedata.normalize("NFC", name))
     if not name:
         raise Invalid("A project needs a name. Give one.")
     if any(name in (other.name, other.id) for other in workspace.projects if other.id != project.id):
@@ -48,6 +50,27 @@ def move_project(workspace: Workspace, project: Project, index: int) -> Workspac
 
 def remove_project(workspace: Workspace, project_id: str) -> Workspace:
     return workspace.model_copy(update={"projects": [p for p in workspace.projects if p.id != project_id]})
+
+
+def add_worktree(workspace: Workspace, project_id: str, worktree: Worktree) -> Workspace:
+    """It replaces any record of the same folder, in whichever project."""
+    workspace = remove_worktree(workspace, worktree)
+    project = workspace.project(project_id)
+    return with_project(workspace, project, worktrees=[*project.worktrees, worktree])
+
+
+def remove_worktree(workspace: Workspace, worktree: Worktree) -> Workspace:
+    for project in workspace.projects:
+        workspace = with_project(
+            workspace, project, worktrees=[w for w in project.worktrees if w.path != worktree.path]
+        )
+    return workspace
+
+
+def mask_names(workspace: Workspace) -> Workspace:
+    projects = [project.model_copy(update={"name": mask(project.name)}) for project in workspace.projects]
+    panes = [p.model_copy(update={"name": mask(p.name), "command": mask_arguments(p.command)}) for p in workspace.panes]
+    return Workspace(projects=projects, panes=panes)
 
 
 def add_pane(workspace: Workspace, pane: Pane, beside: str | None = None, side: Side | None = None) -> Workspace:

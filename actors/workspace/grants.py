@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from talkak.actors.common.checkouts import own_dir
+from talkak.actors.common.checkouts import borrows_repo, own_dir
 from talkak.proto.errors import Invalid, NotFound
 from talkak.proto.messages.workspace import Grant, Workspace
 
@@ -41,13 +41,22 @@ def owners(granted: Sequence[Grant], paths: Sequence[str]) -> list[str | None]:
     return [owner(path) for path in paths]
 
 
+def granted_parts(granted: Sequence[Grant], root: Path, folder: Path | str) -> tuple[str, ...]:
+    """What may be read of the checkout at `root`, for someone in `folder`: ".", some of its folders, or nothing."""
+    project, whole = owners(granted, [str(folder), str(root)])
+    if project and whole:
+        return (".",)
+    own, top = (Path(grant.folder) for grant in granted if grant.project == project), _comparable(str(root))
+    return tuple(str(Path(*p.parts[len(top.parts) :])) for p in own if _comparable(str(p)).is_relative_to(top))
+
+
 def _comparable(path: str) -> Path:
     # macOS and the agents disagree on how Hangul and accents in a path are composed.
     return Path(unicodedata.normalize("NFC", path))
 
 
 def _linked_worktrees(checkout: Path) -> Iterator[str]:
-    for entry in checkout.glob(".git/worktrees/*"):
+    for entry in () if borrows_repo(checkout) else checkout.glob(".git/worktrees/*"):
         with contextlib.suppress(OSError, ValueError):
             marker = entry / (entry / "gitdir").read_text().strip()
             # Only if the worktree points back: a repo's files alone must not widen a grant.

@@ -13,6 +13,7 @@ from talkak.actors.workspace.store import Store
 from talkak.actors.workspace.tasks.branches import BranchWatch
 from talkak.actors.workspace.tasks.collisions import CollisionWatch
 from talkak.actors.workspace.tasks.lifecycle import Lifecycle
+from talkak.actors.workspace.tasks.rediscovery import lost_folders
 from talkak.actors.workspace.tasks.reviewing import Reviews
 from talkak.proto.messages import tasks
 from talkak.proto.messages import workspace as m
@@ -22,7 +23,7 @@ from talkak.proto.messages.terminal import TerminalsChanged
 def start(actor: Actor) -> None:
     store = Store(actor)
     panes = Panes(actor, store)
-    projects = Projects(store, panes)
+    projects = Projects(actor.home, store, panes)
 
     actor.serve(m.WorkspaceGet, lambda _: store.current)
     actor.serve(m.GrantList, lambda _: m.Grants(grants=grants(store.current)))
@@ -42,14 +43,16 @@ def start(actor: Actor) -> None:
     collisions = CollisionWatch(actor, store)
     lifecycle, reviews = Lifecycle(actor, store, panes, collisions.look_again), Reviews(actor, store, panes)
     actor.serve(tasks.TaskNew, lifecycle.new)
-    actor.serve(tasks.TaskList, lifecycle.list)
+    actor.serve(tasks.TaskList, lifecycle.list_tasks)
     actor.serve(tasks.TaskMerge, lifecycle.merge)
     actor.serve(tasks.TaskRemove, lifecycle.remove)
     actor.serve(tasks.ReviewGet, reviews.get)
     actor.serve(tasks.ReviewComment, reviews.comment)
     actor.serve(tasks.CollisionList, collisions.list)
-    actor.serve(tasks.BranchList, BranchWatch(actor).list)
+    actor.serve(tasks.BranchList, BranchWatch(actor, store).list)
     actor.on_check(lambda: stray_settings(actor.home, store.current))
+    actor.on_check(lambda: lost_folders(actor.home, store.current))
+    actor.on_check(lifecycle.check)
     Warden(actor, ["bus"])
 
     # A session lost while Talkak runs stays in sight as `exited`; one lost in a reboot comes back at the start.

@@ -1,22 +1,26 @@
 """Keeps the panes on record and the sessions on the tmux server the same set."""
 
 import asyncio
+import contextlib
 import logging
 import time
+from collections.abc import Collection
 from pathlib import Path
 
-from talkak.actors.common.git import git
-from talkak.actors.common.masking import MASK, mask_arguments
+from talkak.actors.common.masking import MASK, mask, mask_arguments
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.exits import lives
 from talkak.actors.workspace import edits
-from talkak.actors.workspace.grants import existing_folder
+from talkak.actors.workspace.grants import existing_folder, grants
 from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.proto.errors import Invalid, Refused, TalkakError
 from talkak.proto.message import Done
 from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.terminal import TerminalClose, TerminalList, TerminalOpen
-from talkak.proto.messages.workspace import RECOVERED, Pane, PaneClose, PaneNew, PaneReopen
+from talkak.proto.messages.workspace import RECOVERED, Pane, PaneClose, PaneNew, PaneReopen, Workspace
 
+ENDING_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
@@ -36,13 +40,13 @@ class Panes:
             project = self._store.current.project(request.project)
             cwd = request.cwd or (await self.folder_of(request.beside) if request.beside else _first(project.folders))
             cwd = existing_folder(cwd)
-            start_commit = await _head(cwd)
+            start_commit = await _head(cwd, self._store.current)
             inside = (tree.name for tree in project.worktrees if Path(cwd).is_relative_to(tree.path))
             pane = Pane(
                 id=request.id,
                 project=project.id,
                 cwd=cwd,
-                name=request.name,
+                name=mask(request.name),
                 command=mask_arguments(request.command),  # it may hold an agent's first prompt
                 worktree=next(inside, None),
                 start_commit=start_commit,
@@ -72,6 +76,23 @@ class Panes:
             self._store.commit(edits.remove_pane(self._store.current, self._store.current.pane(request.pane)))
         return Done()
 
+    async def close_and_wait(self, panes: Collection[str]) -> None:
+        """Close them, and give their programs a moment to write what they write as they end."""
+        import psutil
+
+        now, pids = time.time(), []
+        for terminal in (await self._actor.call(TerminalList())).terminals:
+            if terminal.pane in panes and not terminal.ended:
+                with contextlib.suppress(psutil.Error):
+                    pids += [
+                        terminal.pid,
+                        *(child.pid for child in psutil.Process(terminal.pid).children(recursive=True)),
+                    ]
+        for pane in panes:
+            await self.close(PaneClose(pane=pane))
+        while time.time() < now + ENDING_SECONDS and any(lives(pid, now) for pid in pids):
+            await asyncio.sleep(0.02)
+
     async def reconcile(self, *, reopen: bool) -> None:
         """Adopt sessions that nothing lists. With `reopen`, give a shell to each pane that has lost its session.
 
@@ -98,10 +119,11 @@ class Panes:
         await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=launch.env, revive=revive))
 
 
-async def _head(folder: str) -> str | None:
+async def _head(folder: str, workspace: Workspace) -> str | None:
     try:
-        return (await git(folder, "rev-parse", "--verify", "HEAD")).strip()
-    except TalkakError:  # no repo, no commit, or no git: a pane needs none of them
+        checkout = await Checkout.granted(folder, grants(workspace))
+        return await checkout.commit() if checkout else None
+    except TalkakError:  # a pane needs neither git nor a sound repo
         return None
 
 

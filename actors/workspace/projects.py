@@ -3,10 +3,12 @@
 import contextlib
 from collections.abc import Iterator
 
+from talkak.actors.common.masking import mask
 from talkak.actors.workspace import edits, layout
 from talkak.actors.workspace.grants import existing_folder
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.tasks.rediscovery import rediscover
 from talkak.proto import config
 from talkak.proto.errors import Invalid, Refused
 from talkak.proto.message import Done
@@ -17,10 +19,10 @@ from talkak.proto.paths import Home
 
 
 class Projects:
-    def __init__(self, store: Store, panes: Panes) -> None:
-        self._store, self._panes = store, panes
+    def __init__(self, home: Home, store: Store, panes: Panes) -> None:
+        self._home, self._store, self._panes = home, store, panes
 
-    def add(self, request: m.ProjectAdd) -> m.Project:
+    async def add(self, request: m.ProjectAdd) -> m.Project:
         now, folder = self._store.current, existing_folder(request.folder)
         owner = next((project for project in now.projects if folder in project.folders), None)
         if request.project:
@@ -34,6 +36,7 @@ class Projects:
             )
         elif not owner:
             self._store.commit(edits.add_project(now, folder, request.name))
+        await rediscover(self._home, self._store)
         return next(project for project in self._store.current.projects if folder in project.folders)
 
     def rename(self, request: m.ProjectRename) -> m.Project:
@@ -57,7 +60,7 @@ class Projects:
 
     def rename_pane(self, request: m.PaneRename) -> m.Pane:
         now = self._store.current
-        self._store.commit(edits.with_pane(now, now.pane(request.pane), name=request.name))
+        self._store.commit(edits.with_pane(now, now.pane(request.pane), name=mask(request.name)))
         return self._store.current.pane(request.pane)
 
     def move_pane(self, request: m.PaneMove) -> Done:

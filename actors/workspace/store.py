@@ -4,7 +4,7 @@ import logging
 
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.document import Document
-from talkak.actors.workspace.edits import repair
+from talkak.actors.workspace.edits import mask_names, repair
 from talkak.proto.messages.workspace import Workspace, WorkspaceChanged
 
 FORMAT = 1
@@ -16,9 +16,10 @@ class Store:
         self._actor = actor
         self._document = Document(actor.store / "workspace.json", Workspace, FORMAT)
         stored = self._document.load() or Workspace()
-        self.current = repair(stored)
-        if self.current != stored:
+        if (repaired := repair(stored)) != stored:
             log.warning("The stored layout was inconsistent and has been repaired")
+        self.current = mask_names(repaired)  # the rules may know a secret now that they did not know then
+        if self.current != stored:
             self._document.save(self.current)
 
     def commit(self, workspace: Workspace) -> None:

@@ -45,23 +45,33 @@ class Merge(Model):
     handed_to: str | None = Field(default=None, description="The pane whose agent was asked to resolve them.")
 
 
-class TaskMerge(Request[Merge], route="task.merge", actor="workspace", patience=600):
-    """Merge a task's work, committed or not, into its base. A conflict changes nothing."""
+class TaskMerge(Request[Merge], route="task.merge", actor="workspace", patience=7200):
+    """Merge a task's work, committed or not, into its base, with the user's hooks. It finishes or changes nothing."""
 
     task: str = Field(description="Its name, or one of its panes.")
     project: str | None = None
     hand_over: bool = Field(default=False, description="On a conflict, ask the task's agent to resolve it.")
 
 
+class Trashed(Model):
+    folder: str = Field(description="It holds them at the paths that they had in the worktree.")
+    paths: list[str] = Field(description="The first 100 files, folders and repos.")
+    count: int
+    size: int = Field(description="In bytes.")
+    until: float = Field(description="When the folder is deleted.")
+
+
 class Removal(Model):
     task: str
     saved_as: str | None = Field(description="The ref that holds work which the base lacks.")
+    also_saved: list[str] = Field(default=[], description="Refs to other commits that only the worktree led to.")
+    trashed: Trashed | None = Field(default=None, description="Files and repos that git does not hold.")
     branch_kept: bool
     advice: str = Field(description="What became of the work, and how to get it back.")
 
 
 class TaskRemove(Request[Removal], route="task.remove", actor="workspace", patience=600):
-    """Remove a task's worktree. Work that is not merged is saved under a ref first, and its branch is kept."""
+    """Remove a task's worktree. Work that is not merged is saved under a ref first, and other files in the trash."""
 
     task: str = Field(description="Its name, or one of its panes.")
     project: str | None = None
@@ -85,6 +95,7 @@ class Review(Model):
     pane: str
     project: str
     root: str
+    only: list[str] = Field(default=[], description="If the checkout begins above the grant: the folders compared.")
     branch: str | None
     task: str | None
     base: str = Field(description="In words.")
@@ -140,4 +151,4 @@ class BranchesChanged(Event, Branches, topic="branch.changed", actor="workspace"
 
 
 class BranchList(Request[Branches], route="branch.list", actor="workspace"):
-    """The branch of each pane that is in a git checkout now."""
+    """The branch of each pane that is in a granted git checkout now."""

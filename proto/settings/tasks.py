@@ -9,3 +9,9 @@ class TaskSettings(Section):
     per_project = True
 
     setup: str = Field(default="", description="A shell command that runs in each new worktree, before the agent.")
+    trash_days: float = Field(
+        default=30, gt=0, le=36_500, description="How long the trash keeps a removed task's files."
+    )
+    trash_gb: float = Field(
+        default=5, ge=0, le=1e6, description="The trash's size. A removal that would pass it is refused."
+    )

@@ -4,7 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from talkak.actors.common.checkouts import no_climbing
+from talkak.actors.common.checkouts import borrows_repo, no_climbing
 from talkak.actors.common.git import NO_DRIVERS, git
 from talkak.actors.common.masking import mask
 from talkak.actors.graph_writer.places import Places
@@ -26,15 +26,20 @@ async def of_node(actor: Actor, places: Places, node: Node) -> Exhibit:
         file = evidence.file if os.path.lexists(evidence.file) else str(places.locate(evidence.path))
         return await of_file(actor, node.project, file)
     if evidence.repo and evidence.commit:
+        await _refuse_ungranted(actor, node.project, evidence.repo)
         return await _of_commit(evidence.repo, evidence.commit)
     vouched = evidence.source == "user"
     return Exhibit(kind="text", title="No evidence", text="Your word." if vouched else node.reason or "None was cited.")
 
 
 async def of_file(actor: Actor, project: str, path: str) -> Exhibit:
+    await _refuse_ungranted(actor, project, path)
+    return await asyncio.to_thread(_read, Path(path))
+
+
+async def _refuse_ungranted(actor: Actor, project: str, path: str) -> None:
     if (await actor.call(GrantFind(paths=[path]))).projects != [project]:
         raise Refused(f"{path} is outside the folders of this project. Grant its folder to see it.")
-    return await asyncio.to_thread(_read, Path(path))
 
 
 def _read(path: Path) -> Exhibit:
@@ -50,6 +55,8 @@ def _read(path: Path) -> Exhibit:
 
 
 async def _of_commit(repo: str, commit: str) -> Exhibit:
+    if borrows_repo(Path(repo)):
+        raise Refused(f"The .git in {repo} leads to the repo of another folder. Grant that folder to see its commits.")
     sizes = await git(repo, *_SHOW, "--format=", "--shortstat", commit, "--", env=no_climbing(repo))
     small = sum(int(word) for word in sizes.split() if word.isdigit()) <= MAX_DIFFED_LINES
     form = ("--stat=100", "--stat-count=200", *(["--patch"] if small else []))

@@ -4,8 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from talkak.actors.common.git import GitFailed
+from talkak.actors.common.masking import mask
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
+from talkak.actors.workspace.grants import grants, owners
+from talkak.actors.workspace.store import Store
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.proto.messages.tasks import Branches, BranchesChanged, BranchList
 from talkak.proto.messages.terminal import TerminalList
@@ -16,8 +19,8 @@ if TYPE_CHECKING:
 
 
 class BranchWatch:
-    def __init__(self, actor: Actor) -> None:
-        self._actor = actor
+    def __init__(self, actor: Actor, store: Store) -> None:
+        self._actor, self._store = actor, store
         self._current: dict[str, str] = {}
         self._by_folder: dict[str, tuple[Checkout, str]] = {}
         self._watcher: Watcher | None = None
@@ -30,12 +33,17 @@ class BranchWatch:
 
     async def _refresh(self) -> None:
         folders = {terminal.pane: terminal.cwd for terminal in (await self._actor.call(TerminalList())).terminals}
-        known = self._by_folder = {f: found for f, found in self._by_folder.items() if f in folders.values()}
+        granted = grants(self._store.current)
+        known = self._by_folder = {
+            folder: (checkout, branch)
+            for folder, (checkout, branch) in self._by_folder.items()
+            if folder in folders.values() and owners(granted, [str(checkout.root)]) != [None]
+        }
         for folder in set(filter(None, folders.values())) - known.keys():
-            if checkout := await Checkout.around(folder):
+            if (checkout := await Checkout.granted(folder, granted)) and checkout.whole:
                 self._watch(checkout.git_dir)
                 try:
-                    known[folder] = checkout, await checkout.branch() or (await checkout.commit() or "")[:7]
+                    known[folder] = checkout, mask(await checkout.branch() or (await checkout.commit() or "")[:7])
                 except GitFailed:
                     continue
         for git_dir in self._watches.keys() - {checkout.git_dir for checkout, _ in known.values()}:
@@ -50,9 +58,11 @@ class BranchWatch:
 
         self._watcher = self._watcher or Watcher(self._actor)
         if git_dir not in self._watches:
-            self._watches[git_dir] = self._watcher.watch(git_dir, lambda paths: self._changed(git_dir, paths))
+            # With reftable, the file HEAD never changes.
+            file = git_dir / ("reftable/tables.list" if (git_dir / "reftable").is_dir() else "HEAD")
+            self._watches[git_dir] = self._watcher.watch(file.parent, lambda paths: self._changed(git_dir, file, paths))
 
-    def _changed(self, git_dir: Path, paths: set[Path]) -> None:
-        if paths & {git_dir, git_dir / "HEAD"}:
+    def _changed(self, git_dir: Path, file: Path, paths: set[Path]) -> None:
+        if paths & {file.parent, file}:
             self._by_folder = {f: found for f, found in self._by_folder.items() if found[0].git_dir != git_dir}
             self._look.wake()

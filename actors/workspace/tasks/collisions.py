@@ -11,6 +11,7 @@ from pathlib import Path
 from talkak.actors.common.git import GitFailed
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
+from talkak.actors.workspace.grants import grants
 from talkak.actors.workspace.store import Store
 from talkak.actors.workspace.tasks import trial_merge
 from talkak.actors.workspace.tasks.changes import changed_paths
@@ -120,7 +121,8 @@ class CollisionWatch:
         request = ActivityList(pane=pane, session=agent.session, kinds=["edit"], after=agent.cursor, limit=PAGE)
         edits = (await self._actor.call(request)).activities
         files = {Path(edit.cwd, path).resolve() for edit in edits for path in edit.paths}
-        checkouts = {folder: await Checkout.around(folder) for folder in {file.parent for file in files}}
+        granted = grants(self._store.current) if files else []
+        checkouts = {folder: await Checkout.granted(folder, granted) for folder in {file.parent for file in files}}
         for file in files:
             if (checkout := checkouts[file.parent]) and file.is_relative_to(checkout.root):
                 agent.edited.add((checkout, str(file.relative_to(checkout.root))))
@@ -131,7 +133,7 @@ class CollisionWatch:
         now = self._store.current
         folders = [Path(pane.cwd) for pane in now.panes if pane.id == pane_id and pane.worktree]
         for worktree in (worktree for project in now.projects for worktree in project.worktrees):
-            if folders and folders[0].is_relative_to(worktree.path) and (found := await Checkout.around(worktree.path)):
+            if folders and folders[0].is_relative_to(worktree.path) and (found := await Checkout.at(worktree.path)):
                 return found, worktree.base
         return None
 

@@ -5,19 +5,22 @@ import contextlib
 import shutil
 from pathlib import Path
 
-from talkak.actors.common.git import GitFailed, git
+from talkak.actors.common.checkouts import own_dir
+from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
+from talkak.actors.common.masking import mask
 from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.notes import TaskNote, write_note
+from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.proto.errors import Invalid, Refused
 from talkak.proto.messages.workspace import Project, Worktree
 
 INCLUDE_FILE = ".worktreeinclude"
-# The user asked for this checkout, so a partial clone may fetch what it lacks.
-MAY_FETCH = {"GIT_NO_LAZY_FETCH": "0", "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
-CHECKOUT_SECONDS = 500
 
 
 async def plan(source: Checkout, project: Project, name: str, home: Path) -> Worktree:
     """Raise for whatever would stop the task, before anything is made."""
+    if mask(name) != name:
+        raise Invalid("That name seems to hold a secret, and would be stored as a branch and a folder. Choose another.")
     head, branch, valid, branches = await asyncio.gather(
         source.commit(),
         source.branch(),
@@ -26,23 +29,30 @@ async def plan(source: Checkout, project: Project, name: str, home: Path) -> Wor
     )
     if head is None:
         raise Refused(f"{source.root} has no commit to branch from. Make a first commit.")
+    if branch and mask(branch) != branch:
+        raise Refused(
+            f"The name of the branch in {source.root} seems to hold a secret. Rename it with `git branch -m`."
+        )
     if valid != f"refs/heads/{name}" or name.startswith("-") or name in ("HEAD", "@"):
         raise Invalid(f"{name!r} is not a valid branch name. Use letters, digits, dashes and slashes, as in fix/login.")
     for other in (*branches.splitlines(), *(worktree.name for worktree in project.worktrees)):
         if f"{other}/".startswith(f"{name}/") or name.startswith(f"{other}/"):
-            raise Refused(f"The name {name!r} is taken by the branch {other!r}. Choose another.")
+            raise Refused(f"The name {name!r} is taken by the branch {mask(other)!r}. Choose another.")
     path = home.resolve() / f"{source.root.name[:40]}-{project.id}" / name
     if path.exists():
         raise Refused(f"The folder {path} is taken. Choose another name, or remove that folder.")
     return Worktree(name=name, path=str(path), repo=str(source.root), base=branch or head)
 
 
-async def create(worktree: Worktree) -> None:
-    source, target = Path(worktree.repo), Path(worktree.path)
+async def create(source: Checkout, worktree: Worktree) -> None:
+    target = Path(worktree.path)
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    add = ("worktree", "add", "--quiet", "--no-track", "-b", worktree.name, worktree.path, "HEAD")
-    await git(source, *add, env=MAY_FETCH, seconds=CHECKOUT_SECONDS)
-    await asyncio.to_thread(_copy, await _included(source), source, target)
+    await user_git(source.root, "worktree", "add", "--quiet", "--no-track", "-b", worktree.name, worktree.path, "HEAD")
+    included = await included_files(source.root)
+    copied = [path.encode(errors="replace").decode() for path in included]
+    write_note(own_dir(target), TaskNote(name=worktree.name, base=worktree.base, repo=worktree.repo, copied=copied))
+    await _check_out_submodules(source, target)
+    await asyncio.to_thread(_copy, included, source.root, target)
 
 
 async def undo(worktree: Worktree) -> None:
@@ -52,14 +62,31 @@ async def undo(worktree: Worktree) -> None:
             await git(worktree.repo, *command)
 
 
-async def _included(source: Path) -> list[str]:
+async def included_files(source: Path) -> list[str]:
     """The ignored files that .worktreeinclude names, in gitignore's syntax."""
     if not (source / INCLUDE_FILE).is_file():
         return []
-    named = await git(source, "ls-files", "-z", "--others", "--ignored", f"--exclude-from={INCLUDE_FILE}")
-    listed = "".join(f"./{path}\0" for path in named.split("\0") if path).encode()
-    check = ("check-ignore", "-z", "--stdin")
-    return (await git(source, *check, stdin=listed, ok=(0, 1), env={"GIT_LITERAL_PATHSPECS": "0"})).split("\0")[:-1]
+    named = await git_fields(source, "ls-files", "-z", "--others", "--ignored", f"--exclude-from={INCLUDE_FILE}")
+    check, listed = ("check-ignore", "-z", "--stdin"), nul_separated(f"./{path}" for path in named)
+    env = {"GIT_LITERAL_PATHSPECS": "0"}
+    ignored = await git(source, *check, stdin=listed, ok=(0, 1), env=env, errors="surrogateescape")
+    return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
+
+
+async def _check_out_submodules(source: Checkout, target: Path) -> None:
+    """Those that the user has checked out. They are cloned from there, which needs no network and no login."""
+    for path, original in (await source.submodules()).items():
+        commit = (await git(target, "rev-parse", "--verify", "--quiet", f"HEAD:{path}", ok=(0, 1))).strip()
+        if not commit or (target / path / ".git").exists():  # it is only staged, or a hook has checked it out
+            continue
+        if not await original.commit(commit):
+            raise Refused(f"The submodule {original.root} is out of date. Run `git submodule update` first.")
+        clone = target / path
+        await user_git(target, "clone", "--quiet", "--no-checkout", "--origin=origin", str(original.root), str(clone))
+        if url := await original.ask("config", "remote.origin.url"):
+            await git(clone, "remote", "set-url", "--", "origin", url)
+        await user_git(clone, "checkout", "--quiet", "--detach", commit)
+        await _check_out_submodules(original, clone)
 
 
 def _copy(paths: list[str], source: Path, target: Path) -> None:

@@ -1,24 +1,37 @@
 """Requests that begin and end tasks."""
 
 import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
+from talkak.actors.common.checkouts import common_dir
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.workspace import edits
-from talkak.actors.workspace.grants import existing_folder
+from talkak.actors.workspace.grants import existing_folder, grants, owners
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import Store
-from talkak.actors.workspace.tasks import creating, finishing
+from talkak.actors.workspace.tasks import creating, scratch
 from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.locating import MOVED_REMEDY, checkout_of
+from talkak.actors.workspace.tasks.merging.merge import conflict_prompt, is_unsettled, merge, settle
+from talkak.actors.workspace.tasks.rediscovery import rediscover
+from talkak.actors.workspace.tasks.removing.removal import remove
+from talkak.actors.workspace.tasks.removing.trash import Trash, expire
 from talkak.proto import config
-from talkak.proto.errors import Invalid, NotFound, Refused
+from talkak.proto.errors import Invalid, NotFound, Refused, TalkakError
+from talkak.proto.messages.actor import Finding
 from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.status import PaneSend, StatusList
 from talkak.proto.messages.tasks import Merge, Removal, Task, TaskList, TaskMerge, TaskNew, TaskRemove, Tasks
-from talkak.proto.messages.workspace import Pane, PaneClose, PaneNew, Worktree
+from talkak.proto.messages.terminal import TerminalList
+from talkak.proto.messages.workspace import Pane, PaneNew, Project
 from talkak.proto.port import Callback
 from talkak.proto.settings.tasks import TaskSettings
 
+EXPIRY_SECONDS = 6 * 3600  # between two looks for expired trash
+_AT_WORK = ("thinking", "tool", "blocked")
 # $1 is the set-up command; the rest is what the pane runs after it.
 _SET_UP_THEN_RUN = """\
 printf '$ %s\\n' "$1"
@@ -26,53 +39,55 @@ sh -c "$1" || { printf '\\nSet-up failed with exit code %s. Press Enter to go on
 shift
 exec "$@"
 """
+log = logging.getLogger(__name__)
 
 
 class Lifecycle:
     def __init__(self, actor: Actor, store: Store, panes: Panes, merged: Callback) -> None:
         self._actor, self._store, self._panes, self._merged = actor, store, panes, merged
-        self._turn = asyncio.Lock()
+        self._creating = asyncio.Lock()
+        # One merge or removal at a time in each repo. A slow hook holds up no other repo.
+        self._finishing: defaultdict[Path | None, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._rediscovered = asyncio.Event()
+        actor.run(self._recover)
+        actor.run(self._expire_trash)
 
-    def list(self, request: TaskList) -> Tasks:
-        now = self._store.current
-        return Tasks(
-            tasks=[
-                Task(
-                    **worktree.model_dump(),
-                    project=project.id,
-                    panes=[pane.id for pane in now.panes if Path(pane.cwd).is_relative_to(worktree.path)],
-                    missing=not Path(worktree.path).is_dir(),
-                )
-                for project in ([now.project(request.project)] if request.project else now.projects)
-                for worktree in project.worktrees
-            ]
-        )
+    async def list_tasks(self, request: TaskList) -> Tasks:
+        await self._rediscovered.wait()
+        return Tasks(tasks=self._tasks(request.project))
+
+    def check(self) -> Iterator[Finding]:
+        for task in self._tasks():
+            if is_unsettled(task) and not self._turn(task).locked():
+                detail = f"A merge of {task.name} broke off, and could not be cleared up."
+                remedy = f"Run `talkak task merge {task.name}`, which tries again and names the cause."
+                yield Finding(subject="tasks", level="warning", detail=detail, remedy=remedy)
 
     async def new(self, request: TaskNew) -> Pane:
-        async with self._turn:
+        async with self._creating:
             if known := next((pane for pane in self._store.current.panes if pane.id == request.id), None):
                 return known
             project = self._store.current.project(request.project)
-            folder = Path(existing_folder(request.folder or next(iter(project.folders), "/")))
-            if (source := await Checkout.around(folder)) is None:
-                raise Refused(f"{folder} is not in a git repo, and a task needs one. Run `git init` there and commit.")
+            folder, source = await self._source(project, request.folder)
             setup = config.load(self._actor.home, TaskSettings, (project.name, project.id)).setup
             worktree = await creating.plan(source, project, request.name, self._actor.home.worktrees)
             # On record first: after a crash it is listed, and can be removed like any other.
-            self._record(project.id, worktree, present=True)
+            self._store.commit(edits.add_worktree(self._store.current, project.id, worktree))
             try:
-                await creating.create(worktree)
+                await creating.create(source, worktree)
                 inner = Path(worktree.path, folder.relative_to(source.root))
                 return await self._open(request, project.id, str(inner) if inner.is_dir() else worktree.path, setup)
             except Exception:
                 await creating.undo(worktree)
-                self._record(project.id, worktree, present=False)
+                self._store.commit(edits.remove_worktree(self._store.current, worktree))
                 raise
 
     async def merge(self, request: TaskMerge) -> Merge:
-        async with self._turn:
-            task = self._find(request.task, request.project)
-            result = await finishing.merge(task)
+        task = await self._find(request.task, request.project)
+        async with self._turn(task):
+            await self._settle_repo(task)
+            await self._refuse_agent_at_work(task)
+            result = await merge(self._actor.home, task)
         self._merged()
         if not (result.conflicts and request.hand_over):
             return result
@@ -81,19 +96,81 @@ class Lifecycle:
         if not agents:
             raise Refused(f"{task.name} conflicts with {task.base}, and no agent runs in it. Start one there first.")
         pane = request.task if request.task in agents else agents[0]
-        await self._actor.call(PaneSend(pane=pane, text=finishing.conflict_prompt(result)))
+        await self._actor.call(PaneSend(pane=pane, text=conflict_prompt(result)))
         return result.model_copy(update={"handed_to": pane})
 
     async def remove(self, request: TaskRemove) -> Removal:
-        async with self._turn:
-            task = self._find(request.task, request.project)
+        async def close_panes() -> bool:
+            if panes := self._panes_in(task.path):
+                await self._panes.close_and_wait(panes)
+            return bool(panes)
+
+        task, home = await self._find(request.task, request.project), self._actor.home
+        async with self._turn(task):
+            task = await self._find(task.name, task.project)  # it may have changed during the wait
             if task.panes and not request.close_panes:
                 raise Refused(f"{task.name} still has panes. Close them first, or pass --close-panes.")
-            for pane in task.panes:
-                await self._panes.close(PaneClose(pane=pane))
-            removal = await finishing.remove(task)
-            self._record(task.project, task, present=False)
+            await self._settle_repo(task)
+            project = self._store.current.project(task.project)
+            trash = Trash(home.trash, config.load(home, TaskSettings, (project.name, project.id)))
+            removal = await remove(home, task, trash, close_panes)
+            self._store.commit(edits.remove_worktree(self._store.current, task))
             return removal
+
+    async def _recover(self) -> None:
+        left_over = scratch.left_over(self._actor.home)
+        try:
+            await rediscover(self._actor.home, self._store)
+        finally:
+            self._rediscovered.set()
+        await asyncio.gather(*(self._settle_after_crash(task) for task in self._tasks() if is_unsettled(task)))
+        for folder in left_over:
+            await asyncio.to_thread(scratch.delete_tree, folder)
+
+    async def _settle_after_crash(self, task: Task) -> None:
+        try:
+            async with self._turn(task):
+                await self._settle_repo(task)
+        except TalkakError as error:
+            log.warning("%s", error)
+
+    async def _settle_repo(self, task: Task) -> None:
+        """End any merge that broke off in the task's repo."""
+        for other in self._tasks():
+            if is_unsettled(other) and self._turn(other) is self._turn(task):
+                merged = await settle(await checkout_of(other))
+                log.info("The merge of %s that broke off is %s", other.name, "finished" if merged else "undone")
+
+    async def _expire_trash(self) -> None:
+        self._actor.after(EXPIRY_SECONDS, self._expire_trash)
+        await asyncio.to_thread(expire, self._actor.home.trash)
+
+    async def _source(self, project: Project, asked: str | None) -> tuple[Path, Checkout]:
+        """The folder that a task starts from, and the checkout around it."""
+        if not asked and project.folders and not Path(project.folders[0]).is_dir():
+            raise NotFound(f"The folder {project.folders[0]} of {project.name} is missing. {MOVED_REMEDY}.")
+        folder, granted = Path(existing_folder(asked or next(iter(project.folders), "/"))), grants(self._store.current)
+        if owners(granted, [str(folder)]) == [None]:
+            raise Refused(f"{folder} is in no project. Grant it with `talkak project add`.")
+        if (source := await Checkout.granted(folder, granted)) is None:
+            raise Refused(f"{folder} is not in a git repo, and a task needs one. Run `git init` there and commit.")
+        if not source.whole:
+            raise Refused(
+                f"A task copies the whole repo, and this one begins above the grant, at {source.root}. Grant that "
+                f"folder with `talkak project add --to {project.id}`, or run `git init` in {folder}."
+            )
+        return folder, source
+
+    async def _refuse_agent_at_work(self, task: Task) -> None:
+        """Also an agent whose pane opened elsewhere and has gone into the task since."""
+        terminals = (await self._actor.call(TerminalList())).terminals
+        panes = {*self._panes_in(task.path), *(t.pane for t in terminals if Path(t.cwd).is_relative_to(task.path))}
+        for status in (await self._actor.call(StatusList())).statuses if panes else ():
+            if status.pane in panes and status.agent and status.state in _AT_WORK:
+                raise Refused(
+                    f"Nothing was merged. The agent in {status.pane} is in the middle of a turn, so its files may be "
+                    "half written. Let it finish, or interrupt it."
+                )
 
     async def _open(self, request: TaskNew, project: str, cwd: str, setup: str) -> Pane:
         command = request.command
@@ -104,16 +181,26 @@ class Lifecycle:
         placing = request.model_dump(include={"id", "command", "beside", "side"})
         return await self._panes.new(PaneNew(project=project, cwd=cwd, name=request.pane_name, **placing), command)
 
-    def _find(self, reference: str, project: str | None) -> Task:
-        found = [t for t in self.list(TaskList(project=project)).tasks if reference in (t.name, *t.panes)]
+    async def _find(self, reference: str, project: str | None) -> Task:
+        found = [t for t in (await self.list_tasks(TaskList(project=project))).tasks if reference in (t.name, *t.panes)]
         if len(found) > 1:
             raise Invalid(f"More than one project has a task {reference!r}. Name one with --project.")
         if not found:
             raise NotFound(f"There is no task {reference!r}, nor a pane of one. See `talkak task list`.")
         return found[0]
 
-    def _record(self, project_id: str, worktree: Worktree, *, present: bool) -> None:
-        project = self._store.current.project(project_id)
-        others = [other for other in project.worktrees if other.path != worktree.path]
-        worktrees = [*others, worktree] if present else others
-        self._store.commit(edits.with_project(self._store.current, project, worktrees=worktrees))
+    def _tasks(self, project: str | None = None) -> list[Task]:
+        now = self._store.current
+        return [
+            Task(
+                **tree.model_dump(), project=p.id, panes=self._panes_in(tree.path), missing=not Path(tree.path).is_dir()
+            )
+            for p in ([now.project(project)] if project else now.projects)
+            for tree in p.worktrees
+        ]
+
+    def _panes_in(self, folder: str) -> list[str]:
+        return [pane.id for pane in self._store.current.panes if Path(pane.cwd).is_relative_to(folder)]
+
+    def _turn(self, task: Task) -> asyncio.Lock:
+        return self._finishing[common_dir(Path(task.path)) or common_dir(Path(task.repo))]

@@ -4,14 +4,17 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
+from talkak.actors.common.masking import mask
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.workspace.grants import grants, owners
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import Store
 from talkak.actors.workspace.tasks.changes import changed_files
 from talkak.actors.workspace.tasks.checkout import Checkout
-from talkak.actors.workspace.tasks.finishing import checkout_of
+from talkak.actors.workspace.tasks.locating import MOVED_REMEDY, checkout_of
+from talkak.actors.workspace.tasks.notes import copied_files
 from talkak.actors.workspace.tasks.weakened_tests import with_warnings
-from talkak.proto.errors import Refused, Unavailable
+from talkak.proto.errors import NotFound, Refused, Unavailable
 from talkak.proto.message import Done
 from talkak.proto.messages.record import OriginFind
 from talkak.proto.messages.status import PaneSend, StatusList
@@ -30,17 +33,17 @@ class Reviews:
         pane = self._store.current.pane(request.pane)
         worktrees = [worktree for project in self._store.current.projects for worktree in project.worktrees]
         task = next((worktree for worktree in worktrees if Path(pane.cwd).is_relative_to(worktree.path)), None)
-        folder = await self._panes.folder_of(pane.id)
-        checkout = await checkout_of(task) if task else await Checkout.around(folder)
-        if checkout is None:
-            raise Refused(f"{folder} is not in a git repo, so there is no base to compare with. Run `git init` there.")
+        checkout = await checkout_of(task) if task else await self._granted_checkout(pane)
         (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
-        files = await asyncio.to_thread(with_warnings, await changed_files(checkout, base))
+        files = await asyncio.to_thread(
+            with_warnings, await changed_files(checkout, base, copied_files(checkout.git_dir))
+        )
         return Review(
             pane=pane.id,
             project=pane.project,
             root=str(checkout.root),
-            branch=branch,
+            only=[] if checkout.whole else list(checkout.parts),
+            branch=mask(branch) if branch and checkout.whole else None,
             task=task.name if task else None,
             base=described,
             files=await self._with_prompts(checkout, files, since=0 if task else pane.created_at),
@@ -52,6 +55,17 @@ class Reviews:
             raise Refused(f"No agent runs in pane {pane.id} to take the comments. Start one there first.")
         await self._actor.call(PaneSend(pane=pane.id, text=comments_prompt(request.comments)))
         return Done()
+
+    async def _granted_checkout(self, pane: Pane) -> Checkout:
+        now, folder = self._store.current, await self._panes.folder_of(pane.id)
+        if checkout := await Checkout.granted(folder, granted := grants(now)):
+            return checkout
+        if owners(granted, [folder]) != [None]:
+            raise Refused(f"{folder} is not in a git repo, so there is no base to compare with. Run `git init` there.")
+        project = now.project(pane.project)
+        if missing := next((own for own in project.folders if not Path(own).is_dir()), None):
+            raise NotFound(f"The folder {missing} of {project.name} is missing. {MOVED_REMEDY}.")
+        raise Refused(f"The pane is in {folder}, which is in no project. Grant it with `talkak project add`.")
 
     async def _with_prompts(self, checkout: Checkout, files: list[ChangedFile], since: float) -> list[ChangedFile]:
         paths = [str(checkout.root / file.path) for file in files[:MAX_TRACED_FILES]]

@@ -36,6 +36,8 @@ async def conflicts(first: Checkout, second: Checkout, path: str) -> bool | None
 
 
 def _content(path: Path) -> bytes | None:
+    if path.parent.resolve() != path.parent:  # behind a link, which git does not follow and which may leave the grant
+        return None
     if path.is_symlink():
         return os.fsencode(path.readlink())
     return path.read_bytes() if path.is_file() else None

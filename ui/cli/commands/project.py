@@ -6,6 +6,7 @@ from talkak.proto.client import Client
 from talkak.proto.messages.workspace import ProjectAdd, ProjectMove, ProjectRemove, ProjectRename, WorkspaceGet
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.reviews import tasks_left
 
 
 @click.command()
@@ -62,4 +63,4 @@ def remove(project: str, close_panes: bool, as_json: bool) -> None:
     with Client() as client:
         removed = client.call(WorkspaceGet()).project(project)
         client.call(ProjectRemove(project=removed.id, close_panes=close_panes))
-    print_json(removed) if as_json else say(f"Removed {removed.name}.")
+    print_json(removed) if as_json else say(f"Removed {removed.name}. {tasks_left(removed)}".strip())

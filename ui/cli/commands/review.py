@@ -1,5 +1,7 @@
 """Read a pane's work, comment on it, and see where agents collide."""
 
+from pathlib import PurePath
+
 import click
 
 from talkak.proto.client import Client
@@ -29,7 +31,8 @@ def review(pane: str, stat: bool, as_json: bool) -> None:
     if as_json:
         print_json(found.model_dump() | {"receipts": receipts})
         return
-    say(f"{counted(len(found.files), 'file')} changed in {found.root} against {found.base}")
+    place = " and ".join(str(PurePath(found.root, part)) for part in found.only or ["."])
+    say(f"{counted(len(found.files), 'file')} changed in {place} against {found.base}")
     if receipts is None:
         say("Receipts are unknown, as gatekeeper does not answer.")
     for receipt in receipts or ():

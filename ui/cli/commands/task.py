@@ -27,7 +27,7 @@ def list_tasks(project: str | None, as_json: bool) -> None:
 @click.option("--hand-over", is_flag=True, help="On a conflict, ask the task's agent to resolve it.")
 @json_option
 def merge(task: str, project: str | None, hand_over: bool, as_json: bool) -> None:
-    """Merge TASK's work, committed or not, into its base. TASK is its name or one of its panes."""
+    """Merge TASK's work, committed or not, into its base, with your git hooks. TASK is its name or one of its panes."""
     with Client() as client:
         result = client.call(TaskMerge(task=task, project=project, hand_over=hand_over))
     if as_json:
@@ -49,7 +49,7 @@ def merge(task: str, project: str | None, hand_over: bool, as_json: bool) -> Non
 @click.option("--close-panes", is_flag=True, help="End its panes, with whatever runs in them.")
 @json_option
 def remove(task: str, project: str | None, close_panes: bool, as_json: bool) -> None:
-    """Remove TASK's worktree. Work that is not merged is saved under a ref, and its branch is kept."""
+    """Remove TASK's worktree. Work that is not merged is saved under a ref, and other files go to the trash."""
     with Client() as client:
         removal = client.call(TaskRemove(task=task, project=project, close_panes=close_panes))
     print_json(removal) if as_json else say(f"Removed the worktree of {removal.task}. {removal.advice}")

@@ -1,8 +1,10 @@
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from talkak.proto.messages.tasks import TaskNew
+from talkak.proto.errors import TalkakError
+from talkak.proto.messages.tasks import TaskMerge, TaskNew, TaskRemove
 
 POEM = "".join(f"line {number}\n" for number in range(30))
 
@@ -28,6 +30,38 @@ class Repo:
         pane = self.talkak.call(TaskNew(project=self.project.id, name=name, command=list(command or ["cat"])))
         return pane.id, Path(pane.cwd)
 
+    def sh(self, script, at=None):
+        """For steps that may fail, as one that ends in a conflict does."""
+        options = {"cwd": at or self.root, "env": self.talkak.env, "capture_output": True, "text": True}
+        return subprocess.run(["sh", "-c", script], **options).stdout.strip()
+
+    def hook(self, name, script, folder=".git/hooks"):
+        file = self.root / folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"#!/bin/sh\n{script}\n")
+        file.chmod(0o755)
+        return file
+
+    def add_submodule(self, path="lib"):
+        origin = self.talkak.folder(git=True)
+        self.git("-c", "protocol.file.allow=always", "submodule", "add", origin, path)
+        self.git("commit", "-m", "Submodule")
+        return origin
+
+    def merge(self, name="work"):
+        return self.talkak.call(TaskMerge(task=name, project=self.project.id))
+
+    def remove(self, name="work"):
+        return self.talkak.call(TaskRemove(task=name, project=self.project.id, close_panes=True))
+
+    def refusal(self, folder, name="work"):
+        """Why the merge is refused, once it is sure that the refusal changed nothing."""
+        before = self.state(), self.state(folder)
+        with pytest.raises(TalkakError) as refused:
+            self.merge(name)
+        assert (self.state(), self.state(folder)) == before
+        return str(refused.value)
+
     def state(self, at=None):
         """All that a user would notice in a checkout."""
         asked = (
@@ -44,3 +78,9 @@ class Repo:
 @pytest.fixture
 def repo(talkak):
     return Repo(talkak)
+
+
+@pytest.fixture
+def own_repo(instance):
+    """In a Talkak of its own, which the test may kill."""
+    return Repo(instance.up("pty_bridge", "claude_wrapper", "hook_tailer"))

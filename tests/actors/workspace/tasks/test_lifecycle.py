@@ -24,7 +24,7 @@ def test_a_task_gets_a_branch_its_ignored_files_and_the_users_set_up(talkak, rep
     talkak.run("pane", "send", pane["id"], "echo shell in $TALKAK_PANE_ID")
     talkak.wait_for_text(pane["id"], f"shell in {pane['id']}")
     made = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
-    assert made == {".git", ".gitignore", "README.md", "poem.txt", ".env", "build/keep 한글"}
+    assert made == {".git", ".gitignore", "README.md", "poem.txt", ".env", "build/keep 한글", "hook-ran"}
     assert talkak.call(GrantFind(paths=[pane["cwd"]])).projects == [repo.project.id]
 
     assert talkak.call(BranchList()).branches[pane["id"]] == "fix/cart"
@@ -114,14 +114,6 @@ def test_removing_saves_unmerged_work_and_the_advice_brings_it_back(talkak, repo
     assert repo.git("show", f"{removal['saved_as']}~:new.txt") == "staged only"
     repo.git(*shlex.split(removal["advice"].partition("back: git ")[2]))
     assert [(folder / name).read_text() for name in ("done.txt", "new.txt")] == ["done\n", "on disk\n"]
-
-
-def test_a_repo_inside_the_worktree_is_not_removed_with_its_only_copy(talkak, repo):
-    _, folder = repo.task("work")
-    repo.git("init", "inner", at=folder)
-    repo.commit(folder / "inner", {"only.txt": "here\n"})
-    assert "exists nowhere else" in talkak.fails("task", "remove", "work", "--close-panes")
-    assert (folder / "inner/only.txt").exists()
 
 
 def test_a_worktree_deleted_by_hand_is_named_and_can_be_cleared(talkak, repo):

@@ -14,6 +14,7 @@ from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.controls import Segmented
 from talkak.ui.desktop.kit.dialogs import Dialog, prompt
 from talkak.ui.desktop.kit.labels import Text
+from talkak.ui.reviews import tasks_left
 from talkak.ui.text import counted, one_line
 
 
@@ -85,7 +86,7 @@ class Projects:
         dialog = Dialog(
             desk.window,
             f"Remove {project.name}?",
-            Text(detail, tone="muted"),
+            Text(f"{detail} {tasks_left(project)}".strip(), tone="muted"),
             erase,
             action="Remove project",
             on_accept=remove,

@@ -10,7 +10,7 @@ from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import LineEdit, Segmented, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog, confirm
 from talkak.ui.desktop.kit.labels import Text
-from talkak.ui.desktop.kit.layout import STRETCH, row
+from talkak.ui.desktop.kit.layout import STRETCH, Item, row
 from talkak.ui.desktop.kit.page import section
 from talkak.ui.desktop.scene import AGENT_NAMES
 
@@ -56,7 +56,11 @@ class NewTaskDialog(Dialog):
 
 def merge_task(desk: Desk, project: str, task: str, done: Callable[[], object]) -> None:
     def ask(*, hand_over: bool) -> None:
-        desk.ask(TaskMerge(project=project, task=task, hand_over=hand_over), answered)
+        desk.ask(TaskMerge(project=project, task=task, hand_over=hand_over), answered, failed)
+
+    def failed(error: TalkakError) -> None:
+        done()
+        _tell(desk, f"Merging {task} stopped", Text(str(error)))
 
     def answered(result: Merge) -> None:
         done()
@@ -73,25 +77,31 @@ def merge_task(desk: Desk, project: str, task: str, done: Callable[[], object]) 
             )
             confirm(desk.window, title, detail, "Hand to the agent", lambda: ask(hand_over=True), danger=False)
 
-    detail = "What is uncommitted is committed first. A conflict changes nothing."
+    detail = "What is uncommitted is committed first, and your git hooks run. A conflict changes nothing."
     confirm(desk.window, f"Merge {task} into its base?", detail, "Merge", lambda: ask(hand_over=False), danger=False)
 
 
 def remove_task(desk: Desk, project: str, task: str) -> None:
     def removed(removal: Removal) -> None:
         desk.show_panes()
-        if removal.saved_as:  # a toast would be gone before the command was copied
-            advice = CodeView(removal.advice, fit=8)
-            Dialog(
-                desk.window, f"Removed the worktree of {task}", advice, action="OK", on_accept=lambda: None, width=560
-            )
+        if removal.saved_as or removal.also_saved or removal.trashed:
+            _tell(desk, f"Removed the worktree of {task}", CodeView(removal.advice, fit=12))
         else:
             desk.toast(f"Removed {task}. {removal.advice}")
+
+    def failed(error: TalkakError) -> None:
+        _tell(desk, f"Removing {task} stopped", Text(str(error)))
 
     confirm(
         desk.window,
         f"Remove the worktree of {task}?",
-        "Its panes are closed. Work that is not merged is saved under a ref, and then its branch is kept.",
+        "Its panes are closed. Work that is not merged is saved under a ref, and files that git does not hold, such "
+        "as an edited .env, go to Talkak's trash.",
         "Remove",
-        lambda: desk.ask(TaskRemove(project=project, task=task, close_panes=True), removed),
+        lambda: desk.ask(TaskRemove(project=project, task=task, close_panes=True), removed, failed),
     )
+
+
+def _tell(desk: Desk, title: str, detail: Item) -> None:
+    """In a dialog, because a toast would be gone before a command or a path was copied from it."""
+    Dialog(desk.window, title, detail, action="OK", on_accept=lambda: None, width=560)

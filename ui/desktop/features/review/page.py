@@ -71,6 +71,7 @@ class ReviewPage(View):
         first, self._review = self._review is None, review
         added, removed = (sum(getattr(file, side) for file in review.files) for side in ("added", "removed"))
         size = f"{counted(len(review.files), 'file')}, +{added:,} -{removed:,}"
+        size += f" in {', '.join(review.only)}" if review.only else ""
         self.subtitle.set(f"{self._desk.pane_title(review.pane)} · {size} · against {review.base}")
         self._merge.setVisible(bool(review.task and review.files))
         self._remove.setVisible(bool(review.task))

@@ -1,0 +1,107 @@
+"""Builds the commit that the base is to move to. The base itself does not change here.
+
+Uncommitted work is committed on the task's branch, from a copy of its index. `take_back` undoes that commit.
+"""
+
+from collections.abc import Collection
+
+from talkak.actors.common.git import GitFailed, git, git_fields
+from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.merging import content
+from talkak.actors.workspace.tasks.merging.hooks import Hooks
+from talkak.actors.workspace.tasks.merging.journal import Journal, Progress
+from talkak.actors.workspace.tasks.staging import private_commit, stage_all
+from talkak.actors.workspace.tasks.user_git import user_git
+from talkak.actors.workspace.tasks.wording import named
+from talkak.proto.errors import Refused
+
+_REFLOG_ACTION = "talkak task merge"
+
+
+class Conflict(Exception):
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+
+
+class Build:
+    def __init__(self, name: str, task: Checkout, journal: Journal, progress: Progress) -> None:
+        self._name, self._task, self._journal = name, task, journal
+        self._branch, self._base, self._head = progress.branch, progress.old, progress.head
+        self._index = task.copy_index(journal.folder / "index")
+        self._work, self._tree = progress.head, ""  # the task's side of the merge, and the merged files
+
+    async def rehearse(self, private: Collection[str]) -> str:
+        """Return the merged tree, or raise for whatever is wrong with it. No hook runs, and no ref moves."""
+        task = self._task
+        staged, nested = await stage_all(task, self._index, but=private)
+        content.refuse_nested_repos(nested)
+        if staged != await task.ask("rev-parse", f"{self._head}^{{tree}}"):
+            self._work = await private_commit(task, staged, [self._head], "Trial")
+        self._tree = await self._merged_tree()
+        await content.refuse_submodule_work(task, self._tree, await task.differences(self._base, self._tree))
+        if await task.fork_point(self._base, self._work) == self._work:
+            raise Refused(f"{self._branch} already has all of {self._name}. Remove the task with `talkak task remove`.")
+        await content.refuse_markers(task, self._base, self._tree)
+        await content.refuse_private_files(task, self._base, self._work, private)
+        return self._tree
+
+    async def commit(self, hooks: Hooks) -> str:
+        """Make the real commits of what was rehearsed."""
+        task = self._task
+        can_forward = await task.fork_point(self._base, self._head) == self._base
+        forwarding = await task.ask("config", "--type=bool-or-str", "merge.ff")
+        if forwarding == "only" and not can_forward:
+            raise Refused(f"{self._branch} has moved on, and your git has merge.ff=only. Rebase {self._name} on it.")
+        if self._work != self._head:
+            self._work = await self._commit_work(hooks)
+            self._tree = await self._merged_tree()  # a hook may have changed what is committed
+        if can_forward and forwarding != "false":
+            return self._work
+        message = f"Merge branch '{self._name}' into {self._branch}"
+        message = await hooks.approve_merge(self._branch, self._work, self._tree, message)
+        signing = ["-S"] if await task.ask("config", "--type=bool", "commit.gpgSign") == "true" else []
+        command = ("commit-tree", *signing, "-p", self._base, "-p", self._work, self._tree)
+        return (await self._journal.git(task.root, *command, stdin=f"{message.rstrip()}\n".encode())).strip()
+
+    async def _commit_work(self, hooks: Hooks) -> str:
+        root, env = self._task.root, self._index | {"GIT_REFLOG_ACTION": _REFLOG_ACTION}
+        if await self._task.commit() != self._head:
+            raise Refused(f"{self._name} got a new commit meanwhile. Merge again.")
+        try:
+            # `_own_commit` needs the reflog.
+            options = (*await hooks.options(), "-c", "core.logAllRefUpdates=true")
+            await self._journal.git(root, *options, "commit", "-qm", f"Finish {self._name}", env=env)
+        except GitFailed as error:
+            changed = await git_fields(root, "diff", "-z", "--name-only", self._work, "--", env=self._index)
+            edits = f" Meanwhile a hook or another program changed {named(changed)}." if changed else ""
+            raise Refused(
+                f"`git commit` failed in the task.{edits} Fix what it says, and merge again. {error}"
+            ) from None
+        return (await git(root, "rev-parse", "HEAD")).strip()
+
+    async def _merged_tree(self) -> str:
+        merge = ("merge-tree", "--write-tree", "-z", "--name-only", self._base, self._work)
+        files, conflicted, _ = (await user_git(self._task.root, *merge, ok=(0, 1))).partition("\0\0")
+        tree, *conflicts = files.rstrip("\0").split("\0")
+        if conflicted:  # only a conflict has a section of messages
+            raise Conflict(conflicts or ["(a renamed folder)"])
+        return tree
+
+
+async def take_back(task: Checkout, journal: Journal, progress: Progress) -> None:
+    if made := await _own_commit(task, progress):
+        await journal.git(task.root, "update-ref", "-m", "talkak: merge taken back", "HEAD", progress.head, made)
+
+
+async def keep(task: Checkout, journal: Journal, progress: Progress) -> None:
+    """Bring the task's real index up to the commit that was made from its copy."""
+    if await _own_commit(task, progress):
+        await journal.git(task.root, "reset", "--quiet")
+
+
+async def _own_commit(task: Checkout, progress: Progress) -> str | None:
+    """The task's commit, if a merge made it and nobody has moved the branch since."""
+    if (head := await task.commit()) == progress.head:
+        return None
+    last_move = await task.ask("log", "--walk-reflogs", "-1", "--format=%H %gs", "HEAD", "--") or ""
+    return head if last_move.startswith(f"{head} {_REFLOG_ACTION}") else None

@@ -1,0 +1,113 @@
+"""Lists again the tasks that are on disk: after a restore, when a project returns, and when its folder has moved."""
+
+import contextlib
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from talkak.actors.common.checkouts import checkouts_under, common_dir, own_dir
+from talkak.actors.common.git import GitFailed, git
+from talkak.actors.workspace import edits
+from talkak.actors.workspace.grants import grants, owners
+from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.locating import MOVED_REMEDY, is_cut_off, why_cut_off
+from talkak.actors.workspace.tasks.notes import TaskNote, read_note, write_note
+from talkak.actors.workspace.tasks.scratch import SCRATCH
+from talkak.proto.messages.actor import Finding
+from talkak.proto.messages.workspace import Workspace, Worktree
+from talkak.proto.paths import Home
+
+log = logging.getLogger(__name__)
+
+
+async def rediscover(home: Home, store: Store) -> None:
+    for folder, name in _on_disk(home):
+        try:
+            await _list_again(store, folder, name)
+        except (GitFailed, OSError, ValueError) as error:
+            log.warning("Cannot list the task in %s: %s", folder, error)
+
+
+def lost_folders(home: Home, workspace: Workspace) -> Iterator[Finding]:
+    def warning(subject: str, detail: str, remedy: str) -> Finding:
+        return Finding(subject=subject, level="warning", detail=detail, remedy=remedy)
+
+    for project in workspace.projects:
+        for missing in (own for own in project.folders if not Path(own).is_dir()):
+            remedy = f"{MOVED_REMEDY}, which takes over its tasks, and then remove {project.name}."
+            yield warning("projects", f"The folder {missing} of {project.name} is missing.", remedy)
+    listed = _listed(workspace)
+    for folder, worktree in listed.items():
+        if is_cut_off(folder):
+            yield warning("tasks", *why_cut_off(worktree))
+    for folder, name in _on_disk(home):
+        if folder not in listed:
+            remedy = "Add its repo with `talkak project add FOLDER`, and it is listed again."
+            yield warning("tasks", f"The task {name} in {folder} belongs to no project.", remedy)
+
+
+def _on_disk(home: Home) -> list[tuple[Path, str]]:
+    """Each worktree with its name, which is its path below the folder of its repo and project."""
+    top, found = home.worktrees.resolve(), []
+    for folder, inner, files in os.walk(top):
+        parts = Path(folder).relative_to(top).parts
+        if ".git" in files or ".git" in inner or parts == (SCRATCH,):
+            inner.clear()
+        if ".git" in files and len(parts) > 1:
+            found.append((Path(folder), "/".join(parts[1:])))
+    return sorted(found)
+
+
+def _listed(workspace: Workspace) -> dict[Path, Worktree]:
+    return {Path(worktree.path): worktree for project in workspace.projects for worktree in project.worktrees}
+
+
+async def _list_again(store: Store, folder: Path, name: str) -> None:
+    if is_cut_off(folder) and not await _reconnect(store.current, folder):
+        return
+    git_dir, common, known = own_dir(folder), common_dir(folder), _listed(store.current).get(folder)
+    if common is None or not (git_dir / "commondir").exists():  # a submodule also has a .git file
+        return
+    note = read_note(git_dir)
+    if note is None and known:
+        write_note(git_dir, note := TaskNote(name=known.name, base=known.base, repo=known.repo))
+    if note is None and not _owner(store.current, folder, common.parent):
+        return
+    # With no note, the base is unknown. A commit stands in, so that no merge goes to a branch that was guessed.
+    note = note or TaskNote(name=name, base=await _first_commit(folder), repo=str(common.parent))
+    repo = note.repo if common_dir(Path(note.repo)) == common else str(common.parent)
+    worktree = Worktree(name=note.name, path=str(folder), repo=repo, base=note.base)
+    if worktree != known and folder.is_dir() and (project := _owner(store.current, folder, Path(repo))):
+        log.info("Found the task in %s", folder)
+        store.commit(edits.add_worktree(store.current, project, worktree))
+
+
+def _owner(workspace: Workspace, folder: Path, repo: Path) -> str | None:
+    """The project that the task was made in, whose id ends the name of a folder above it, or else the repo's."""
+    (granted,) = owners(grants(workspace), [str(repo)])
+    made_in = (
+        project.id
+        for project in workspace.projects
+        if f"-{project.id}/" in str(folder) and any(Path(own).is_relative_to(repo) for own in project.folders)
+    )
+    return next(made_in, granted)
+
+
+async def _first_commit(folder: Path) -> str:
+    visited = (await git(folder, "rev-list", "--walk-reflogs", "HEAD", "--")).split()
+    return visited[-1] if visited else (await git(folder, "rev-parse", "HEAD")).strip()
+
+
+async def _reconnect(workspace: Workspace, folder: Path) -> bool:
+    """Point a worktree at its repo's new place, if a granted repo names it as its own."""
+    entry = own_dir(folder).name
+    for granted in (Path(granted) for project in workspace.projects for granted in project.folders):
+        for root in checkouts_under(granted):
+            with contextlib.suppress(OSError):
+                pointer = (common_dir(root) or root) / "worktrees" / entry / "gitdir"
+                if Path(pointer.read_text().strip()).parent == folder:
+                    (folder / ".git").write_text(f"gitdir: {pointer.parent}\n")
+                    return await Checkout.at(folder) is not None
+    return False

@@ -1,0 +1,31 @@
+"""Folders beside the worktrees that hold nothing of value. Whatever a crash leaves there is cleared at the start."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from talkak.proto.paths import Home
+
+SCRATCH = ".scratch"
+
+
+def new_scratch(home: Home) -> Path:
+    (home.worktrees / SCRATCH).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(dir=home.worktrees / SCRATCH)).resolve()
+
+
+def left_over(home: Home) -> list[Path]:
+    return list(home.worktrees.glob(f"{SCRATCH}/*"))
+
+
+def delete_tree(folder: Path) -> None:
+    """Also through folders without write permission, such as Go's module cache has."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, names, _ in os.walk(folder):
+        for inner in (Path(parent, name) for name in names):
+            with contextlib.suppress(OSError):
+                if not inner.is_symlink():
+                    inner.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
