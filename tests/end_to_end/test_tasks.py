@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from talkak.proto.messages.tasks import CollisionList, CollisionsChanged, TaskNew
-from talkak.ui.desktop.features.review.dialogs import NewTaskDialog
-from talkak.ui.desktop.kit.code import DiffView
+from talkak.ui.desktop.features.review.dialogs import NewTaskDialog, merge_task, remove_task
+from talkak.ui.desktop.kit.code import CodeView, DiffView
 from tests.support.agents import FLAGS, Agent, Run, Say, Write, start_agent
 from tests.support.waiting import PATIENCE
 from tests.support.window import open_window
@@ -115,3 +115,18 @@ def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_p
         window.until(lambda: window.desk.pane)
         assert (window.desk.pane.worktree, window.desk.pane.command) == ("a-new-cart", ["claude", "--", "--help me"])
     assert talkak.git(project.folders[0], "branch", "--list", "a-new-cart")
+
+
+def test_the_window_says_why_a_merge_stopped_and_where_a_removed_tasks_files_are(talkak):
+    project = talkak.project(git=True)
+    pane = talkak.call(TaskNew(project=project.id, name="work", command=["cat"]))
+    talkak.git(pane.cwd, "init", "inner")
+    with open_window(talkak) as window:
+        window.until(lambda: window.desk.project)
+        merge_task(window.desk, project.id, "work", lambda: None)
+        window.click("Merge")
+        window.wait_for_text("A repo of its own, at inner")
+        window.click("OK")
+        remove_task(window.desk, project.id, "work")
+        window.click("Remove")
+        assert str(talkak.home.trash) in window.until(lambda: window.find(CodeView))[0].toPlainText()

@@ -20,11 +20,13 @@ _GENERATED = {"node_modules", "__pycache__", "venv", "target", "build", "dist", 
 
 
 def top_of(folder: str, granted: Iterable[str] = ()) -> str:
-    """The checkout around a folder, or else the granted folder around it, or else the folder."""
+    """The checkout around a folder, unless that begins above its grant; or else the grant; or else the folder."""
     real = Path(folder).resolve()
-    around = (real, *real.parents)
+    around = [real, *real.parents]
+    if grants := [path for path in around if str(path) in granted]:
+        around = around[: around.index(grants[-1]) + 1]
     checkouts = (path for path in around if os.path.lexists(path / ".git"))
-    return str(next(checkouts, None) or next((path for path in around if str(path) in granted), real))
+    return str(next(checkouts, None) or next(iter(grants), real))
 
 
 def within(tree: str, path: str) -> str | None:

@@ -78,17 +78,23 @@ async def _own_files(checkout: Checkout, base: str, lent: Collection[str], room:
 
 @asynccontextmanager
 async def _with_new_files(checkout: Checkout, lent: Collection[str]) -> AsyncIterator[dict[str, str]]:
-    filters_off = await checkout.without_filters()
+    root, parts = checkout.root, [part for part in checkout.parts if (checkout.root / part).is_dir()]
+    filters_off, new = await asyncio.gather(
+        checkout.without_filters(),
+        git_fields(root, "ls-files", "-z", "-o", "--exclude-standard", "--", *checkout.parts),
+    )
+    left_out = [path for path in new if path in lent]
+    for nested in (path.removesuffix("/") for path in new if path.endswith("/")):
+        if not ((repo := await Checkout.at(root / nested)) and await repo.commit()):
+            left_out.append(nested)  # git cannot compare a repo with no commit, and that must not hide the rest
     with checkout.scratch_index() as index:
         env = filters_off | index
-        # An empty repo inside the checkout cannot be added, and must not hide the rest.
-        add = (*_FULL_INDEX, "add", "--intent-to-add", "--sparse", "--ignore-errors", "--")
-        for part in (part for part in checkout.parts if (checkout.root / part).is_dir()):
-            await git(checkout.root, *add, part, env=env, ok=(0, 1))
-        if lent:
-            untracked = set(lent) - set(await git_fields(checkout.root, "ls-files", "-z"))
-            forget = (*_FULL_INDEX, "update-index", "--force-remove", "-z", "--stdin")
-            await git(checkout.root, *forget, stdin=nul_separated(untracked), env=env)
+        if new:
+            add = ("add", "--intent-to-add", "--sparse", "--ignore-errors", "--", *parts)
+            await git(root, *_FULL_INDEX, *add, env=env, ok=(0, 1))
+        if left_out:
+            forget = ("update-index", "--force-remove", "-z", "--stdin")
+            await git(root, *_FULL_INDEX, *forget, stdin=nul_separated(left_out), env=env)
         yield env
 
 

@@ -66,7 +66,8 @@ async def user_git(
         complaints.seek(0)
         if code not in ok:
             said = mask(_COLOUR.sub("", (complaints.read() or output.read()).decode(errors="replace")))
-            raise GitFailed(f"git: {' '.join(said.split())[-MAX_QUOTED_CHARACTERS:] or f'exit code {code}.'}")
+            line = " ".join(said.split()) or f"exit code {code}."
+            raise GitFailed(f"git: {'…' * (len(line) > MAX_QUOTED_CHARACTERS)}{line[-MAX_QUOTED_CHARACTERS:]}")
         return os.fsdecode(output.read())
 
 

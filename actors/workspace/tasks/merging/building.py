@@ -24,25 +24,21 @@ class Conflict(Exception):
 
 
 class Build:
-    def __init__(self, name: str, task: Checkout, journal: Journal, progress: Progress) -> None:
-        self._name, self._task, self._journal = name, task, journal
+    def __init__(self, name: str, task: Checkout, journal: Journal, progress: Progress, lent: Collection[str]) -> None:
+        """`lent` names the files that .worktreeinclude copied in."""
+        self._name, self._task, self._journal, self._lent = name, task, journal, lent
         self._branch, self._base, self._head = progress.branch, progress.old, progress.head
         self._index = task.copy_index(journal.folder / "index")
         self._work, self._tree = progress.head, ""  # the task's side of the merge, and the merged files
 
-    async def rehearse(self, private: Collection[str]) -> str:
+    async def rehearse(self) -> str:
         """Return the merged tree, or raise for whatever is wrong with it. No hook runs, and no ref moves."""
         task = self._task
-        staged, nested = await stage_all(task, self._index, but=private)
+        staged, nested = await stage_all(task, self._index, but=self._lent)
         content.refuse_nested_repos(nested)
         if staged != await task.ask("rev-parse", f"{self._head}^{{tree}}"):
             self._work = await private_commit(task, staged, [self._head], "Trial")
-        self._tree = await self._merged_tree()
-        await content.refuse_submodule_work(task, self._tree, await task.differences(self._base, self._tree))
-        if await task.fork_point(self._base, self._work) == self._work:
-            raise Refused(f"{self._branch} already has all of {self._name}. Remove the task with `talkak task remove`.")
-        await content.refuse_markers(task, self._base, self._tree)
-        await content.refuse_private_files(task, self._base, self._work, private)
+        await self._merge_and_check()
         return self._tree
 
     async def commit(self, hooks: Hooks) -> str:
@@ -54,7 +50,7 @@ class Build:
             raise Refused(f"{self._branch} has moved on, and your git has merge.ff=only. Rebase {self._name} on it.")
         if self._work != self._head:
             self._work = await self._commit_work(hooks)
-            self._tree = await self._merged_tree()  # a hook may have changed what is committed
+            await self._merge_and_check()  # a hook may have changed what is committed
         if can_forward and forwarding != "false":
             return self._work
         message = f"Merge branch '{self._name}' into {self._branch}"
@@ -78,6 +74,15 @@ class Build:
                 f"`git commit` failed in the task.{edits} Fix what it says, and merge again. {error}"
             ) from None
         return (await git(root, "rev-parse", "HEAD")).strip()
+
+    async def _merge_and_check(self) -> None:
+        task = self._task
+        self._tree = await self._merged_tree()
+        await content.refuse_submodule_work(task, self._tree, await task.differences(self._base, self._tree))
+        if await task.fork_point(self._base, self._work) == self._work:
+            raise Refused(f"{self._branch} already has all of {self._name}. Remove the task with `talkak task remove`.")
+        await content.refuse_markers(task, self._base, self._tree)
+        await content.refuse_lent_files(task, self._base, self._work, self._lent)
 
     async def _merged_tree(self) -> str:
         merge = ("merge-tree", "--write-tree", "-z", "--name-only", self._base, self._work)

@@ -1,4 +1,4 @@
-"""What must not reach the base: conflict markers, private files, and links to commits that nobody else has."""
+"""What must not reach the base: conflict markers, files that were only lent, and links to commits that nobody else has."""
 
 import re
 from collections.abc import Collection
@@ -30,12 +30,12 @@ async def refuse_markers(checkout: Checkout, base: str, tree: str) -> None:
         )
 
 
-async def refuse_private_files(checkout: Checkout, base: str, work: str, private: Collection[str]) -> None:
+async def refuse_lent_files(checkout: Checkout, base: str, work: str, lent: Collection[str]) -> None:
     """A file that one commit added and the next deleted would still be in the base's history."""
-    if not private:
+    if not lent:
         return
     added = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", f"{base}..{work}", "--")
-    if leaked := set(await git_fields(checkout.root, *added)) & set(private):
+    if leaked := set(await git_fields(checkout.root, *added)) & set(lent):
         raise Refused(
             f"The task has staged or committed {named(leaked)}, which .worktreeinclude only lent to it. Take that "
             "out of the index with `git rm --cached`, and out of each commit that has it."

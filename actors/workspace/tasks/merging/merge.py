@@ -43,8 +43,9 @@ async def merge(home: Home, worktree: Worktree) -> Merge:
 async def _build_and_move(home: Home, worktree: Worktree, task: Checkout, journal: Journal, progress: Progress) -> None:
     await refuse_unfinished(task)
     holder, source = await moving.free_holder(task, worktree.base), await source_of(worktree, task) or task
-    build = building.Build(worktree.name, task, journal, progress)
-    tree = await build.rehearse(private=copied_files(task.git_dir) | set(await included_files(source.root)))
+    lent = copied_files(task.git_dir) | set(await included_files(source.root))
+    build = building.Build(worktree.name, task, journal, progress, lent)
+    tree = await build.rehearse()
     if holder:  # it is checked again before the move; this spares the user a wait for their hooks
         await moving.refuse_overwriting(holder, progress.old, tree)
     await moving.move_base(task, journal, progress, await build.commit(Hooks(home, task, source, journal)))

@@ -62,7 +62,8 @@ async def _held_by_git(checkout: Checkout, index: Mapping[str, str]) -> set[str]
     # Any tag but H is for a file that git was told not to look at: skip-worktree or assume-unchanged.
     paths = {entry.partition("\t")[2] for entry in entries if entry[0] == "H" and not entry.startswith(GITLINK, 2)}
     asked = ("check-attr", "-z", "--stdin", "filter")
-    answer = await git(checkout.root, *asked, stdin=nul_separated(paths), env=index, errors="surrogateescape")
+    env = {**index, "GIT_FLUSH": "0"}
+    answer = await git(checkout.root, *asked, stdin=nul_separated(paths), env=env, errors="surrogateescape")
     fields = answer.split("\0")
     # A filter may keep part of a file from git, such as a notebook's output.
     lossless = ("unspecified", "unset", "lfs")

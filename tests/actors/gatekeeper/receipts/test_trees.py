@@ -36,7 +36,8 @@ def test_in_a_repo_tracked_files_and_new_code_count(tree):
     shell(tree, "git init -q && git add .")
     line = "echo 1 > 'src/결제 1.py'; rm -r data; touch new.py report.xml; mkdir gen; touch gen/made.py"
     assert changed_by(tree, line) == ["data/rates.csv", "new.py", "src/결제 1.py"]
-    assert top_of(str(tree / "src")) == str(tree)
+    assert top_of(str(tree / "src")) == top_of(str(tree / "src"), [str(tree / "src"), str(tree)]) == str(tree)
+    assert top_of(str(tree / "src"), [str(tree / "src")]) == str(tree / "src")
 
 
 def test_looking_runs_no_program_of_the_repo(tree):

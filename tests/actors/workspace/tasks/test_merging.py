@@ -122,7 +122,7 @@ def test_commits_have_the_users_identity_signature_and_filters(repo):
     repo.sh("echo '*.up filter=up' > .gitattributes; echo quiet > a.up", folder)
     repo.merge()
     for commit in ("main", "main^2"):
-        assert all(part in repo.git("cat-file", "commit", commit) for part in ("gpgsig signed", "author Local"))
+        assert all(part in repo.git("cat-file", "commit", commit) for part in (" signed\n", "author Local"))
     assert repo.git("show", "main:a.up") == "QUIET"
     (folder / "b.txt").write_text("b\n")
     repo.git("config", "gpg.program", "false")
@@ -137,6 +137,10 @@ def test_a_lent_file_is_not_reviewed_or_merged_even_where_the_task_does_not_igno
     assert [file["path"] for file in talkak.json("review", pane)["files"]] == ["a.txt"]
     repo.merge()
     assert "local.key" not in repo.git("ls-files")
+    (folder / "a.txt").write_text("more\n")
+    hook = repo.hook("pre-commit", "git add --all")
+    assert "local.key, which .worktreeinclude only lent" in repo.refusal(folder)
+    hook.unlink()
     for step in ("git add local.key", "git commit -m Key; git rm --cached local.key; git commit -m Unkey"):
         repo.sh(f"{step}; echo b >> a.txt", folder)
         assert "local.key, which .worktreeinclude only lent" in repo.refusal(folder)
@@ -219,7 +223,9 @@ def test_the_users_choice_about_fast_forwards_holds(repo):
 def test_a_base_that_moves_during_a_hook_is_not_overwritten(talkak, repo):
     _, folder = repo.task("work")
     (folder / "a.txt").write_text("a\n")
-    hook = repo.hook("pre-commit", f"env -i HOME=$HOME git -C {repo.root} commit -n --allow-empty -m Meanwhile")
+    hook = repo.hook(
+        "pre-commit", f"env -i HOME=$HOME PATH=$PATH git -C {repo.root} commit -n --allow-empty -m Meanwhile"
+    )
     assert "main moved meanwhile" in talkak.fails("task", "merge", "work")
     assert repo.git("status", "--porcelain", at=folder) == "?? a.txt"
     hook.unlink()

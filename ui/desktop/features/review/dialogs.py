@@ -7,7 +7,7 @@ from talkak.proto.messages.tasks import Merge, Removal, TaskMerge, TaskNew, Task
 from talkak.proto.messages.workspace import Pane, Project
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.code import CodeView
-from talkak.ui.desktop.kit.controls import LineEdit, Segmented, TextArea
+from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog, confirm
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, row
@@ -60,7 +60,7 @@ def merge_task(desk: Desk, project: str, task: str, done: Callable[[], object]) 
 
     def failed(error: TalkakError) -> None:
         done()
-        _tell(desk, f"Merging {task} stopped", Text(str(error)))
+        _tell(desk, f"The merge of {task} stopped", Text(str(error)))
 
     def answered(result: Merge) -> None:
         done()
@@ -90,7 +90,7 @@ def remove_task(desk: Desk, project: str, task: str) -> None:
             desk.toast(f"Removed {task}. {removal.advice}")
 
     def failed(error: TalkakError) -> None:
-        _tell(desk, f"Removing {task} stopped", Text(str(error)))
+        _tell(desk, f"The removal of {task} stopped", Text(str(error)))
 
     confirm(
         desk.window,
@@ -104,4 +104,6 @@ def remove_task(desk: Desk, project: str, task: str) -> None:
 
 def _tell(desk: Desk, title: str, detail: Item) -> None:
     """In a dialog, because a toast would be gone before a command or a path was copied from it."""
-    Dialog(desk.window, title, detail, action="OK", on_accept=lambda: None, width=560)
+    dialog = Dialog(desk.window, title, detail, action="OK", on_accept=lambda: None, width=560)
+    for button in dialog.findChildren(Button):
+        button.setVisible(button is dialog.accept_button)  # there is nothing left to cancel
