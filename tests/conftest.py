@@ -1,6 +1,7 @@
 """Instances of Talkak for tests. A test fails if an actor logged a traceback while it ran."""
 
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -42,7 +43,7 @@ def _shared(tmp_path_factory):
 
 @pytest.fixture
 def talkak(_shared):
-    """A running Talkak that tests take turns with. Projects, panes, scripts and config.toml are cleared after each."""
+    """A running Talkak that tests take turns with. Projects, tasks, scripts and config.toml are cleared after each."""
     before = _tracebacks(_shared)
     yield _shared
     _shared.home.config_file.unlink(missing_ok=True)
@@ -50,6 +51,7 @@ def talkak(_shared):
         _shared.call(ProjectRemove(project=project.id, close_panes=True))
     # As it exits, Claude Code rewrites the file that the next test is about to add a trusted folder to.
     eventually(lambda: not _shared.processes(f"{_shared.bin}/claude"), lambda: _shared.processes("claude"))
+    shutil.rmtree(_shared.home.worktrees, ignore_errors=True)
     _shared.claude_model.turns.clear()
     _shared.claude_model.requests.clear()
     _shared.codex_model.load([])

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from talkak.actors.common.checkouts import common_dir
 from talkak.actors.common.git import GitFailed
 from talkak.actors.git_capturer.history import History
 from talkak.actors.runtime.actor import Actor
@@ -52,7 +53,8 @@ class Repo:
             self._watches.popitem()[1]()
 
     async def _attempt(self) -> None:
-        if self._closed:
+        # Until the next search for repos, the checkout may have been replaced by a link out of the grant.
+        if self._closed or common_dir(self.checkout) not in (self._common, None):
             return
         self._watch()
         try:

@@ -125,7 +125,7 @@ class Lifecycle:
             self._rediscovered.set()
         await asyncio.gather(*(self._settle_after_crash(task) for task in self._tasks() if is_unsettled(task)))
         for folder in left_over:
-            await asyncio.to_thread(scratch.delete_tree, folder)
+            scratch.discard(folder)
 
     async def _settle_after_crash(self, task: Task) -> None:
         try:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 from talkak.proto.paths import Home
@@ -18,6 +19,11 @@ def new_scratch(home: Home) -> Path:
 
 def left_over(home: Home) -> list[Path]:
     return list(home.worktrees.glob(f"{SCRATCH}/*"))
+
+
+def discard(folder: Path) -> None:
+    """In the background, as a large checkout takes seconds to delete."""
+    threading.Thread(target=delete_tree, args=(folder,), daemon=True).start()
 
 
 def delete_tree(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""What must not reach the base: conflict markers, files that were only lent, and links to commits that nobody else has."""
+"""What must not reach the base: conflict markers, lent files, and links to commits that nobody else has."""
 
 import re
 from collections.abc import Collection

@@ -9,7 +9,7 @@ from pathlib import Path
 from talkak.actors.common.git import GitFailed, git, git_fields
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.merging.journal import Journal
-from talkak.actors.workspace.tasks.scratch import delete_tree, new_scratch
+from talkak.actors.workspace.tasks.scratch import discard, new_scratch
 from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.proto.errors import Refused
 from talkak.proto.paths import Home
@@ -46,7 +46,7 @@ class Hooks:
                     raise Refused(f"Your {hook} hook did not pass the merge. Fix what it says. {error}") from None
             return await git(folder, "stripspace", stdin=file.read_bytes())
         finally:
-            await asyncio.to_thread(delete_tree, folder)
+            discard(folder)
 
     async def _any_of(self, names: list[str]) -> bool:
         folders = await asyncio.gather(_hooks_folder(self._task), _hooks_folder(self._source))

@@ -15,7 +15,7 @@ from talkak.actors.workspace.tasks.merging.unfinished import refuse_reserved_bra
 from talkak.actors.workspace.tasks.notes import copied_files
 from talkak.actors.workspace.tasks.removing import commits, files
 from talkak.actors.workspace.tasks.removing.trash import Trash
-from talkak.actors.workspace.tasks.scratch import delete_tree, new_scratch
+from talkak.actors.workspace.tasks.scratch import discard, new_scratch
 from talkak.actors.workspace.tasks.wording import named, size_in_words
 from talkak.proto.errors import Refused
 from talkak.proto.messages.tasks import Removal
@@ -94,7 +94,7 @@ async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered:
         Path(worktree.path).rename(doomed / "worktree")
     if registered:
         await git(repo.root, "worktree", "remove", "--force", worktree.path, seconds=500)
-    await asyncio.to_thread(delete_tree, doomed)
+    discard(doomed)
     # A task named fix/cart leaves the folder fix, which would keep a task from being named fix.
     with contextlib.suppress(OSError):
         for folder in Path(worktree.path).parents[: worktree.name.count("/")]:

@@ -1,9 +1,9 @@
 import os
-import shutil
 import time
 from pathlib import Path
 
 from talkak.actors.workspace.tasks.removing.trash import expire
+from tests.support.waiting import eventually
 
 
 def trashed_files(removal):
@@ -33,7 +33,8 @@ def test_files_that_git_does_not_hold_go_to_the_trash_and_remade_ones_do_not(tal
     assert removal.trashed.paths == [".env", ".venv/mine.py", "a.cfg", "b.cfg", "build", "dev.db"]
     assert round((removal.trashed.until - time.time()) / 86400) == 30
     assert removal.trashed.folder in removal.advice and "all of its work" not in removal.advice
-    assert not folder.exists() and not list(talkak.home.worktrees.glob(".scratch/*"))
+    assert not folder.exists()
+    eventually(lambda: not list(talkak.home.worktrees.glob(".scratch/*")))
 
 
 def test_what_a_filter_keeps_from_git_and_a_name_that_is_not_utf8_are_kept(repo):
@@ -126,6 +127,6 @@ def test_the_branch_is_kept_while_a_rebase_may_drop_its_commits_from_the_base(re
 def test_only_expired_folders_leave_the_trash(tmp_path):
     names = ["until-20200101-000000Z-old-x", "until-29990101-000000Z-new-x", "until-I-say", "notes"]
     for name in names:
-        shutil.copytree(Path(__file__).parent, tmp_path / name)
+        (tmp_path / name / "inner").mkdir(parents=True)
     expire(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == set(names[1:])
