@@ -1,6 +1,7 @@
 """In: requests, tmux sessions, agents' edits. Out: the workspace, branches and collisions. Owns workspace.json.
 
-A change is saved before it is acknowledged. After a crash, panes and sessions are matched up again.
+A change is saved before it is acknowledged. After a crash, panes and sessions are matched up again, and a merge
+that was in progress is finished or undone.
 """
 
 from talkak.actors.runtime.actor import Actor
@@ -15,6 +16,7 @@ from talkak.actors.workspace.tasks.collisions import CollisionWatch
 from talkak.actors.workspace.tasks.lifecycle import Lifecycle
 from talkak.actors.workspace.tasks.rediscovery import lost_folders
 from talkak.actors.workspace.tasks.reviewing import Reviews
+from talkak.actors.workspace.tasks.upkeep import Upkeep
 from talkak.proto.messages import tasks
 from talkak.proto.messages import workspace as m
 from talkak.proto.messages.terminal import TerminalsChanged
@@ -40,8 +42,8 @@ def start(actor: Actor) -> None:
     actor.serve(m.PaneZoom, projects.zoom)
     actor.serve(m.LayoutResize, projects.resize)
 
-    collisions = CollisionWatch(actor, store)
-    lifecycle, reviews = Lifecycle(actor, store, panes, collisions.look_again), Reviews(actor, store, panes)
+    collisions, upkeep = CollisionWatch(actor, store), Upkeep(actor, store)
+    lifecycle, reviews = Lifecycle(actor, store, panes, upkeep, collisions.look_again), Reviews(actor, store, panes)
     actor.serve(tasks.TaskNew, lifecycle.new)
     actor.serve(tasks.TaskList, lifecycle.list_tasks)
     actor.serve(tasks.TaskMerge, lifecycle.merge)
@@ -52,7 +54,7 @@ def start(actor: Actor) -> None:
     actor.serve(tasks.BranchList, BranchWatch(actor, store).list)
     actor.on_check(lambda: stray_settings(actor.home, store.current))
     actor.on_check(lambda: lost_folders(actor.home, store.current))
-    actor.on_check(lifecycle.check)
+    actor.on_check(upkeep.check)
     Warden(actor, ["bus"])
 
     # A session lost while Talkak runs stays in sight as `exited`; one lost in a reboot comes back at the start.

@@ -1,27 +1,22 @@
 """Requests that begin and end tasks."""
 
 import asyncio
-import logging
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
-from talkak.actors.common.checkouts import common_dir
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import existing_folder, grants, owners
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import Store
-from talkak.actors.workspace.tasks import creating, scratch
+from talkak.actors.workspace.tasks import creating
 from talkak.actors.workspace.tasks.checkout import Checkout
-from talkak.actors.workspace.tasks.locating import MOVED_REMEDY, checkout_of
-from talkak.actors.workspace.tasks.merging.merge import conflict_prompt, is_unsettled, merge, settle
-from talkak.actors.workspace.tasks.rediscovery import rediscover
+from talkak.actors.workspace.tasks.locating import MOVED_REMEDY
+from talkak.actors.workspace.tasks.merging.merge import conflict_prompt, merge
 from talkak.actors.workspace.tasks.removing.removal import remove
-from talkak.actors.workspace.tasks.removing.trash import Trash, expire
+from talkak.actors.workspace.tasks.removing.trash import Trash
+from talkak.actors.workspace.tasks.upkeep import Upkeep
 from talkak.proto import config
-from talkak.proto.errors import Invalid, NotFound, Refused, TalkakError
-from talkak.proto.messages.actor import Finding
+from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.status import PaneSend, StatusList
 from talkak.proto.messages.tasks import Merge, Removal, Task, TaskList, TaskMerge, TaskNew, TaskRemove, Tasks
@@ -30,7 +25,6 @@ from talkak.proto.messages.workspace import Pane, PaneNew, Project
 from talkak.proto.port import Callback
 from talkak.proto.settings.tasks import TaskSettings
 
-EXPIRY_SECONDS = 6 * 3600  # between two looks for expired trash
 _AT_WORK = ("thinking", "tool", "blocked")
 # $1 is the set-up command; the rest is what the pane runs after it.
 _SET_UP_THEN_RUN = """\
@@ -39,29 +33,16 @@ sh -c "$1" || { printf '\\nSet-up failed with exit code %s. Press Enter to go on
 shift
 exec "$@"
 """
-log = logging.getLogger(__name__)
 
 
 class Lifecycle:
-    def __init__(self, actor: Actor, store: Store, panes: Panes, merged: Callback) -> None:
+    def __init__(self, actor: Actor, store: Store, panes: Panes, upkeep: Upkeep, merged: Callback) -> None:
         self._actor, self._store, self._panes, self._merged = actor, store, panes, merged
-        self._creating = asyncio.Lock()
-        # One merge or removal at a time in each repo. A slow hook holds up no other repo.
-        self._finishing: defaultdict[Path | None, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._rediscovered = asyncio.Event()
-        actor.run(self._recover)
-        actor.run(self._expire_trash)
+        self._upkeep, self._creating = upkeep, asyncio.Lock()
 
     async def list_tasks(self, request: TaskList) -> Tasks:
-        await self._rediscovered.wait()
+        await self._upkeep.listed.wait()
         return Tasks(tasks=self._tasks(request.project))
-
-    def check(self) -> Iterator[Finding]:
-        for task in self._tasks():
-            if is_unsettled(task) and not self._turn(task).locked():
-                detail = f"A merge of {task.name} broke off, and could not be cleared up."
-                remedy = f"Run `talkak task merge {task.name}`, which tries again and names the cause."
-                yield Finding(subject="tasks", level="warning", detail=detail, remedy=remedy)
 
     async def new(self, request: TaskNew) -> Pane:
         async with self._creating:
@@ -84,8 +65,7 @@ class Lifecycle:
 
     async def merge(self, request: TaskMerge) -> Merge:
         task = await self._find(request.task, request.project)
-        async with self._turn(task):
-            await self._settle_repo(task)
+        async with self._upkeep.repo_of(task):
             await self._refuse_agent_at_work(task)
             result = await merge(self._actor.home, task)
         self._merged()
@@ -106,44 +86,15 @@ class Lifecycle:
             return bool(panes)
 
         task, home = await self._find(request.task, request.project), self._actor.home
-        async with self._turn(task):
+        async with self._upkeep.repo_of(task):
             task = await self._find(task.name, task.project)  # it may have changed during the wait
             if task.panes and not request.close_panes:
                 raise Refused(f"{task.name} still has panes. Close them first, or pass --close-panes.")
-            await self._settle_repo(task)
             project = self._store.current.project(task.project)
             trash = Trash(home.trash, config.load(home, TaskSettings, (project.name, project.id)))
             removal = await remove(home, task, trash, close_panes)
             self._store.commit(edits.remove_worktree(self._store.current, task))
             return removal
-
-    async def _recover(self) -> None:
-        left_over = scratch.left_over(self._actor.home)
-        try:
-            await rediscover(self._actor.home, self._store)
-        finally:
-            self._rediscovered.set()
-        await asyncio.gather(*(self._settle_after_crash(task) for task in self._tasks() if is_unsettled(task)))
-        for folder in left_over:
-            scratch.discard(folder)
-
-    async def _settle_after_crash(self, task: Task) -> None:
-        try:
-            async with self._turn(task):
-                await self._settle_repo(task)
-        except TalkakError as error:
-            log.warning("%s", error)
-
-    async def _settle_repo(self, task: Task) -> None:
-        """End any merge that broke off in the task's repo."""
-        for other in self._tasks():
-            if is_unsettled(other) and self._turn(other) is self._turn(task):
-                merged = await settle(await checkout_of(other))
-                log.info("The merge of %s that broke off is %s", other.name, "finished" if merged else "undone")
-
-    async def _expire_trash(self) -> None:
-        self._actor.after(EXPIRY_SECONDS, self._expire_trash)
-        await asyncio.to_thread(expire, self._actor.home.trash)
 
     async def _source(self, project: Project, asked: str | None) -> tuple[Path, Checkout]:
         """The folder that a task starts from, and the checkout around it."""
@@ -189,7 +140,7 @@ class Lifecycle:
             raise NotFound(f"There is no task {reference!r}, nor a pane of one. See `talkak task list`.")
         return found[0]
 
-    def _tasks(self, project: str | None = None) -> list[Task]:
+    def _tasks(self, project: str | None) -> list[Task]:
         now = self._store.current
         return [
             Task(
@@ -201,6 +152,3 @@ class Lifecycle:
 
     def _panes_in(self, folder: str) -> list[str]:
         return [pane.id for pane in self._store.current.panes if Path(pane.cwd).is_relative_to(folder)]
-
-    def _turn(self, task: Task) -> asyncio.Lock:
-        return self._finishing[common_dir(Path(task.path)) or common_dir(Path(task.repo))]

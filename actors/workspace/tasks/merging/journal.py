@@ -14,6 +14,7 @@ from talkak.actors.runtime.files import write_atomically
 from talkak.actors.workspace.tasks.user_git import LIMIT_SECONDS, end_group, user_git
 
 POLL_SECONDS = 0.1
+OTHER_GIT_SECONDS = 30
 CLOCK_SLACK_SECONDS = 2  # a process's start is known less exactly than a file's time
 
 
@@ -68,9 +69,21 @@ class Journal:
         ]
         for lock in (*locks, *(Path(f"{file}.lock") for file in ref_files)):
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                if (made := lock.stat().st_mtime) >= began and not _another_git_runs(places, began, made):
+                made = lock.stat().st_mtime
+                # Its time is read again, as another git may have taken the lock anew during the wait.
+                if made >= began and await _other_gits_end(places, began, made) and lock.stat().st_mtime == made:
                     lock.unlink()
         self._pid.unlink()
+
+
+async def _other_gits_end(places: list[Path], since: float, until: float) -> bool:
+    """Most only read, as Talkak's own do, and are soon gone."""
+    deadline = time.monotonic() + OTHER_GIT_SECONDS
+    while _another_git_runs(places, since, until):
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(POLL_SECONDS)
+    return True
 
 
 def _another_git_runs(places: list[Path], since: float, until: float) -> bool:
