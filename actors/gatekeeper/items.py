@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from talkak.actors.agents.asking import Ask
-from talkak.actors.common.masking import mask
+from talkak.actors.common.masking import mask, mask_command
 from talkak.actors.gatekeeper.call import Call
 from talkak.proto.errors import Invalid
 from talkak.proto.messages.inbox import MAX_DETAIL_CHARACTERS, Item, Option, Question
@@ -13,9 +13,10 @@ MAX_LISTED_CHARACTERS, MAX_SUMMARY_CHARACTERS = 100_000, 300
 
 
 def make_item(call: Call, ask: Ask, project: str, risks: Sequence[str], held: bool) -> Item:
-    lines = (re.sub(r"[ \t]+", " ", line).strip(" ") for line in mask(ask.summary).split("\n"))
+    masked = mask_command if ask.syntax == "shell" else mask
+    lines = (re.sub(r"[ \t]+", " ", line).strip(" ") for line in masked(ask.summary).split("\n"))
     summary = " ⏎ ".join(filter(None, lines))
-    detail = mask(ask.detail)
+    detail = masked(ask.detail)
     return Item(
         id=call.id,
         project=project,

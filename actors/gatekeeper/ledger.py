@@ -3,6 +3,8 @@
 import sqlite3
 
 from talkak.actors.agents.asking import Channel
+from talkak.actors.common.masking.stored import mask_json
+from talkak.actors.common.remasking import remask_models
 from talkak.actors.gatekeeper.missed import MISSED
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
@@ -29,6 +31,7 @@ class Ledger:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
         self._database = open_database(actor.store / "inbox.sqlite", [SCHEMA])
+        remask_models(actor, "decisions", self._database, {"waiting": "item", "decisions": "decision"})
         self._erased = follow_erasures(actor, self._erase)
         self._unstored: dict[str, Decision] = {}  # of forgotten sessions, whose hooks may ask for them again
         self.recording = Chore(actor, "recording decisions", self._record)
@@ -37,7 +40,7 @@ class Ledger:
 
     def waiting(self) -> list[tuple[Item, Channel]]:
         rows = self._database.execute("SELECT item, channel FROM waiting").fetchall()
-        return [(Item.model_validate_json(item), channel) for item, channel in rows]
+        return [(Item.model_validate_json(mask_json(item) or item), channel) for item, channel in rows]
 
     def keep(self, item: Item, channel: Channel) -> None:
         if item.session not in self._erased.sessions:

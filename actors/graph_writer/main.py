@@ -9,6 +9,7 @@ from talkak.actors.graph_writer.feeds.hub import Hub
 from talkak.actors.graph_writer.graphs import Graphs
 from talkak.actors.graph_writer.queries import commits
 from talkak.actors.graph_writer.queries.briefing import briefing
+from talkak.actors.graph_writer.remasking import remask_graphs
 from talkak.actors.graph_writer.requests import Requests
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import TalkakError
@@ -21,6 +22,7 @@ from talkak.proto.stores import KEPT
 def start(actor: Actor) -> None:
     graphs = Graphs(actor)
     hub, requests = Hub(actor, graphs), Requests(actor, graphs)
+    remask_graphs(actor, graphs)
 
     async def captured(request: c.CaptureGet) -> c.Capture:
         return git_feed.captured((await graphs.of(request.project))[0], request.repo)

@@ -3,6 +3,7 @@
 import time
 
 from talkak.actors.agents.signals import Signal
+from talkak.actors.common.remasking import remask_models
 from talkak.actors.hook_tailer.board import Board
 from talkak.actors.hook_tailer.notifier import Notifier
 from talkak.actors.hook_tailer.resuming import Resumer
@@ -27,6 +28,7 @@ NEW_PANE_SECONDS = 60  # a pane's first hook can come before the workspace's wor
 class Service:
     def __init__(self, actor: Actor) -> None:
         self._actor, self._store = actor, Store(actor.store, follow_erasures(actor, self._erase))
+        remask_models(actor, "recent activity", self._store.database, {"panes": "facts", "activity": "body"})
         self._workspace = WorkspaceMirror(actor, self._workspace_changed)
         self._notifier = Notifier(actor, self._workspace)
         self._board = Board(actor, self._store, self._notifier.announce)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from talkak.actors.common import remasking
+from talkak.actors.common.masking.stored import mask_json
 from talkak.actors.hook_tailer.facts import Facts
 from talkak.actors.hook_tailer.spool import Spooled
 from talkak.actors.runtime.database import open_database, scrub, transaction
@@ -49,36 +51,36 @@ MIGRATIONS = [_SCHEMA, "DROP TABLE forgotten"]
 class Store:
     def __init__(self, folder: Path, erased: Erased) -> None:
         self._erased = erased
-        self._database = open_database(folder / "hooks.sqlite", MIGRATIONS)
-        self._consumed = {Spooled(*row) for row in self._database.execute("SELECT stamp, name FROM consumed")}
+        self.database = open_database(folder / "hooks.sqlite", MIGRATIONS)
+        self._consumed = {Spooled(*row) for row in self.database.execute("SELECT stamp, name FROM consumed")}
 
     def transaction(self) -> AbstractContextManager[None]:
-        return transaction(self._database)
+        return transaction(self.database)
 
     def panes(self) -> dict[str, Facts]:
-        panes = {}
-        for pane, facts in self._database.execute("SELECT pane, facts FROM panes").fetchall():
+        panes, masked_by_other_rules = {}, remasking.is_due(self.database)
+        for pane, facts in self.database.execute("SELECT pane, facts FROM panes").fetchall():
             try:
-                panes[pane] = _FACTS.validate_json(facts)
+                panes[pane] = _FACTS.validate_json((masked_by_other_rules and mask_json(facts)) or facts)
             except ValidationError:
                 log.warning("The stored state of pane %s is unreadable, and starts afresh", pane)
         return panes
 
     def save_pane(self, pane: str, facts: Facts | None) -> None:
         if facts:
-            self._database.execute(
+            self.database.execute(
                 "REPLACE INTO panes VALUES (?, ?)", (pane, _FACTS.dump_json(without_erased(facts, self._erased)))
             )
         else:
-            self._database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
+            self.database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
 
     def was_consumed(self, file: Spooled) -> bool:
         """By the copy of this actor that ran before."""
         return file in self._consumed
 
     def mark_consumed(self, files: Iterable[Spooled]) -> None:
-        self._database.execute("DELETE FROM consumed")
-        self._database.executemany("REPLACE INTO consumed VALUES (?, ?)", files)
+        self.database.execute("DELETE FROM consumed")
+        self.database.executemany("REPLACE INTO consumed VALUES (?, ?)", files)
 
     def add_activity(self, activity: Activity) -> Activity | None:
         """None if it is known: a tool's end can come from both a hook and the agent's files."""
@@ -86,18 +88,18 @@ class Store:
         if self._erased.covers(a.session, a.project, a.at):
             return None
         row = (a.at, a.kind, a.project, a.pane, a.session, a.tool_id or None, a.exit_code is not None, _body(a))
-        added = self._database.execute("INSERT OR IGNORE INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        added = self.database.execute("INSERT OR IGNORE INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return activity.model_copy(update={"number": added.lastrowid}) if added.rowcount else None
 
     def tool_start(self, session: str, tool_id: str) -> Activity | None:
         query = "SELECT body FROM activity WHERE session = ? AND tool_id = ? AND kind = 'tool_started'"
-        row = self._database.execute(query, (session, tool_id)).fetchone()
+        row = self.database.execute(query, (session, tool_id)).fetchone()
         return Activity.model_validate_json(row[0]) if row else None
 
     def activities(self, request: ActivityList) -> list[Activity]:
         """A page ends early where it would be too large for one message."""
         named = {key: value for key in ("session", "pane") if (value := getattr(request, key)) is not None}
-        rows = self._database.execute(
+        rows = self.database.execute(
             f"""SELECT number, body FROM activity WHERE number > ? AND at >= ?
                 AND (? = '[]' OR kind IN (SELECT value FROM json_each(?))) {"".join(f"AND {k} = ? " for k in named)}
                 ORDER BY number LIMIT ?""",
@@ -115,14 +117,14 @@ class Store:
         s = session
         known = "SELECT 1 FROM sessions WHERE session = ? AND transcript = ? AND pane = ?"
         erased = self._erased.covers(s.session, s.project, s.at)
-        if erased or self._database.execute(known, (s.session, s.transcript, s.pane)).fetchone():
+        if erased or self.database.execute(known, (s.session, s.transcript, s.pane)).fetchone():
             return None
         row = (s.at, s.session, s.transcript, s.project, s.pane, _body(s))
-        added = self._database.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+        added = self.database.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
         return session.model_copy(update={"number": added.lastrowid})
 
     def sessions(self, request: PaneSessionList) -> list[PaneSession]:
-        rows = self._database.execute(
+        rows = self.database.execute(
             "SELECT number, body FROM sessions WHERE number > ? AND pane = coalesce(?, pane) ORDER BY number LIMIT ?",
             (request.after, request.pane, request.limit),
         )
@@ -130,12 +132,12 @@ class Store:
 
     def erase(self, erased: Erased) -> None:
         with self.transaction():
-            erase_rows(self._database, erased)
-        scrub(self._database)
+            erase_rows(self.database, erased)
+        scrub(self.database)
 
     def prune(self) -> None:
         """The record is the lasting copy. Numbers rise with time, so the first recent row marks the cut."""
-        self._database.execute(
+        self.database.execute(
             """DELETE FROM activity WHERE number < max(
                 coalesce((SELECT number FROM activity WHERE at > ? ORDER BY number LIMIT 1), 1 << 62),
                 (SELECT max(number) FROM activity) - ?)""",

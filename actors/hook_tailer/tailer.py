@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from talkak.actors.agents.signals import Signal, Start
 from talkak.actors.agents.spool import spool_folder
-from talkak.actors.common.masking import mask
+from talkak.actors.common.masking import mask, mask_command
 from talkak.actors.hook_tailer import journal
 from talkak.actors.hook_tailer.board import Board
 from talkak.actors.hook_tailer.facts import Conversation
@@ -154,4 +154,5 @@ class Tailer:
 
 
 def _masked(signal: Signal) -> Signal:
-    return replace(signal, text=mask(signal.text)) if signal.text else signal
+    masked = mask_command if signal.kind in ("tool_started", "asked", "tool_ended") else mask
+    return replace(signal, text=masked(signal.text)) if signal.text else signal

@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import cache
 
+from talkak.actors.common.remasking import remask_models
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.actors.runtime.mirror import WorkspaceMirror
@@ -29,6 +30,7 @@ from talkak.proto.messages.picture import Brief, BriefGet, Present
 
 def start(actor: Actor) -> None:
     store = Store(actor.store / "summaries.sqlite")
+    remask_models(actor, "cards", store.database, {"cards": "card", "terms": "term"}, store.fold_terms_again)
     jobs, gauges = Jobs(actor), GaugeKeeper(actor, store)
     workspace = WorkspaceMirror(actor, lambda current: gauges.keep_only({pane.id for pane in current.panes}))
 

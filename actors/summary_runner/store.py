@@ -105,6 +105,11 @@ class Store:
         query = f"SELECT term FROM terms WHERE {where} ORDER BY at DESC LIMIT ?"
         return [Term.model_validate_json(text) for (text,) in self.database.execute(query, (*words, request.limit))]
 
+    def fold_terms_again(self) -> None:
+        with transaction(self.database):
+            for (term,) in self.database.execute("SELECT term FROM terms").fetchall():
+                self.add_term(Term.model_validate_json(term))
+
     def remove_term(self, term: str) -> None:
         if not self.database.execute("DELETE FROM terms WHERE id = ?", (term,)).rowcount:
             raise NotFound(f"There is no entry {term!r} in the notebook. See `talkak terms`.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import dropwhile
 from typing import NamedTuple
 
+from talkak.actors.common.masking import MASK
 from talkak.actors.transcript_scanner.chunks import Chunk
 from talkak.actors.transcript_scanner.deleting import fork_key
 from talkak.actors.transcript_scanner.entries import Stored, clean_name, scope_of, title_of
@@ -145,6 +146,7 @@ class Import:
         ended = {key for key in running if key in chunk.endings or chunk.entries[key].outcome != "running"}
         moved = {key for key, owner in owners.items() if owner != known[key].session}
         self._rewrite(chunk, session, ended, moved)
+        self._mask_anew(chunk, owners.keys())
         return any(key in known for key in dropwhile(known.__contains__, chunk.entries))
 
     def _rewrite(self, chunk: Chunk, session: int, ended: set[int], moved: set[int]) -> None:
@@ -164,6 +166,12 @@ class Import:
                 self._database.execute("DELETE FROM inherited WHERE session = ? AND entry = ?", [session, old.id])
             fresh.append(new)
         self._insert(fresh)
+
+    def _mask_anew(self, chunk: Chunk, known: Iterable[int]) -> None:
+        """A command that is read again gets the masks of today's rules, which may cover less of it."""
+        commands = self._store.load(key for key in known if chunk.entries[key].kind == "command")
+        masked = ((old, chunk.entries[old.key].text) for old in commands if MASK in old.text)
+        self._store.change_text([(old, replace(old, text=text)) for old, text in masked if text != old.text])
 
     def _responses(self, session: int, chunk: Chunk) -> None:
         known = self._database.execute(

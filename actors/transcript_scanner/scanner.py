@@ -16,6 +16,7 @@ from talkak.actors.transcript_scanner.erasing import Eraser
 from talkak.actors.transcript_scanner.importing import Import
 from talkak.actors.transcript_scanner.lookout import Lookout
 from talkak.actors.transcript_scanner.owners import Owners
+from talkak.actors.transcript_scanner.remasking import remask_record
 from talkak.actors.transcript_scanner.sources import Source, find, peek
 from talkak.actors.transcript_scanner.store import Store
 from talkak.proto.messages.activity import PaneSession
@@ -42,6 +43,7 @@ class Scanner:
         self._chore = Chore(actor, "reading transcripts", self._work)
         self._lookout = Lookout(actor, self._notice, self._look_everywhere)
         self.owners = Owners(actor, self._look_everywhere, self._ran_in_pane)
+        remask_record(actor, store, self._look_everywhere)
 
     def progress(self) -> ImportProgress:
         left = sum(max(1, s.stamp.size - self._read_up_to.get(s.path, 0)) for s in self._queue.values())

@@ -66,10 +66,22 @@ class Tables:
 
     def delete(self, entries: list[Stored]) -> None:
         """The entries must be as `load` gave them."""
+        self._unindex(entries)
+        self.database.execute(f"DELETE FROM entries WHERE id {IN}", [array(entry.id for entry in entries)])
+
+    def change_text(self, changes: list[tuple[Stored, Stored]]) -> None:
+        """Each entry as `load` gave it, and as it is to be. It keeps its cursor, so readers do not get it again."""
+        self._unindex([old for old, _ in changes])
+        self.database.executemany(
+            "UPDATE entries SET text = ?, output = ?, path = ? WHERE id = ?",
+            [(new.text, new.output, new.path, new.id) for _, new in changes],
+        )
+        self.index([new for _, new in changes])
+
+    def _unindex(self, entries: list[Stored]) -> None:
         self.database.executemany(
             "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", self._indexed(entries)
         )
-        self.database.execute(f"DELETE FROM entries WHERE id {IN}", [array(entry.id for entry in entries)])
 
     def _indexed(self, entries: list[Stored]) -> Iterator[tuple[int, str]]:
         sessions = array({entry.session for entry in entries})

@@ -8,12 +8,13 @@ from talkak.actors.common.masking.finding import find_secrets, mask
 from talkak.actors.common.masking.rule import MASK, Span, covered
 from talkak.actors.common.shell import TooComplex, parse, unwrap
 from talkak.actors.common.shell.grammar import syntax_tree
+from talkak.actors.common.shell.words import source
 
 # What is masked stands in the comparison as this letter, so that all else keeps its place.
 _FILLER = b"x"
 _PLAIN = re.compile(rb"[\w.,:/@%+=~^*!?#\x80-\xff-]+")
 _PIECE = re.compile(_PLAIN.pattern + rb"|(?P<between_words>[\s;&|<>]+)")
-_SHOWN_WHOLE = {"command_name", "simple_expansion", "variable_name", "file_redirect", "heredoc_start", "heredoc_end"}
+_SHOWN_WHOLE = {"simple_expansion", "variable_name", "file_redirect", "heredoc_start", "heredoc_end"}
 _BOUNDED = {"raw_string", "ansi_c_string", "comment", "heredoc_body", "command_substitution", "expansion"}
 _MOST_PARSED_BYTES = 4 * 2**20
 
@@ -82,13 +83,23 @@ def _syntax(data: bytes) -> list[object]:
     pending = [syntax_tree(line)]
     while pending:
         node = pending.pop()
-        if node.type in _SHOWN_WHOLE and not (node.type == "command_name" and node.named_child(0).named_child_count):
+        if node.type in _SHOWN_WHOLE:
             syntax.append((node.start_byte, node.text))
-        elif not node.is_named or node.type in _BOUNDED or node.type == "command":
-            syntax.append((node.type, node.start_byte, node.end_byte, node.type == "command" and node.child_count))
+        elif not node.is_named or node.type in _BOUNDED:
+            syntax.append((node.type, node.start_byte, node.end_byte))
+        elif node.type == "command":
+            syntax.append((node.start_byte, node.end_byte, node.child_count))
+        elif node.type == "command_name" and node.descendant_count <= 2:
+            syntax.append(_program(source(node)))
         pending += node.children
     try:
         commands = parse(line)
     except TooComplex:
         return syntax
-    return [*syntax, *((one.argv[0], unwrap(one.argv)[0], one.then, one.writes, one.cwd) for one in commands)]
+    programs = (_program(word) for one in commands for word in (one.argv[0], unwrap(one.argv)[0]))
+    return [*syntax, *programs, *((one.then, one.writes, one.cwd) for one in commands)]
+
+
+def _program(word: str) -> str:
+    """What bash takes for a program may be a URL, or an assignment in another language."""
+    return re.split("=|://", word, maxsplit=1)[0]

@@ -3,9 +3,9 @@
 RE2 takes linear time, whatever the text.
 """
 
+import zlib
 from collections.abc import Iterator
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,10 +31,10 @@ def rules() -> list[Rule]:
 
 
 @cache
-def rules_version() -> str:
+def rules_version() -> int:
     """Changes whenever the rules do, so that a store can tell that its text was masked by other ones."""
     files = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".json"))
-    return blake2b(b"".join(path.read_bytes() for path in files), digest_size=8).hexdigest()
+    return zlib.crc32(b"".join(path.read_bytes() for path in files)) // 2 | 1  # positive, and within 32 bits
 
 
 def find_secrets(data: bytes) -> Iterator[Secret]:

@@ -6,6 +6,7 @@ Evidence and the cursor into the activity are saved together, so a crash loses a
 import asyncio
 import contextlib
 
+from talkak.actors.common.remasking import remask_models
 from talkak.actors.gatekeeper.receipts.gate import Gate
 from talkak.actors.gatekeeper.receipts.intake import Intake
 from talkak.actors.gatekeeper.receipts.ledger import Ledger
@@ -22,6 +23,7 @@ CATCH_UP_SECONDS = 0.5
 
 def start(actor: Actor, workspace: WorkspaceMirror) -> StopGate:
     store = Store(actor.store / "receipts.sqlite")
+    remask_models(actor, "receipts", store.database, {"receipts": "receipt", "runs": "run"})
     ledger, places = Ledger(store), Places(actor.home, workspace)
     intake = Intake(actor, store, ledger, places)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talkak.actors.common.checkouts import checkouts_under, no_climbing
 from talkak.actors.common.git import GitFailed, git
-from talkak.actors.common.masking import mask
+from talkak.actors.common.masking import mask_command
 from talkak.actors.graph_writer.places import Places
 from talkak.actors.graph_writer.staleness import CHANGED_UNSEEN, FOLDER, digest
 from talkak.actors.runtime.actor import Actor
@@ -87,7 +87,7 @@ async def _path(actor: Actor, places: Places, teller: Teller, text: str) -> dict
 async def _command(actor: Actor, _: Places, teller: Teller, text: str) -> dict[str, str | None]:
     if not teller.session:
         raise NotFound("A command is evidence only within the session that ran it.")
-    cited = mask(text).strip("`").removeprefix("$ ").strip()
+    cited = mask_command(text.strip("`").removeprefix("$ ").strip())
     if teller.live:
         seen = await actor.call(ActivityList(session=teller.session, kinds=["command"], limit=10_000))
         for activity in reversed(seen.activities):

@@ -1,6 +1,6 @@
 """The rules that every record passes on its way into a log, whichever feed made it."""
 
-from talkak.actors.common.masking import mask
+from talkak.actors.common.masking import mask, mask_command
 from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, Record, RejectRecord
 from talkak.proto.errors import Refused
 
@@ -34,7 +34,8 @@ def admitted(record: Record) -> Record:
     title, body, evidence = _line(record.title, MAX_TITLE), record.body and _cut(record.body, MAX_BODY), record.evidence
     if evidence.source != "git":
         cited = {name: getattr(evidence, name) for name in ("commit", "path", "command", "outcome")}
-        evidence = evidence.model_copy(update={name: text and _cut(text, MAX_BODY) for name, text in cited.items()})
+        masked = {name: text and _cut(text, MAX_BODY, name == "command") for name, text in cited.items()}
+        evidence = evidence.model_copy(update=masked)
     elif (title, body, reason) == (record.title, record.body, record.reason):
         return record
     return record.model_copy(update={"title": title, "body": body, "reason": reason, "evidence": evidence})
@@ -44,7 +45,7 @@ def _line(text: str, limit: int) -> str:
     return " ".join(_cut(text, limit).split())
 
 
-def _cut(text: str, limit: int) -> str:
+def _cut(text: str, limit: int, is_command: bool = False) -> str:
     # Masked first: the start of a secret may not look like one.
-    masked = mask(text[: limit + MAX_BODY])
+    masked = (mask_command if is_command else mask)(text[: limit + MAX_BODY])
     return masked if len(masked) <= limit else f"{masked[: limit - 1]}…"
