@@ -17,9 +17,11 @@ KEPT = ".damaged-"  # in the name of a damaged file that was kept
 COMPANIONS = ("-wal", "-shm")
 BEFORE_RESTORE = "before-restore-"  # starts the name of a folder with the stores that a restore replaced
 ERASURE_CURSOR = "erased.json"  # in a store's folder: the last erasure that was carried out in that folder
+VERSIONS = range(1, 1000)  # any other `user_version` is garbled, not newer
 PAGE_BYTES = 4096  # SQLite's default, which every database has
 _CORRUPT, _NOT_A_DATABASE = 11, 26
-_ZEROS = 256  # no stored value holds this many zero bytes in a row
+_GARBLED = ("unsupported file format", "Could not decode to UTF-8")  # errors that have no code of their own
+_ZEROS = {"TEXT": 8, "BLOB": 256}  # no stored value of the type holds this many zero bytes in a row
 
 
 def sync(descriptor: int) -> None:
@@ -47,7 +49,12 @@ def sqlite_code(error: BaseException) -> int:
 
 
 def is_damage(error: BaseException) -> bool:
-    return sqlite_code(error) in (_CORRUPT, _NOT_A_DATABASE)
+    return sqlite_code(error) in (_CORRUPT, _NOT_A_DATABASE) or str(error).startswith(_GARBLED)
+
+
+def describe_damage(error: BaseException) -> str:
+    """Without the stored text that Python quotes when it cannot decode one."""
+    return str(error).partition(" with text")[0]
 
 
 def kept_name(path: Path) -> Path:
@@ -88,22 +95,25 @@ def find_damage(path: Path, *, thorough: bool = False) -> str | None:
         return "it is cut off"
     try:
         with closing(open_reader(path)) as database:
-            database.text_factory = lambda text: text.decode(errors="replace")
             (verdict,) = database.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchone()
-            return _zeroed_value(database, thorough) if verdict == "ok" else " ".join(verdict.split())
+            return _garbled_value(database, thorough) if verdict == "ok" else " ".join(verdict.split())
     except sqlite3.DatabaseError as error:
-        # SQLite gives a plain error for one field of a garbled header.
-        return str(error) if is_damage(error) or "unsupported file format" in str(error) else None
+        return describe_damage(error) if is_damage(error) else None
     except UnicodeDecodeError:  # in SQLite's message, which quotes a garbled schema
         return "its schema is unreadable"
 
 
-def _zeroed_value(database: "sqlite3.Connection", thorough: bool) -> str | None:
-    """SQLite's own checks pass a long value whose last page was zeroed."""
-    for table, root in database.execute("SELECT name, rootpage FROM sqlite_schema WHERE type = 'table'").fetchall():
-        columns = database.execute("SELECT name FROM pragma_table_info(?) WHERE type IN ('TEXT', 'BLOB')", [table])
-        tests = [f'instr(CAST("{column}" AS BLOB), zeroblob({_ZEROS}))' for (column,) in columns]
-        if tests and database.execute(f'SELECT 1 FROM "{table}" WHERE {" OR ".join(tests)} LIMIT 1').fetchall():
+def _garbled_value(database: "sqlite3.Connection", thorough: bool) -> str | None:
+    """SQLite's own checks see only the structure, and pass a value that was overwritten."""
+    tables = database.execute("SELECT name, rootpage FROM sqlite_schema WHERE type = 'table'").fetchall()
+    if tables and database.execute("PRAGMA user_version").fetchone()[0] not in VERSIONS:
+        return "its format version is garbled"
+    for table, root in tables:
+        types = dict(database.execute("SELECT name, type FROM pragma_table_info(?)", [table]))
+        zeroed = [f'instr(CAST("{name}" AS BLOB), zeroblob({_ZEROS[t]}))' for name, t in types.items() if t in _ZEROS]
+        # Reading a text fails if it is not UTF-8.
+        texts = "".join(f', "{name}"' for name, kind in types.items() if kind == "TEXT")
+        if zeroed and any(row[0] for row in database.execute(f'SELECT {" OR ".join(zeroed)}{texts} FROM "{table}"')):
             return f"a value in {table} is overwritten with zeros"
         if thorough and not root:  # a full-text index, which only reading it through checks
             database.execute(f'CREATE VIRTUAL TABLE temp."{table} terms" USING fts5vocab(main, "{table}", row)')

@@ -6,7 +6,7 @@ import logging
 from pydantic import ValidationError
 
 from talkak.proto.errors import Invalid, StorageFailed, TalkakError
-from talkak.proto.stores import is_damage, sqlite_code
+from talkak.proto.stores import describe_damage, is_damage, sqlite_code
 from talkak.proto.wire import describe
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ def explain(error: Exception, actor: str) -> TalkakError:
     if isinstance(error, TalkakError):
         return error
     if is_damage(error):
-        log.error("Damaged database: %s", error)
+        log.error("Damaged database: %s", describe_damage(error))
         return StorageFailed(f"A database of {actor} is damaged. `talkak doctor --repair` saves what can be read.")
     cause = _BY_ERRNO.get(error.errno or 0) if isinstance(error, OSError) else _BY_SQLITE_CODE.get(sqlite_code(error))
     if cause:

@@ -123,6 +123,19 @@ def test_no_row_depends_on_the_first_page(data, tmp_path, pattern, vacuumed):
     assert sample.repaired(spoil) == (sample.rows, {})
 
 
+@pytest.mark.parametrize("garbage", [b"\xff" * 20, bytes(20)])
+def test_a_text_that_is_overwritten_inside_a_sound_page_is_found(data, tmp_path, garbage):
+    sample = Sample(data, "inbox.sqlite", tmp_path)
+    spoiled = sample.original.read_bytes().replace(b"--force origin word3", garbage)
+    assert sample.repaired(lambda path: path.write_bytes(spoiled))[1] == {"decisions": 1}
+
+
+def test_a_garbled_format_version_is_not_taken_for_a_newer_one(data, tmp_path):
+    sample = Sample(data, "inbox.sqlite", tmp_path)
+    header = sample.original.read_bytes()[:60] + b"junk"
+    assert sample.repaired(lambda path: damage(path, 1, header)) == (sample.rows, {})
+
+
 def test_a_file_that_is_cut_off_gives_the_rows_before_the_cut(data, tmp_path):
     sample = Sample(data, "hooks.sqlite", tmp_path)
     last = max(number for tree, number, kind, _ in sample.pages if (tree, kind) == ("activity", "leaf"))

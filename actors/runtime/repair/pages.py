@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from talkak.proto.stores import PAGE_BYTES
+from talkak.proto.stores import PAGE_BYTES, VERSIONS
 
 _INDEX_INTERIOR, _TABLE_INTERIOR, _INDEX_LEAF, _TABLE_LEAF = 2, 5, 10, 13
 _INTEGER_BYTES = (0, 1, 2, 3, 4, 6, 8)
@@ -46,7 +46,8 @@ class PageFile(ExitStack):
     def version(self) -> int | None:
         """`user_version`, if the header can be trusted."""
         header = self._read(1)
-        return int.from_bytes(header[60:64]) if header.startswith(b"SQLite format 3\0\x10\0") else None
+        version = int.from_bytes(header[60:64])
+        return version if header.startswith(b"SQLite format 3\0\x10\0") and version in VERSIONS else None
 
     def page(self, number: int) -> Page | None:
         """None if it is no page of a table or an index."""
@@ -89,6 +90,8 @@ class PageFile(ExitStack):
                 raise ValueError("a missing overflow page")
             following = overflow[:4]
             payload += overflow[4 : 4 + size - len(payload)]
+        if local < size and any(following):
+            raise ValueError("a garbled last overflow page")
         return Row(rowid, _values(bytes(payload)))
 
     def _read(self, number: int) -> bytes:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from talkak.actors.runtime.repair.pages import Page, PageFile, Row
 
-_TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int, float), "REAL": (int, float), "TEXT": (str,)}
+_TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int, float), "REAL": (int, float), "TEXT": (str,), "BLOB": (bytes,)}
 _ANY_TYPE = (int, float, str, bytes)
 _ROOTS = "SELECT name, rootpage FROM sqlite_schema WHERE rootpage"
 _SAMPLE_ROWS = 5
