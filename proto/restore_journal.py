@@ -34,11 +34,15 @@ def restoring(home: Home, *, wait: bool = True) -> Iterator[None]:
             _undo(home)
 
 
+def is_half_done(home: Home) -> bool:
+    return _journal(home).exists()
+
+
 def undo_interrupted_restore(home: Home) -> None:
     """Waits only for a restore that is in the middle of its swap."""
     if staging_folder(home).exists():
         home.prepare()
-        with suppress(BlockingIOError), restoring(home, wait=_journal(home).exists()):
+        with suppress(BlockingIOError), restoring(home, wait=is_half_done(home)):
             pass
 
 
@@ -57,7 +61,7 @@ def swap(home: Home, moves: Sequence[Move]) -> None:
 
 def _undo(home: Home) -> None:
     staging = staging_folder(home)
-    if _journal(home).exists():
+    if is_half_done(home):
         moves = [(Path(source), Path(target)) for source, target in json.loads(_journal(home).read_text())]
         for source, target in reversed(moves):
             if target.exists() and not source.exists():

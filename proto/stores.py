@@ -91,7 +91,8 @@ def find_damage(path: Path, *, thorough: bool = False) -> str | None:
     """What is wrong with a database, if anything. With `thorough`, each index is also compared with its table."""
     import sqlite3
 
-    if path.stat().st_size % PAGE_BYTES:  # SQLite would fill the last page with zeros
+    size = path.stat().st_size
+    if not size or size % PAGE_BYTES:  # SQLite would take it for a new one, or fill the last page with zeros
         return "it is cut off"
     try:
         with closing(open_reader(path)) as database:

@@ -23,7 +23,7 @@ def restore(client: Client, source: Path) -> tuple[Path, list[Path]]:
     """Panes keep running. Returns the folder with the replaced stores, and the copies of those that it repaired."""
     home, supervisor = client.home, Supervisor(client.home)
     home.prepare()
-    unpacked, was_running = restore_journal.staging_folder(home) / "backup", False
+    unpacked, was_running, kept = restore_journal.staging_folder(home) / "backup", False, None
     try:
         # Supervisor's lock is let go last, so that nothing starts before a failed swap is undone.
         with contextlib.ExitStack() as stopped, restore_journal.restoring(home):
@@ -34,10 +34,13 @@ def restore(client: Client, source: Path) -> tuple[Path, list[Path]]:
             repaired = operations.work_on_stores(home, "admit", str(unpacked / "data"))
             kept = _swap(home, unpacked)
     except (OSError, StorageFailed) as error:
-        if was_running:
-            with contextlib.suppress(TalkakError):
-                operations.up(client)
-        raise StorageFailed(f"Nothing was restored, and the stores are as they were. {error}") from None
+        if restore_journal.is_half_done(home):
+            raise StorageFailed(f"The restore failed: {error}. Mend that; `talkak up` then undoes it.") from None
+        if not kept:  # otherwise only the clearing up failed, and the next start tries that again
+            if was_running:
+                with contextlib.suppress(TalkakError):
+                    operations.up(client)
+            raise StorageFailed(f"Nothing was restored, and the stores are as they were. {error}") from None
     if was_running:
         try:
             operations.up(client)

@@ -4,11 +4,12 @@ import errno
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from talkak.actors.runtime.files import refuse_newer
 from talkak.proto.errors import Unavailable
+from talkak.proto.stores import COMPANIONS
 
 
 def open_database(path: Path, migrations: Sequence[str], *, synced: bool = True) -> sqlite3.Connection:
@@ -17,7 +18,7 @@ def open_database(path: Path, migrations: Sequence[str], *, synced: bool = True)
     A commit returns once it is on the disk. Turn `synced` off only if the last writes can be read again from a source.
     """
     if not path.exists():
-        os.close(os.open(path, os.O_CREAT, 0o600))
+        _create(path)
     if not os.access(path, os.W_OK):
         # SQLite would open it read-only without a word, and stay so after the cause has gone.
         raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
@@ -59,6 +60,17 @@ def scrub(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         name = Path(database.execute("PRAGMA database_list").fetchone()[2]).name
         raise Unavailable(f"Another program is reading {name}, which delays the erasure. Close it.")
+
+
+def _create(path: Path) -> None:
+    """It gets its name only with its first page, so that an empty file is always a damaged one."""
+    draft = path.with_name(f".{path.name}.draft")
+    for stale in (draft, *(Path(f"{path}{suffix}") for suffix in COMPANIONS)):
+        stale.unlink(missing_ok=True)
+    draft.touch(0o600)
+    with closing(sqlite3.connect(draft)) as database:
+        database.executescript("PRAGMA fullfsync = ON; PRAGMA journal_mode = WAL")
+    draft.rename(path)
 
 
 def _version(database: sqlite3.Connection) -> int:

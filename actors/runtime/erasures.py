@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 class _Cursor(Model):
     number: int = 0
-    at: float | None = None  # tells a new erasure from an old one if the list was lost and its numbers start again
+    at: float | None = None  # tells a new erasure from an old one if the list's numbers ever start again
 
 
 def erasure_list(record_folder: Path) -> Document[Erasures]:
@@ -60,8 +60,9 @@ class Erased:
         database.executemany(f"DELETE FROM {table} WHERE project = ? AND at <= ?", self.projects.items())
 
     def due_in(self, folder: Path) -> "Erased | None":
-        done = (_cursor(folder).load() or _Cursor()) if self.erasures else _Cursor()
-        due = [e for e in self.erasures if e.number > done.number or (done.at is not None and e.at > done.at)]
+        done = _cursor(folder).load() if self.erasures else None
+        number, at = (done.number, done.at or (folder / ERASURE_CURSOR).stat().st_mtime) if done else (0, 0)
+        due = [erasure for erasure in self.erasures if erasure.number > number or erasure.at > at]
         return Erased(self.record_folder, due) if due else None
 
     def mark_done_in(self, folder: Path) -> None:

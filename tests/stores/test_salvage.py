@@ -144,6 +144,10 @@ def test_a_file_that_is_cut_off_gives_the_rows_before_the_cut(data, tmp_path):
     assert "activity" in reported
 
 
+def test_an_emptied_file_is_not_taken_for_a_new_one(data, tmp_path):
+    assert Sample(data, "inbox.sqlite", tmp_path).repaired(lambda path: path.write_bytes(b""))[1]["decisions"] is None
+
+
 def test_rows_that_are_only_in_the_write_ahead_log_are_saved_but_not_uncommitted_ones(data, tmp_path):
     (tmp_path / "open").mkdir()
     (tmp_path / "work").mkdir()

@@ -77,3 +77,19 @@ def test_damaged_compression_keeps_what_came_before(record):
     path.write_bytes(path.read_bytes() + zstandard.compress(b"\n" * 200_000) + b"not zstd")
     assert [entry.kind for entry in record.entries(session)] == ["prompt"]
     assert "damaged compression" in str(record.talkak.call(Check(), to="transcript_scanner"))
+
+
+def test_dynamic_tools_and_extensions_are_kept_without_their_images(record):
+    answer = [{"type": "inputText", "text": "found"}]
+    items = [
+        {"type": "UserMessage", "content": [{"type": "text", "text": "go"}]},
+        {"type": "EnteredReviewMode"},
+        {"type": "DynamicToolCall", "tool": "look", "arguments": {"for": "it"}, "content_items": answer},
+        {"type": "Extension", "kind": "image_gen.generation", "revisedPrompt": "a square", "result": "cG5n"},
+    ]
+    rows = [("event_msg", {"type": "item_completed", "item": item | {"id": str(uuid.uuid4())}}) for item in items]
+    assert [(entry.tool, entry.text, entry.output) for entry in record.entries(rollout(record, 0, rows))] == [
+        ("", "go", ""),
+        ("look", "for: it", "found"),
+        ("image_gen.generation", "revisedPrompt: a square", ""),
+    ]
