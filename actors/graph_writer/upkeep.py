@@ -16,8 +16,8 @@ def _erase_graphs(folder: Path, erased: Erased) -> None:
     for project in stored_projects(folder):
         graph = Graph(folder, project)
         try:
-            if erasure.mentions(graph, erased.sessions):
-                erasure.erase_sessions(graph, erased.sessions)
+            if erasure.mentions(graph, erased):
+                erasure.erase_sessions(graph, erased)
         finally:
             graph.close()
 
@@ -25,9 +25,10 @@ def _erase_graphs(folder: Path, erased: Erased) -> None:
 def _erase_damaged_logs(folder: Path, erased: Erased) -> None:
     def is_kept(line: bytes) -> bool:
         try:
-            return records.decode(line).session not in erased.sessions
+            record = records.decode(line)
         except ValueError:
             return False  # a torn line may be of any session
+        return not erased.covers(record.session, None, record.at)
 
     for log in map(Log, damaged_copies(folder, "*.jsonl")):
         log.replace(filter(is_kept, log.lines(0)))

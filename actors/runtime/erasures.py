@@ -43,21 +43,24 @@ class Erased:
         self.erasures: list[Erasure] = []
         self.sessions: set[str] = set()
         self.projects: dict[str, float] = {}  # each with the time up to which it is erased
+        self.forks: dict[str, float] = {}  # likewise
         self._take(erasures)
 
     def reload(self) -> "Erased":
-        """Make it all erasures. `sessions` and `projects` stay the same objects."""
+        """Make it all erasures. Its sets and dicts stay the same objects."""
         self._take((erasure_list(self.record_folder).peek() or Erasures(erasures=[])).erasures)
         return self
 
     def covers(self, session: str | None, project: str | None, at: float) -> bool:
-        return session in self.sessions or at <= self.projects.get(project or "", -1)
+        until = max(self.projects.get(project or "", -1), self.forks.get(session or "", -1))
+        return session in self.sessions or at <= until
 
     def delete_from(self, database: "sqlite3.Connection", table: str) -> None:
         """For a table with the columns `session`, `project` and `at`."""
         named = json.dumps(list(self.sessions))
         database.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", [named])
         database.executemany(f"DELETE FROM {table} WHERE project = ? AND at <= ?", self.projects.items())
+        database.executemany(f"DELETE FROM {table} WHERE session = ? AND at <= ?", self.forks.items())
 
     def due_in(self, folder: Path) -> "Erased | None":
         done = _cursor(folder).load() if self.erasures else None
@@ -74,6 +77,8 @@ class Erased:
             self.sessions.update(erasure.sessions)
             if erasure.project:
                 self.projects[erasure.project] = max(erasure.at, self.projects.get(erasure.project, 0))
+            for fork, until in erasure.forks.items():
+                self.forks[fork] = max(until, self.forks.get(fork, 0))
 
 
 def follow_erasures(actor: Actor, erase: Callable[[Erased], object]) -> Erased:

@@ -13,6 +13,7 @@ from talkak.proto.messages.record import Erasure
 from talkak.proto.stores import open_reader
 
 _AT_ONCE = 2000
+_FACTS = "SELECT key FROM facts JOIN entries ON id = entry WHERE kind != 'commit'"
 _BY_SESSION = ("inherited", "responses", "token_sums", "entry_sums", "skipped")
 
 
@@ -25,14 +26,14 @@ def erase_rows(database: sqlite3.Connection, erased: Erased) -> list[int]:
     """Returns the keys that must never be imported again."""
     tables = Tables(database)
     barred = [key for erasure in erased.erasures for key in _erase(tables, erasure)]
-    barred += delete_entries(tables, _erased_among_nameless(database, erased))
+    barred += _repair_forks(tables, _held_by_others(database, erased))
     # Until its segments are merged, the index still holds the deleted words.
     database.execute("INSERT INTO words (words) VALUES ('optimize')")
     return barred
 
 
-def delete_entries(tables: Tables, keys: Sequence[int]) -> list[int]:
-    """For entries of an erased session that another session holds. Returns the `fork_key` of each that lost some."""
+def _repair_forks(tables: Tables, keys: Sequence[int]) -> list[int]:
+    """A fork loses the entries with these keys, those that it inherited, and its title. Returns each `fork_key`."""
     database, touched = tables.database, Touched()
     forks = _delete(tables, keys, touched)
     database.execute("DELETE FROM facts WHERE entry NOT IN (SELECT id FROM entries)")
@@ -66,8 +67,10 @@ def _erase(tables: Tables, erasure: Erasure) -> list[int]:
 
     owned = keys(f"SELECT key FROM entries WHERE session {IN}", sessions)
     counted = keys(f"SELECT key FROM responses WHERE session {IN}", sessions)
-    about = f"SELECT key FROM facts JOIN entries ON id = entry WHERE kind != 'commit' AND facts.session {IN}"
-    _delete(tables, [*owned, *keys(about, names)], Touched())
+    facts = keys(f"{_FACTS} AND facts.session {IN}", names)
+    for fork in erasure.forks.items():
+        facts += [key for (key,) in database.execute(f"{_FACTS} AND facts.session = ? AND at <= ?", fork)]
+    _delete(tables, [*owned, *facts], Touched())
     for table in _BY_SESSION:
         database.execute(f"DELETE FROM {table} WHERE session {IN}", [sessions])
     database.execute(f"DELETE FROM sessions WHERE id {IN}", [sessions])
@@ -88,10 +91,10 @@ def _delete(tables: Tables, keys: Sequence[int], touched: Touched) -> set[int]:
     return holders
 
 
-def _erased_among_nameless(database: sqlite3.Connection, erased: Erased) -> list[int]:
-    """Where a repair could not recover a session's name, only the keys of its entries tell whose they are."""
-    query = "SELECT key FROM entries WHERE session IN (SELECT id FROM sessions WHERE opened_at = ?)"
-    keys = [key for (key,) in database.execute(query, [NAMELESS_OPENED_AT])]
+def _held_by_others(database: sqlite3.Connection, erased: Erased) -> list[int]:
+    """The erased entries that are stored under a fork, or under a session whose name a repair could not recover."""
+    query = f"SELECT key FROM entries WHERE session IN (SELECT id FROM sessions WHERE opened_at = ? OR name {IN})"
+    keys = [key for (key,) in database.execute(query, [NAMELESS_OPENED_AT, array(erased.forks)])]
     if not keys:
         return []
     with closing(open_reader(erased.record_folder / "erased.sqlite")) as barred:

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from talkak.actors.agents.transcript import Header
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import scrub, transaction
 from talkak.actors.runtime.erasures import Erased, erasure_list, follow_erasures
 from talkak.actors.transcript_scanner.chunks import Chunk
-from talkak.actors.transcript_scanner.deleting import delete_entries, erase_rows
+from talkak.actors.transcript_scanner.deleting import erase_rows
 from talkak.actors.transcript_scanner.entries import key_of
 from talkak.actors.transcript_scanner.logs import blank_messages
 from talkak.actors.transcript_scanner.schema import KEYS_LOST
@@ -20,6 +21,7 @@ from talkak.proto.messages.actor import FinishErasing
 from talkak.proto.messages.record import Erasure, Erasures, Forgotten, ForgottenList
 from talkak.proto.restore_journal import undo_interrupted_restore
 
+_SAME_INSTANT = 0.0005  # the cards of one reply are a little later than the reply
 _HELD_BY = {
     "transcript_scanner": "the record and its copies",
     "hook_tailer": "recent activity and the hook spool",
@@ -41,14 +43,14 @@ class Eraser:
         for erasure in self._erased.erasures:
             self._remember(erasure)
         self._finished = int(store.setting("erased") or 0)
-        self._unscrubbed = bool(store.setting("unscrubbed"))  # entries were deleted outside of an erasure
+        self._announced = len(self._erased.erasures)
         self._keys_were_lost = bool(store.erased.execute("SELECT 1 FROM erased WHERE key = ?", [KEYS_LOST]).fetchall())
 
     def listed(self, request: ForgottenList) -> Erasures:
         return Erasures(erasures=self._erased.erasures[request.after :])
 
     def bars(self, header: Header, project: str) -> bool:
-        return self._erased.covers(header.session, project, header.opened_at)
+        return self.forgot(header.session) or self._erased.covers(None, project, header.opened_at)
 
     def forgot(self, session: str | None) -> bool:
         return session in self._erased.sessions
@@ -56,8 +58,8 @@ class Eraser:
     def forgot_key(self, session_key: int) -> bool:
         return session_key in self._erased_at
 
-    def erased_at(self, project: str) -> float:
-        return self._erased.projects.get(project, -1)
+    def covers(self, session: str | None, project: str, at: float) -> bool:
+        return self._erased.covers(session, project, at)
 
     def keys_to_read_again(self) -> list[int]:
         """Of the forgotten sessions, if a repair of erased.sqlite lost the keys of their entries."""
@@ -66,13 +68,14 @@ class Eraser:
     async def forget(self, session: str | None, project: str | None, ran: Collection[PaneSession]) -> Erasure:
         """`ran` are all sessions that ran in panes, some of which the record may not have."""
         erasure = await self._store.run(lambda: self._declare(session, project, ran))
-        self._actor.publish(Forgotten(**dict(erasure)))
+        self._announce()
         if unfinished := list(filter(None, await asyncio.gather(*map(self._unfinished, _HELD_BY)))):
             raise Unavailable(f"Not erased yet: {'; '.join(unfinished)}. That follows once the cause is gone.")
         return erasure
 
     async def finish(self) -> None:
-        if self._finished < len(self._erased.erasures) or self._unscrubbed:
+        self._announce()
+        if self._finished < len(self._erased.erasures):
             await self._store.run(self._erase_outstanding)
 
     def bar_later_turns(self, chunk: Chunk) -> None:
@@ -85,10 +88,13 @@ class Eraser:
         # The start of a file may repeat a session that it was forked from, and which is not forgotten.
         own = {key for key, _ in parts} - stored if self._keys_were_lost or not chunk.from_start else set()
         self._bar(later | own)
-        if later & stored:  # a fork was read first
-            self._bar(delete_entries(store, list(later & stored)))
-            self._unscrubbed = True
-            store.set("unscrubbed", "yes")
+        if forks := self._forks(f"entries.session AS fork FROM entries WHERE key {IN}", later & stored):
+            self._append(project=None, sessions=[], forks=forks)  # they were read before this file
+
+    def _announce(self) -> None:
+        for erasure in self._erased.erasures[self._announced :]:
+            self._announced = erasure.number
+            self._actor.publish(Forgotten(**dict(erasure)))
 
     async def _unfinished(self, actor: str) -> str:
         home = self._actor.home
@@ -105,21 +111,32 @@ class Eraser:
         await asyncio.to_thread(blank_messages, self._actor.home.logs)
 
     def _declare(self, session: str | None, project: str | None, ran: Collection[PaneSession]) -> Erasure:
+        database = self._store.database
         query = "SELECT name, pane FROM sessions WHERE name = ? OR project = ? AND agent != ''"
-        recorded = self._store.database.execute(query, [session, project]).fetchall()
+        recorded = dict(database.execute(query, [session, project]))
         unrecorded = {one.session for one in ran if one.project == project}
-        unrecorded -= {
-            name
-            for (name,) in self._store.database.execute(
-                f"SELECT name FROM sessions WHERE name {IN}", [array(unrecorded)]
-            )
-        }
-        sessions = {session} if session else {name for name, _ in recorded} | unrecorded
-        panes = {pane for _, pane in recorded if pane} | {one.pane for one in ran if one.session in sessions}
-        earlier = (self._list.load() or Erasures(erasures=[])).erasures
-        erasure = Erasure(
-            number=len(earlier) + 1, at=time.time(), project=project, sessions=sorted(sessions), panes=sorted(panes)
+        unrecorded -= {name for (name,) in database.execute("SELECT name FROM sessions")}
+        sessions = {session} if session else recorded.keys() | unrecorded
+        panes = {*filter(None, recorded.values()), *(one.pane for one in ran if one.session in sessions)}
+        forks = self._forks(
+            f"""inherited.session AS fork FROM inherited JOIN entries ON id = entry
+            WHERE entries.session IN (SELECT id FROM sessions WHERE name {IN})""",
+            sessions,
         )
+        return self._append(project=project, sessions=sorted(sessions), panes=sorted(panes), forks=forks)
+
+    def _forks(self, repeated: str, values: Iterable[object]) -> dict[str, float]:
+        """Other actors may hold what a fork repeats as the fork's own, if the fork was read first.
+
+        `repeated` is the end of a query for those entries. Each fork comes with the time of its last.
+        """
+        query = f"""SELECT name, max(ended) + {_SAME_INSTANT} FROM (SELECT coalesce(ended_at, at) AS ended, {repeated})
+            JOIN sessions ON id = fork GROUP BY name"""
+        return dict(self._store.database.execute(query, [array(values)]))
+
+    def _append(self, **fields: Any) -> Erasure:
+        earlier = (self._list.load() or Erasures(erasures=[])).erasures
+        erasure = Erasure(number=len(earlier) + 1, at=time.time(), **fields)
         self._list.save(Erasures(erasures=[*earlier, erasure]))
         self._erased.reload()
         self._remember(erasure)
@@ -132,16 +149,15 @@ class Eraser:
 
     def _erase_outstanding(self) -> None:
         store, erasures = self._store, self._erased.erasures
-        if not (outstanding := erasures[self._finished :]) and not self._unscrubbed:
+        if not (outstanding := erasures[self._finished :]):
             return
         with store.writing() as database:
             self._bar(erase_rows(database, Erased(self._erased.record_folder, outstanding)))
         scrub(store.database)
         with store.writing():
             store.set("erased", len(erasures))
-            store.set("unscrubbed", "")
         store.rest()
-        self._finished, self._unscrubbed = len(erasures), False
+        self._finished = len(erasures)
 
     def _bar(self, keys: Iterable[int]) -> None:
         with transaction(self._store.erased):

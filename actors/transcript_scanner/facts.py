@@ -33,8 +33,7 @@ def index(store: Store, eraser: Eraser, request: FactIndex) -> tuple[Indexed, Re
 
 def _is_kept(fact: Fact, eraser: Eraser) -> bool:
     # A commit is git's, and comes back if its repo is still granted.
-    erased = eraser.forgot(fact.session) or fact.at <= eraser.erased_at(fact.project)
-    return bool(fact.text) and (fact.kind == "commit" or not erased)
+    return bool(fact.text) and (fact.kind == "commit" or not eraser.covers(fact.session, fact.project, fact.at))
 
 
 def _entry(store: Store, key: int, fact: Fact) -> Stored:

@@ -156,6 +156,9 @@ class Erasure(Model):
     project: str | None = Field(description="Set if all that this project had up to `at` is to be erased.")
     sessions: list[str]
     panes: list[str] = Field(default=[], description="Those that the sessions ran in.")
+    forks: dict[str, float] = Field(
+        default={}, description="Sessions that repeat an erased one, each with the time up to which it is erased too."
+    )
 
 
 class Forget(Request[Erasure], route="record.forget", actor="transcript_scanner", patience=900):

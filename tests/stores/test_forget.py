@@ -94,11 +94,27 @@ def test_a_fork_that_is_read_before_the_later_turns_of_its_original_loses_them(t
     hidden = Transcript(talkak, project.folders[0], session=chat.session)
     hidden.path = chat.path.rename(talkak.root / "hidden")
     fork = hidden.prompt("qxsecond").fork(talkak).prompt("own words")
-    caught_up(talkak)
+    talkak.run("sync")
+    assert holding(talkak.home.store("graph_writer"), "qxsecond")
     hidden.path.rename(chat.path)
     caught_up(talkak)
     assert [entry["text"] for entry in talkak.json("show", fork.session)["entries"]] == ["own words"]
-    assert holding(talkak.home.store("transcript_scanner"), "qxsecond") == []
+    eventually(lambda: not holding(talkak.home.root, "qxsecond"), lambda: holding(talkak.home.root, "qxsecond"))
+
+
+def test_what_other_actors_took_for_a_fork_s_own_is_erased_with_the_original(talkak):
+    chat = Transcript(talkak, talkak.project().folders[0])
+    path, chat.path = chat.path, talkak.root / "unread"
+    chat.prompt("qxshared").reply('<dk-node>{"type": "decision", "title": "qxshared"}</dk-node>')
+    fork = chat.fork(talkak).prompt("qxown")
+    talkak.run("sync")
+    assert {hit["kind"] for hit in talkak.json("search", "qxshared")} == {"prompt", "reply", "node"}
+    chat.path.rename(path)
+    talkak.run("sync")
+    talkak.run("forget", chat.session)
+    assert holding(talkak.home.root, "qxshared") == []
+    assert holding(talkak.home.store("graph_writer"), "qxown")
+    assert [entry["text"] for entry in talkak.json("show", fork.session)["entries"]] == ["qxown"]
 
 
 def test_forgetting_a_fork_spares_its_original(talkak):

@@ -87,5 +87,5 @@ class Hub:
         for project in self._graphs.stored():
             if project in erased.projects:
                 await self._graphs.overhaul(project, erasure.erase_project)
-            elif erasure.mentions(await self._graphs.by_id(project), erased.sessions):
-                await self._graphs.overhaul(project, partial(erasure.erase_sessions, sessions=erased.sessions))
+            elif erasure.mentions(await self._graphs.by_id(project), erased):
+                await self._graphs.overhaul(project, partial(erasure.erase_sessions, erased=erased))

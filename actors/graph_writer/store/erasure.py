@@ -1,28 +1,24 @@
 """Erasing for good: the one case in which lines leave a log."""
 
-import json
 import time
-from collections.abc import Collection
 from pathlib import Path
 
 from talkak.actors.graph_writer.store import index, records
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.runtime.database import scrub, transaction
+from talkak.actors.runtime.erasures import Erased
 
 _UNSCRUBBED = "unscrubbed"  # rows were deleted, and their bytes may still be in the file
 
 
-def mentions(graph: Graph, sessions: Collection[str]) -> bool:
-    if graph.state(_UNSCRUBBED):
-        return True
-    names = json.dumps(list(sessions))
-    return any(graph.value(f"SELECT 1 FROM {table} WHERE {index.OF_SESSIONS}", names) for table in index.BY_SESSION)
+def mentions(graph: Graph, erased: Erased) -> bool:
+    return bool(graph.state(_UNSCRUBBED)) or index.holds_erased(graph.database, erased)
 
 
-def erase_sessions(graph: Graph, sessions: Collection[str]) -> None:
+def erase_sessions(graph: Graph, erased: Erased) -> None:
     database = graph.database
     with transaction(database):
-        for ref in filter(graph.status, index.delete_sessions(database, sessions)):
+        for ref in filter(graph.status, index.delete_erased(database, erased)):
             # Any new record makes search take the node again.
             touch = records.LinkRecord(ref=ref, key=f"erasure {time.time_ns()}", at=time.time())
             index.insert(database, touch, records.encode(touch))

@@ -32,7 +32,7 @@ def _mark_salvaged(database: sqlite3.Connection, _: object) -> None:
 INDEXES = DatabaseKind(
     "*.sqlite",
     [index.SCHEMA],
-    lambda database, erased: index.delete_sessions(database, erased.sessions),
+    index.delete_erased,
     index.DERIVED,
     _mark_salvaged,
     sources={"records": "the graph's log"},

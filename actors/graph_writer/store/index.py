@@ -4,11 +4,12 @@ It keeps every line too, so that either of the log and the index can be made aga
 """
 
 import sqlite3
-from collections.abc import Collection
+from typing import Any
 
 from pydantic_core import to_json
 
 from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, Record, decode
+from talkak.actors.runtime.erasures import Erased
 
 SCHEMA = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
@@ -82,7 +83,14 @@ _PUT_EDGE = "INSERT INTO edges VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET 
 
 BY_SESSION = ("records", "things", "passes", "edits", "spellings", "committings")
 DERIVED = ("nodes", "edges", "commit_edges", *BY_SESSION[1:])  # from the records, or from the sources
-OF_SESSIONS = "session IN (SELECT value FROM json_each(?))"
+# The rows of erased sessions, and those that forks repeat of them.
+_ERASED = """(session IN (SELECT value FROM json_each(:sessions))
+    OR session IN (SELECT key FROM json_each(:forks)) AND {} <= (SELECT value FROM json_each(:forks) AS fork
+        WHERE fork.key = session))"""
+_TIMES = {
+    "records": "iif(json_valid(CAST(line AS TEXT)), json_extract(CAST(line AS TEXT), '$.at'), 0)",
+    "spellings": "NULL",
+}
 
 
 def insert(database: sqlite3.Connection, record: Record, line: bytes) -> bool:
@@ -97,18 +105,26 @@ def insert(database: sqlite3.Connection, record: Record, line: bytes) -> bool:
     return True
 
 
-def delete_sessions(database: sqlite3.Connection, sessions: Collection[str]) -> set[str]:
-    """Returns the refs of their records. A node that other records state too falls back on those."""
-    names = [to_json(list(sessions)).decode()]
-    refs = {ref for (ref,) in database.execute(f"SELECT ref FROM records WHERE {OF_SESSIONS}", names)}
+def holds_erased(database: sqlite3.Connection, erased: Erased) -> bool:
+    return any(_with_erased(database, "SELECT 1", table, erased) for table in BY_SESSION)
+
+
+def delete_erased(database: sqlite3.Connection, erased: Erased) -> set[str]:
+    """Returns the refs of the deleted records. A node that other records state too falls back on those."""
+    refs = {ref for (ref,) in _with_erased(database, "SELECT ref", "records", erased)}
     for table in BY_SESSION:
-        database.execute(f"DELETE FROM {table} WHERE {OF_SESSIONS}", names)
+        _with_erased(database, "DELETE", table, erased)
     for ref in refs:
         database.execute("DELETE FROM nodes WHERE node_id = ?", [ref])
         database.execute("DELETE FROM edges WHERE source = ?", [ref])
         for seq, line in database.execute("SELECT seq, line FROM records WHERE ref = ? ORDER BY seq", [ref]).fetchall():
             apply(database, decode(line), seq)
     return refs
+
+
+def _with_erased(database: sqlite3.Connection, verb: str, table: str, erased: Erased) -> list[Any]:
+    named = {"sessions": to_json(erased.sessions).decode(), "forks": to_json(erased.forks).decode()}
+    return database.execute(f"{verb} FROM {table} WHERE {_ERASED.format(_TIMES.get(table, 'at'))}", named).fetchall()
 
 
 def apply(database: sqlite3.Connection, record: Record, seq: int) -> None:
