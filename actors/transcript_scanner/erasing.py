@@ -123,7 +123,16 @@ class Eraser:
             WHERE entries.session IN (SELECT id FROM sessions WHERE name {IN})""",
             sessions,
         )
-        return self._append(project=project, sessions=sorted(sessions), panes=sorted(panes), forks=forks)
+        repeated = database.execute(
+            f"""SELECT DISTINCT name FROM inherited JOIN entries ON entries.id = entry
+            JOIN sessions ON sessions.id = entries.session
+            WHERE inherited.session IN (SELECT id FROM sessions WHERE name {IN})""",
+            [array(sessions)],
+        )
+        originals = sorted({name for (name,) in repeated} - sessions)
+        return self._append(
+            project=project, sessions=sorted(sessions), panes=sorted(panes), forks=forks, originals=originals
+        )
 
     def _forks(self, repeated: str, values: Iterable[object]) -> dict[str, float]:
         """Other actors may hold what a fork repeats as the fork's own, if the fork was read first.

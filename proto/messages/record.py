@@ -156,6 +156,9 @@ class Erasure(Model):
     project: str | None = Field(description="Set if all that this project had up to `at` is to be erased.")
     sessions: list[str]
     panes: list[str] = Field(default=[], description="Those that the sessions ran in.")
+    originals: list[str] = Field(
+        default=[], description="Sessions that the erased ones repeated, which keep that text."
+    )
     forks: dict[str, float] = Field(
         default={}, description="Sessions that repeat an erased one, each with the time up to which it is erased too."
     )

@@ -105,7 +105,7 @@ def test_a_fork_that_is_read_before_the_later_turns_of_its_original_loses_them(t
 def test_what_other_actors_took_for_a_fork_s_own_is_erased_with_the_original(talkak):
     chat = Transcript(talkak, talkak.project().folders[0])
     path, chat.path = chat.path, talkak.root / "unread"
-    chat.prompt("qxshared").reply('<dk-node>{"type": "decision", "title": "qxshared"}</dk-node>')
+    chat.prompt("qxshared").reply('<dk-node>{"node_type": "issue", "title": "Chose qxshared", "body": "why"}</dk-node>')
     fork = chat.fork(talkak).prompt("qxown")
     talkak.run("sync")
     assert {hit["kind"] for hit in talkak.json("search", "qxshared")} == {"prompt", "reply", "node"}
@@ -121,7 +121,7 @@ def test_forgetting_a_fork_spares_its_original(talkak):
     chat = Transcript(talkak, talkak.project().folders[0]).prompt("shared")
     caught_up(talkak)
     fork = chat.fork(talkak).prompt("qxfork")
-    talkak.run("forget", fork.session)
+    assert f"shares with {chat.session} stays" in talkak.run("forget", fork.session).stdout
     fork.prompt("qxfork again")
     caught_up(talkak)
     assert [entry["text"] for entry in talkak.json("show", chat.session)["entries"]] == ["shared"]

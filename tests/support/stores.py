@@ -27,7 +27,7 @@ class Agent:
         reply = (
             f"All tests pass for {word}.\n"
             f'<dk-summary>{{"kind": "recap", "headline": "Did {word}", "body": "{word}"}}</dk-summary>\n'
-            f'<dk-node>{{"type": "decision", "title": "Chose {word}", "body": "{word}"}}</dk-node>'
+            f'<dk-node>{{"node_type": "issue", "title": "Chose {word}", "body": "{word}"}}</dk-node>'
         )
         self.transcript.at = max(self.transcript.at, time.time())
         self.transcript.prompt(f"please {word}").command(f"pytest -k {word}", "1 passed in 0.1s").reply(reply)

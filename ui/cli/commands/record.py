@@ -87,7 +87,8 @@ def forget(session: str | None, project: str | None, yes: bool, as_json: bool) -
     what = (
         f"the data of {project}, with {counted(len(erasure.sessions), 'session')}" if project else erasure.sessions[0]
     )
-    print_json(erasure) if as_json else say(f"Erased {what}.")
+    shared = f" What it shares with {', '.join(erasure.originals)} stays until you forget that too."
+    print_json(erasure) if as_json else say(f"Erased {what}.{shared if erasure.originals else ''}")
 
 
 def _described(client: Client, reference: str) -> tuple[str, str]:
