@@ -34,19 +34,14 @@ class Conversations:
         row = self._database.execute("SELECT body FROM conversations WHERE session = ?", (session,)).fetchone()
         return _JSON.validate_json(row[0]) if row else None
 
-    def completed(self, conversation: Conversation) -> Conversation:
-        """With its endpoint, if the start did not tell that and it was read from the process."""
-        start, known = conversation.start, self.find(conversation.session)
-        if start.endpoint is None and known and known.start.pid == start.pid:
-            return replace(conversation, start=replace(start, endpoint=known.start.endpoint))
-        return conversation
-
     def keep(self, conversation: Conversation, project: str, alive_at: float) -> None:
         if conversation.session in self._erased.sessions:
             return
-        conversation = self.completed(conversation)
         if (start := conversation.start).endpoint is None:
-            conversation = replace(conversation, start=replace(start, endpoint=running_endpoint(start, alive_at)))
+            known = self.find(conversation.session)
+            read_before = known.start.endpoint if known and known.start.pid == start.pid else None
+            endpoint = read_before or running_endpoint(start, alive_at)
+            conversation = replace(conversation, start=replace(start, endpoint=endpoint))
         row = (conversation.session, project, time.time(), _JSON.dump_json(conversation))
         self._database.execute("REPLACE INTO conversations VALUES (?, ?, ?, ?)", row)
 

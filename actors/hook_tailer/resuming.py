@@ -73,14 +73,14 @@ class Resumer:
             # The key that the shell lacks may be in the user's alias for the agent.
             different = report.read_text()
             report.unlink()
-            outcome = await self._start(
-                pane, last, shlex.join([agent, f"--talkak-resume={script}"]), report, ALIAS_SECONDS
-            )
+            through_alias = shlex.join([agent, f"--talkak-resume={script}"])
+            outcome = await self._start(pane, last, through_alias, report, ALIAS_SECONDS)
             if outcome not in ("up", "ended", "starting"):
                 by_hand = shlex.join([agent, *launcher(agent).resume_arguments(last.session, [])])
                 raise Refused(
                     f"Not resumed, as it could reach another endpoint or account. Not as before: {different}. Restore "
-                    f"that in pane {pane} and run `talkak pane resume {pane}`, or type `{by_hand}` there regardless."
+                    f"that in pane {pane} and run `talkak pane resume {pane}`, or type `{by_hand}` there if you "
+                    "accept that."
                 )
         if outcome == "ended":
             raise Refused(f"{agent} could not resume {last.session}. See `talkak pane read {pane}`.")
@@ -93,9 +93,11 @@ class Resumer:
             raise Refused(f"{facts.run.start.agent} is running in pane {pane}. There is nothing to resume.")
         if not (last := facts.last):
             raise NotFound(f"Pane {pane} has no conversation to resume. Find one with `talkak sessions`.")
+        # It may have gone on in another pane since, with another endpoint.
+        last = self._board.conversations.find(last.session) or last
         if not Path(last.cwd).is_dir():
             raise NotFound(f"The conversation's folder, {last.cwd}, is gone. Restore it and try again.")
-        return self._board.conversations.completed(last)
+        return last
 
     async def _leave_to_user(self, pane: str, last: Conversation) -> NoReturn:
         """Types the line, but not Enter."""

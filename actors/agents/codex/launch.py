@@ -77,8 +77,9 @@ def arguments(call: Call) -> list[str]:
     ours = hook_arguments(call.home, interactive=call.interactive, theirs=words)
     # Codex runs commands with the PATH that the shell's start-up files make, where an agent that it starts would
     # pass the shim by, and with it the gate.
-    if "PATH" not in read_settings(os.environ, words, Path.cwd()).get("shell_environment_policy", {}).get("set", {}):
-        ours += ["-c", f"shell_environment_policy.set.PATH={_toml(os.environ.get('PATH', os.defpath))}"]
+    theirs = read_settings(os.environ, words, Path.cwd()).get("shell_environment_policy", {}).get("set", {})
+    if "PATH" not in theirs and (path := os.environ.get("PATH", os.defpath)).isprintable():
+        ours += ["-c", f"shell_environment_policy.set.PATH={_toml(path)}"]
     if call.interactive:
         server = {
             "command": str(installed(call.home) / "bin/talkak"),

@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
+from talkak.actors.common.shell.script import MAX_BYTES, TooComplex
 from talkak.actors.common.shell.wrappers import program_name
 
 _TOKEN = re.compile(
@@ -27,6 +28,8 @@ _PUBLISHERS = {"publish-module", "publish-script", "publish-psresource"}
 
 
 def as_sh(line: str) -> str:
+    if len(line) > MAX_BYTES:
+        raise TooComplex(f"it has more than {MAX_BYTES:,} characters")
     return "\n".join(filter(None, _statements(line)))
 
 

@@ -92,7 +92,7 @@ def _interprets(word: str) -> bool:
 
 
 def _from_powershell(line: str) -> str:
-    from talkak.actors.gatekeeper.risk.powershell import as_sh  # its patterns take a hook 1 ms to compile
+    from talkak.actors.gatekeeper.risk.powershell import as_sh  # other lines need not wait for its patterns to compile
 
     return as_sh(line)
 
