@@ -10,6 +10,7 @@ from talkak.actors.pty_bridge.sessions import Sessions
 from talkak.actors.pty_bridge.stream import Attachment
 from talkak.actors.pty_bridge.tmux import Tmux
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.erasures import follow_erasures
 from talkak.proto.errors import Unavailable
 from talkak.proto.messages import terminal as m
 from talkak.proto.messages.actor import Finding
@@ -28,11 +29,19 @@ def start(actor: Actor) -> None:
     actor.serve(m.TerminalKeys, sessions.keys)
     actor.serve(m.TerminalRead, sessions.read)
     actor.serve(m.TerminalHistory, sessions.history)
+    follow_erasures(actor, lambda erased: _clear_titles(server, erased.panes))
     actor.on_check(lambda: _check(server))
     actor.on_close(server.stop_if_empty)
 
     listen = asyncio.get_running_loop().create_unix_server
     actor.run(lambda: listen(lambda: Attachment(actor, tmux, server, sessions), stream_socket(actor.home)))
+
+
+async def _clear_titles(server: Server, panes: set[str]) -> None:
+    """An agent titles its terminal after the session's topic."""
+    for pane, session in (await server.look()).items():
+        if pane in panes:
+            await server.run(("select-pane", "-t", session.target, "-T", ""))
 
 
 async def _check(server: Server) -> list[Finding]:

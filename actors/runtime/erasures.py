@@ -42,6 +42,7 @@ class Erased:
         self.record_folder = record_folder
         self.erasures: list[Erasure] = []
         self.sessions: set[str] = set()
+        self.panes: set[str] = set()  # that the sessions ran in
         self.projects: dict[str, float] = {}  # each with the time up to which it is erased
         self.forks: dict[str, float] = {}  # likewise
         self._take(erasures)
@@ -75,6 +76,7 @@ class Erased:
         self.erasures = list(erasures)
         for erasure in self.erasures:
             self.sessions.update(erasure.sessions)
+            self.panes.update(erasure.panes)
             if erasure.project:
                 self.projects[erasure.project] = max(erasure.at, self.projects.get(erasure.project, 0))
             for fork, until in erasure.forks.items():

@@ -6,6 +6,7 @@ that was in progress is finished or undone.
 
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.erasures import follow_erasures
 from talkak.actors.runtime.warden import Warden
 from talkak.actors.workspace.grants import grants, owners
 from talkak.actors.workspace.panes import Panes
@@ -17,6 +18,7 @@ from talkak.actors.workspace.tasks.lifecycle import Lifecycle
 from talkak.actors.workspace.tasks.rediscovery import lost_folders
 from talkak.actors.workspace.tasks.reviewing import Reviews
 from talkak.actors.workspace.tasks.upkeep import Upkeep
+from talkak.actors.workspace.upkeep import without_erased
 from talkak.proto.messages import tasks
 from talkak.proto.messages import workspace as m
 from talkak.proto.messages.terminal import TerminalsChanged
@@ -24,6 +26,7 @@ from talkak.proto.messages.terminal import TerminalsChanged
 
 def start(actor: Actor) -> None:
     store = Store(actor)
+    follow_erasures(actor, lambda erased: store.commit(without_erased(store.current, erased)))
     panes = Panes(actor, store)
     projects = Projects(actor.home, store, panes)
 

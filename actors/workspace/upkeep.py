@@ -1,0 +1,42 @@
+"""Erases a forgotten session from its panes: a command may hold its first prompt, and a name its topic."""
+
+from pathlib import Path
+
+from talkak.actors.agents import AGENTS
+from talkak.actors.runtime.document import Document
+from talkak.actors.runtime.erasures import Erased
+from talkak.actors.runtime.upkeep import Upkeep
+from talkak.actors.workspace.store import FORMAT
+from talkak.proto.messages.workspace import Pane, Workspace
+from talkak.proto.stores import damaged_copies
+
+_FILE = "workspace.json"
+
+
+def without_erased(workspace: Workspace, erased: Erased) -> Workspace:
+    def stripped(pane: Pane) -> Pane:
+        # An agent that waits at a start-up dialog has its prompt, but no session yet.
+        runs_agent = any(Path(program).name in AGENTS for program in pane.command[:1])
+        if pane.id in erased.panes or (runs_agent and erased.covers(None, pane.project, pane.created_at)):
+            name = pane.name if pane.name == pane.worktree else ""
+            return pane.model_copy(update={"command": pane.command[:1], "name": name})
+        return pane
+
+    return workspace.model_copy(update={"panes": list(map(stripped, workspace.panes))})
+
+
+def _erase_stored(folder: Path, erased: Erased) -> None:
+    document = Document(folder / _FILE, Workspace, FORMAT)
+    if workspace := document.load():
+        document.save(without_erased(workspace, erased))
+
+
+def _remove_damaged_copies(folder: Path, erased: Erased) -> None:
+    """They cannot be parsed, so one that names an erased pane or project goes whole."""
+    for copy in damaged_copies(folder, f"{_FILE}*"):
+        content = copy.read_bytes()
+        if any(name.encode() in content for name in (*erased.panes, *erased.projects)):
+            copy.unlink()
+
+
+UPKEEP = Upkeep(erase_stores=_erase_stored, erase_damaged_copies=_remove_damaged_copies)
