@@ -7,6 +7,7 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from talkak.actors.agents.endpoint import differences
+from talkak.actors.common.remasking import remask_models
 from talkak.actors.hook_tailer.facts import Conversation
 from talkak.actors.hook_tailer.processes import running_endpoint
 from talkak.actors.runtime.actor import Actor
@@ -26,6 +27,7 @@ _JSON = TypeAdapter(Conversation)
 class Conversations:
     def __init__(self, actor: Actor) -> None:
         self._database = open_database(actor.store / FILE_NAME, MIGRATIONS)
+        remask_models(actor, "conversations", self._database, {"conversations": "body"})
         self._erased = follow_erasures(actor, self._erase)
         self._neutral_folder = actor.home.runtime  # no project's settings apply there
         actor.serve(EndpointCompare, self._compare)

@@ -33,14 +33,14 @@ class Resumer:
         self._resuming: set[str] = set()
         actor.serve(PaneResumeSession, self._resume_session)
 
-    async def resume(self, pane: str) -> None:
+    async def resume(self, pane: str, *, any_endpoint: bool = False) -> None:
         if pane in self._resuming:
             raise Refused(f"Pane {pane} is being resumed already.")
         self._resuming.add(pane)
         script, report = (self._actor.home.runtime / f"resume-{pane}{end}" for end in ("", ".refused"))
         try:
             await self._sight.survey.finish()
-            await self._resume(pane, script, report)
+            await self._resume(pane, script, report, any_endpoint)
         finally:
             self._resuming.discard(pane)
             script.unlink(missing_ok=True)
@@ -55,20 +55,21 @@ class Resumer:
             pane = (await self._actor.call(PaneNew(project=request.project, cwd=last.cwd))).id
             self._board.enter(pane, request.project)
             self._board.offer(pane, last)
-        await self.resume(pane)
+        await self.resume(pane, any_endpoint=request.any_endpoint)
         return self._board.status(pane)
 
     def _pane_that_offers(self, session: str) -> str | None:
         idle = ((pane, facts.last) for pane, facts in self._board.panes.items() if facts.lost and not facts.run)
         return next((pane for pane, last in idle if last and last.session == session), None)
 
-    async def _resume(self, pane: str, script: Path, report: Path) -> None:
+    async def _resume(self, pane: str, script: Path, report: Path, any_endpoint: bool) -> None:
         last = self._conversation(pane)
         agent, arguments = last.start.agent, resume_lines.arguments(last)
-        if last.start.endpoint is None or any(MASK in word for word in arguments):
+        if (last.start.endpoint is None and not any_endpoint) or any(MASK in word for word in arguments):
             await self._leave_to_user(pane, last)
         write_atomically(script, os.fsencode(resume_lines.script(self._actor.home, last, report, arguments)), 0o700)
-        outcome = await self._start(pane, last, shlex.join(["sh", str(script)]), report, START_SECONDS)
+        line = resume_lines.line_for_the_user(last) if any_endpoint else shlex.join(["sh", str(script)])
+        outcome = await self._start(pane, last, line, report, START_SECONDS)
         if outcome == "refused":
             # The key that the shell lacks may be in the user's alias for the agent.
             different = report.read_text()

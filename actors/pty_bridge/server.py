@@ -12,6 +12,7 @@ import signal
 import time
 from typing import NamedTuple
 
+from talkak.actors.common.masking import mask
 from talkak.actors.pty_bridge.options import CHANGED, SETUP
 from talkak.actors.pty_bridge.tmux import Command, Tmux, TmuxFailed
 from talkak.actors.runtime.actor import Actor
@@ -54,7 +55,7 @@ def _session(record: str) -> Session:
         program="" if dead == "1" else program,
         ended=dead == "1",
         exit_code=int(status) if status and dead == "1" else None,
-        title="" if title == host else title,
+        title="" if title == host or not title else mask(title),
     )
     return Session(f"{key}:", terminal)
 

@@ -49,7 +49,7 @@ class Record:
         actor.serve(m.ImportGet, lambda _: m.Import(**dict(self._scanner.progress())))
         actor.serve(CatchUp, self._scanner.catch_up)
         actor.serve(FactIndex, self._index)
-        actor.serve(m.SessionResume, lambda asked: resume(actor, reading.find_session(self._reader, asked.session)[1]))
+        actor.serve(m.SessionResume, self._resume)
         actor.serve(m.Forget, self._forget)
         actor.serve(m.ForgottenList, self._eraser.listed)
         actor.on_check(lambda: health.findings(self._reader, self._store.path))
@@ -79,6 +79,9 @@ class Record:
         if request.facts:
             self._actor.publish(grew)
         return indexed
+
+    async def _resume(self, request: m.SessionResume) -> m.Resumed:
+        return await resume(self._actor, reading.find_session(self._reader, request.session)[1], request.any_endpoint)
 
     async def _forget(self, request: m.Forget) -> m.Erasure:
         if (request.session is None) == (request.project is None):

@@ -196,3 +196,4 @@ class SessionResume(Request[Resumed], route="record.resume", actor="transcript_s
     """Go on with a session in a new pane, in its folder. If it runs in a pane already, that pane is the reply."""
 
     session: str
+    any_endpoint: bool = Field(default=False, description="Start it with whatever endpoint and account the shell has.")

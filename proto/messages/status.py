@@ -94,3 +94,4 @@ class PaneResumeSession(Request[PaneStatus], route="pane.resume_session", actor=
     project: str
     cwd: str
     transcript: str
+    any_endpoint: bool = False

@@ -118,6 +118,14 @@ def test_a_session_from_outside_any_pane_waits_for_the_users_word(talkak):
     goes_on(agent, talkak.claude_model)
 
 
+def test_the_user_may_accept_whatever_endpoint_the_shell_has(talkak):
+    project = talkak.project(git=True)
+    command = [talkak.bin / "claude", "-p", "The word is plum"]
+    subprocess.run(command, env=talkak.env, cwd=project.folders[0], input=b"", capture_output=True, check=True)
+    pane = talkak.json("resume", recorded(talkak, project), "--any-endpoint")["pane"]
+    goes_on(Agent(talkak, "claude", project, pane), talkak.claude_model)
+
+
 def test_the_endpoint_of_an_agent_that_no_shim_started_is_read_from_its_process(talkak, gateway):
     project = talkak.project(git=True)
     agent = Agent(talkak, "claude", project, talkak.pane(project))

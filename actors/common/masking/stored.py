@@ -6,7 +6,21 @@ from talkak.actors.common.masking.commands import mask_arguments, mask_command
 from talkak.actors.common.masking.finding import mask
 
 # Talkak opens or compares these, so they must stay as they are.
-_REFERENCES = {"id", "key", "session", "cwd", "home", "transcript", "tree", "repo", "file", "paths", "target", "ref"}
+_REFERENCES = {
+    "endpoint",
+    "id",
+    "key",
+    "session",
+    "cwd",
+    "home",
+    "transcript",
+    "tree",
+    "repo",
+    "file",
+    "paths",
+    "target",
+    "ref",
+}
 
 
 def mask_json(stored: str | bytes) -> str | None:

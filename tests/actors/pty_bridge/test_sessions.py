@@ -148,3 +148,8 @@ def test_input_is_announced_and_the_title_is_read(bridge):
     bridge.call(m.TerminalKeys(pane=recorder.pane, keys=["a"]))
     assert any(event and event.pane == recorder.pane for event in events)
     assert bridge.call(m.TerminalRead(pane=recorder.pane)).title == "working"
+
+
+def test_a_secret_in_a_terminal_title_is_masked(bridge):
+    pane = open_terminal(bridge, "sh", "-c", r"printf '\033]2;mysql -phunter2\007'; cat")
+    eventually(lambda: bridge.call(m.TerminalRead(pane=pane)).title == "mysql -p[masked]")

@@ -10,6 +10,7 @@ import click
 from talkak.proto.client import Client
 from talkak.proto.errors import Refused
 from talkak.proto.messages import graph as m
+from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.graph_text import cited, relations, standing
@@ -97,7 +98,7 @@ def show(node: str, project: str | None, evidence: bool, as_json: bool, **option
 def add(project: str | None, path: str | None, commit: str | None, as_json: bool, **fields: Any) -> None:
     """Add a fact. Run by an agent, it is that agent's claim, and is checked as one."""
     claim = m.Claim(evidence=m.Citation(path=path, commit=commit), **fields).model_dump()
-    source: Any = "agent" if _run_by_agent() else "user"
+    source: Any = "agent" if run_by_agent() else "user"
     with Client() as client:
         project, pane = project or project_here(client), os.environ.get("TALKAK_PANE_ID")
         node = client.call(m.GraphFile(project=project, claim=claim, source=source, pane=pane, cwd=str(Path.cwd())))
@@ -156,15 +157,11 @@ def rebuild(project: str | None, as_json: bool) -> None:
 
 
 def _amend(as_json: bool, **fields: Any) -> None:
-    if _run_by_agent():
+    if run_by_agent():
         raise Refused("Only the user can confirm, correct or retire a node. Ask the user to.")
     with Client() as client:
         node = client.call(m.GraphAmend(**fields))
     print_json(node) if as_json else say(_described(node))
-
-
-def _run_by_agent() -> bool:
-    return any(os.environ.get(name) for name in ("TALKAK_AGENT", "CLAUDECODE", "CODEX_THREAD_ID"))
 
 
 def _described(node: m.Node) -> str:

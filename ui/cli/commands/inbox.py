@@ -1,7 +1,6 @@
 """What waits for the user, and answering it."""
 
 import contextlib
-import os
 import time
 
 import click
@@ -20,13 +19,11 @@ from talkak.proto.messages.inbox import (
     Item,
 )
 from talkak.proto.messages.status import PaneStatus, StatusList
+from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text import duration
 from talkak.ui.visible import visible
 from talkak.ui.waits import without_item
-
-# Talkak's shim sets the first; each agent sets one of the others, also outside Talkak.
-_AGENT_MARKERS = ("TALKAK_AGENT", "CLAUDECODE", "CODEX_THREAD_ID")
 
 
 @click.command()
@@ -95,24 +92,11 @@ def _waits_without_item(client: Client, items: list[Item]) -> list[PaneStatus]:
 
 
 def _decide(request: Request[Decision], as_json: bool) -> None:
-    if _run_by_agent():
+    if run_by_agent():
         raise Refused("An agent may not answer the inbox. The user answers, in the window or in a shell of their own.")
     with Client() as client:
         decision = client.call(request)
     print_json(decision) if as_json else say(f"{decision.outcome.capitalize()}: {visible(decision.item.summary)}")
-
-
-def _run_by_agent() -> bool:
-    if any(marker in os.environ for marker in _AGENT_MARKERS):
-        return True
-    import psutil
-
-    # An agent can clear its command's environment, but not its own.
-    for ancestor in psutil.Process().parents():
-        with contextlib.suppress(psutil.Error):
-            if _AGENT_MARKERS[0] in ancestor.environ():
-                return True
-    return False
 
 
 def _in_full(item: Item) -> str:

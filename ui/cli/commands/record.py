@@ -101,9 +101,10 @@ def _described(client: Client, reference: str) -> tuple[str, str]:
 
 @click.command()
 @click.argument("session")
+@click.option("--any-endpoint", is_flag=True, help="Start it with whatever endpoint and account your shell has.")
 @json_option
-def resume(session: str, as_json: bool) -> None:
-    """Go on with SESSION in a new pane, in the folder that it ran in."""
+def resume(session: str, any_endpoint: bool, as_json: bool) -> None:
+    """Go on with SESSION in a new pane, with the folder, endpoint and account that it had."""
     with Client() as client:
-        resumed = client.call(SessionResume(session=session))
+        resumed = client.call(SessionResume(session=session, any_endpoint=any_endpoint))
     print_json(resumed) if as_json else say(f"The session is in pane {resumed.pane}.")
