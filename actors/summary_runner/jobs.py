@@ -56,10 +56,10 @@ class Jobs:
         task.cancel()
         await asyncio.wait([task])
 
-    async def ask(self, instructions: str, prompt: str, seen_by: str = "") -> dict[str, Any]:
-        """The JSON object in the model's answer. Text from an agent's session goes to no other vendor unasked."""
+    async def ask(self, instructions: str, prompt: str) -> dict[str, Any]:
+        """The JSON object in the model's answer."""
         settings = config.load(self._actor.home, SummarySettings)
-        agents = (settings.agent,) if settings.agent != "auto" else (seen_by,) if seen_by else AGENTS
+        agents = AGENTS if settings.agent == "auto" else (settings.agent,)
         failures: list[TalkakError] = []
         found = await self._actor.call(AgentPrograms())
         async with self._slots:

@@ -30,7 +30,7 @@ async def summarize(actor: Actor, jobs: Jobs, target: str, is_pane: bool) -> Car
             f"Not sent: this session used another endpoint or account than a summary would ({different}). "
             "Ask its own agent for one."
         )
-    answer = await jobs.ask(INSTRUCTIONS, f"<log>\n{log}\n</log>", seen_by=session.agent)
+    answer = await jobs.ask(INSTRUCTIONS, f"<log>\n{log}\n</log>")
     try:
         content = card_content(answer)
     except Malformed as fault:

@@ -9,7 +9,7 @@ class SummarySettings(Section):
     """Summaries and phrases, which run your own agent CLI when you ask for one."""
 
     agent: Literal["auto", "claude", "codex"] = Field(
-        default="auto", description="With `auto`, a session's own agent; for a phrase, the first that is logged in."
+        default="auto", description="With `auto`, Claude Code, or Codex if that is not installed or not logged in."
     )
     claude_model: str = Field(default="haiku", min_length=1, description="The model for `claude -p`.")
     codex_model: str = Field(default="", description="The model for `codex exec`; empty picks a small one.")
