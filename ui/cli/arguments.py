@@ -13,6 +13,8 @@ agent_option = click.option("--agent", type=click.Choice(["claude", "codex"]), h
 
 def absolute(path: str) -> str:
     """Actors run in another folder, so a path is completed where the user typed it."""
+    if not path:
+        raise click.UsageError("A path is empty.")
     return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 - pathlib's raises for an unknown ~user
 
 

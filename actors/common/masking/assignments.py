@@ -32,6 +32,7 @@ _SENTENCE = re.compile(
     r"(?i)\b(?:an?|and|are|be|for|has|in|is|must|no|not|of|or|the|to|was|with|password|key|token)\b|[.:?] ?$"
 )
 _LINE_PREFIX = re.compile(rb"""(?:^|\\n|["'])[\s+>#-]*(?:[\w./-]*[:-]?\d+[:\t-]|[\w./-]+:)?[\s+>#-]*(?:export )?$""")
+_RUNS_OR_DELETES = rb"(?:[;&|(\n]\+?\s*|\b(?:eval|exec|sudo|sh -c) +|\brm(?: +[^\s;&|]+)*? +)"
 _SECTION = re.compile(rb"(?:^|\\n)[+\s\d]*\[[\w .\"/:-]+\]\s*(?:$|\\n)", re.MULTILINE)
 _SECTION_WITHIN_BYTES = 2000
 _REST_OF_LINE = re.compile(rb"[^\s;&|<>`$\\\"']+(?: [^\s;&|<>`$#\\\"']+)+(?=\r?$)", re.MULTILINE)
@@ -49,10 +50,11 @@ def _assigned(data: bytes, found: Match) -> Iterator[Span]:
         return
     if literal and (before in b"?&" or (odds == Odds.FAIR and value.text.isalpha() and len(value.text) > 7)):
         odds = Odds(min(odds + 1, Odds.HIGH))
-    if _repeats(name, value.text) or not is_secret(value.text, odds):
+    if _repeats(name, value.text) or not is_secret(value.text, odds) or _is_run(data, found.start(), name, value):
         return
     if value.quoted:
-        if literal or not _is_sentence(value.text):
+        names_something = odds < Odds.HIGH and name.upper().endswith("KEY") and "-" in value.text
+        if literal or not (_is_sentence(value.text) or (names_something and is_wordlike(value.text))):
             yield value.span
     elif sign in (b"=", b":", b":-", b":=", b"?=") and not _is_code(value.text, literal):
         in_section = sign == b"=" and not tight and _in_ini_section(data, found.start())
@@ -62,6 +64,18 @@ def _assigned(data: bytes, found: Match) -> Iterator[Span]:
             yield whole_span(data, value)
 
 
+def _is_run(data: bytes, position: int, name: str, value: Value) -> bool:
+    """In a script, plain words that it goes on to run or to delete are no secret, and must stay in sight."""
+    if not re.fullmatch(r"[a-z./~*][a-z./~* _-]*", value.text):
+        return False
+    if data.endswith(b"alias ", 0, position):
+        return True
+    variable = re.escape(name.lstrip("-").encode())  # in a diff, a removed line starts with a dash
+    use = _RUNS_OR_DELETES + rb"""["']?\$\{?%s\b""" % variable
+    following = data[value.span[1] : value.span[1] + _SECTION_WITHIN_BYTES]
+    return bool(re.search(use, following) or re.search(rb"\$\{?%s\W*\| *\w*sh\b" % variable, following))
+
+
 def _is_bare_secret(data: bytes, position: int, name: str, value: Value) -> bool:
     """Without quotes, `password = X` is a setting in one file and a line of code in the next."""
     words, text = parts(value.text), value.text
@@ -69,6 +83,8 @@ def _is_bare_secret(data: bytes, position: int, name: str, value: Value) -> bool
         return False
     if not is_wordlike(text) or any(map(str.isdigit, text)):
         return not text.isalpha() or text.isascii()  # a word of another script is more likely a label
+    if "-" in text and text.islower():  # a name in code has no hyphen
+        return True
     starts_line = _LINE_PREFIX.search(data[max(position - 80, line_start(data, position)) : position])
     if not starts_line or not value.ends_line or len(text) < 5 or name.startswith(("self.", "this.", "_")):
         return False
@@ -84,6 +100,8 @@ def _is_code(text: str, literal: bool) -> bool:
     names = re.split(r"[?!]?\.|->|::", found["name"])
     attribute = len(names) > 1 and (not literal or bool(odds_of(names[-1])))
     expression = attribute or found["rest"] not in ("", "!") or (found.start("name") > 0 and not literal)
+    if re.search(r"[)\]>}]\w", text) and not is_wordlike(re.sub(r"\W", "", text)):  # brackets in a random string
+        return False
     return expression and (text.endswith(("(", "()")) or all(is_wordlike(one) or len(one) < 4 for one in names))
 
 
@@ -153,22 +171,32 @@ _WHERE_A_VALUE_FOLLOWS = [
     rf"(?:\b(?:ENV|setenv|setx|SetEnv|set -[a-zA-Z]+|set)|#define)[ \t]+({NAME})[ \t]+",
     rf"\b(?:config|configure|secrets?|env)(?::set| set| add)?(?: --?[\w-]+)* (?:[\w./:@-]*[/:])?({NAME}) +",
     rf"\b(?:{_SETTERS})\({_QUOTE}({NAME}){_QUOTE}, ?(?:default=)?",
-    rf"\b(?i:name|key){_QUOTE}?[=:] ?{_QUOTE}?({NAME}){_QUOTE}?,?(?:{_NEXT_LINE}| +){_QUOTE}?(?i:value){_QUOTE}?[=:] ?",
+    rf"\b(?i:name|(?:parameter)?key){_QUOTE}?[=:] ?{_QUOTE}?(?:[\w/-]*/)?({NAME}){_QUOTE}?,?(?:{_NEXT_LINE}| *)"
+    rf"(?:{_QUOTE}Type.*{_NEXT_LINE})?{_QUOTE}?(?i:(?:parameter)?value){_QUOTE}?[=:] ?",
+    rf"\bvariable {_QUOTE}({NAME}){_QUOTE} ?\{{[^}}]*?\bdefault *= *",
+    rf"({NAME}){_QUOTE}?(?:{_TYPE})?(?: = \w+\(|, )(?:[\w=, ]*, )?default=",
+    rf"({NAME})(?:{_TYPE})? = (?:String::from|new String|SecretStr|Secret|Some)\(",
+    rf"({NAME})\]?{_QUOTE}\)(?:\.(?:fill|type|send_keys|sendKeys)\(| \{{ )",
+    rf"\bname={_QUOTE}({NAME}){_QUOTE}\r?\n\r?\n",
+    rf"<key>({NAME})</key>\s*\+?\s*<string>",
     rf"<(?:\w+:)?({NAME})>(?:<!\[CDATA\[)?",
     rf"\bname={_QUOTE}({NAME}){_QUOTE}>",
-    rf"<key>({NAME})</key>\s*<string>",
     rf"({NAME}): [|>][+-]?{_NEXT_LINE}",
 ]
 _WHERE_A_VALUE_MAY_FOLLOW = [
-    r"(?m:^)[ \t+]*((?i:requirepass|masterauth|bindpw|rootpw|auth_pass|\w*password))[ \t]+",
+    r"(?:(?m:^)|:\d+:)[ \t+-]*((?i:requirepass|masterauth|bindpw|rootpw|auth_pass|\w*password))[ \t]+",
+    r"\b((?i:password))(?: is generated)? for [^\n:]{1,60}:\s+",
     r"\b((?i:pass(?:word|phrase|code)|api[ _]key|token))(?: for [\w.@-]+)? (?:is|was|to|is now):? +`?",
+    r"\b(?:with|and|using)(?: the)? (password) +`?",
+    rf"\*\*[\w ]*?({NAME})(?::\*\*|\*\*:) +`?",
+    rf"\| +`?({NAME})`? +\| +`?",
     r"(비밀번호)(?:는|은)? +",
 ]
 
 RULES = [
     Rule(KEYWORDS, rf"({NAME})(?:{_QUOTE}[\])]?)?(?:{_TYPE} (=)|[ \t]*({_SIGN}))[ \t]*", _assigned),
     Rule(KEYWORDS, "|".join(_WHERE_A_VALUE_FOLLOWS), _named(Odds.HIGH)),
-    Rule(["pass", "pw", "auth", "key ", "token ", "비밀번호"], "|".join(_WHERE_A_VALUE_MAY_FOLLOW), _named(Odds.FAIR)),
+    Rule(KEYWORDS, "|".join(_WHERE_A_VALUE_MAY_FOLLOW), _named(Odds.FAIR)),
     Rule(KEYWORDS, rf"""(?:^|[\s"'\[=])(--?{NAME}) ([ \t]*)""", _after_option),
     Rule(KEYWORDS, rf"""({NAME})(?:\(| +|{_QUOTE}, ?)\\?["']""", _quoted_after_name),
 ]

@@ -8,8 +8,8 @@ from talkak.actors.common.masking.values import value_after, value_in_group
 from talkak.actors.common.masking.words import Odds, is_secret
 
 _QUOTE = r"""\\?["']"""
-_STRING = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.]+)"""
-_LAST_STRING = r"""(?:"([^"\n]+)"|'([^'\n]+)')\s*\)"""
+_STRING = r"""(?:"[^"\n]*"|'[^'\n]*'|[$\w.]+)"""
+_LAST_STRING = r"""(?:"([^"\n]+)"|'([^'\n]+)')\s*[),]"""
 _SPACE = r"(?:\s|\\n)+(?:[+-]|\d+\t)?\s*"  # with the mark of a diff, or a line's number
 _HOOK_HOSTS = (
     r"hooks\.[\w.-]+|[\w.-]*webhook[\w.-]*|hc-ping\.com|maker\.ifttt\.com|hook\.[\w.-]+|nosnch\.in"
@@ -113,9 +113,10 @@ _CALLS = [
         _each(rb".(.+)", Odds.HIGH),
     ),
     Rule(
-        ["auth", "login(", "credential", "getconnection("],
+        ["auth", "login(", "credential", "getconnection(", "pdo(", "mysqli", "user("],
         rf"(?:(?:\bauth ?[=:] ?|(?i:basic_?auth|digestauth)\w*|Credentials?|\.login|\.authenticate)\("
-        rf"|getConnection\({_STRING}, ?){_STRING},\s*{_LAST_STRING}",
+        rf"|(?:getConnection|new PDO|mysqli_connect|new mysqli|create_(?:super)?user)\({_STRING}, ?)"
+        rf"{_STRING},\s*{_LAST_STRING}",
         value_in_group(Odds.HIGH),
     ),
 ]

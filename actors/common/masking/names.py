@@ -27,10 +27,10 @@ _NO_OWNERS = word_set(
 _WHICH = word_set("b backup base data dev development hex live local new old plain prod production staging test value")
 _ABOUT = word_set(
     "age algorithm alias arn attr bits class code column command count date dir domain enabled encoding endpoint env "
-    "error expiration expires expiry field file filename fingerprint format hash hashers header help hint host id ids "
-    "index issuer kind label len length lifetime limit list location log manager message method mode model name names "
-    "param path pattern policy prefix prompt provider re ref regex region route scope seconds sha size source status "
-    "store strategy suffix text time timeout title ttl type uri url user username var version"
+    "error expiration expires expiry field file filename fingerprint format hash hasher hashers header help hint host "
+    "id ids index issuer kind label len length lifetime limit list location log manager message method mode model "
+    "name names param path pattern policy prefix prompt provider re ref regex region route scope seconds sha size "
+    "source status store strategy suffix text time timeout title ttl type uri url user username var version"
 )
 
 

@@ -4,12 +4,13 @@ from talkak.actors.common.masking.rule import Rule
 from talkak.actors.common.masking.values import value_after, value_in_group
 from talkak.actors.common.masking.words import Odds
 
-_GAP = r"(?:[ \t]|\\\r?\n)+"
+_GAP = r"(?:[ \t]|\\\r?\n[+-]?)+"
 _WORD = r"""(?:[^\s;&|<>'"`\\]|\\.|'[^'\n]*'|"[^"\n]*")+"""
 _ARGUMENTS = rf"(?:{_GAP}{_WORD})*?{_GAP}"  # of the same command
 _OPTIONS = rf"(?:{_GAP}-{_WORD})*{_GAP}"
 _USER = r"""\\?["']?[^\s:;&|'"]*"""
 _SPACED = r"(?:[ \t]+|=)?"
+_LISTED = r"""["'](?:, ?["'][^"'\n]*["'])*?, ?["']"""
 _LOGINS = "docker podman nerdctl buildah skopeo oras crane helm regctl az oc cf fly argocd nuget"
 
 # The programs -> what stands between their name and the secret.
@@ -40,16 +41,21 @@ _BEFORE_SECRET = {
     "rabbitmqctl": rf"{_GAP}(?:add_user|change_password){_GAP}{_WORD}{_GAP}",
     "wpa_passphrase": rf"{_GAP}{_WORD}{_GAP}",
     "gh": rf"{_GAP}secret{_GAP}set{_ARGUMENTS}(?:-b|--body){_SPACED}",
+    "keyvault put-parameter create-secret put-secret-value": rf"{_ARGUMENTS}--(?:value|secret-string){_SPACED}",
+    "nuget": rf"{_ARGUMENTS}-k{_GAP}",
+    "poetry": rf"{_GAP}config{_GAP}(?:pypi-token\.{_WORD}|http-basic\.{_WORD}{_GAP}{_WORD}){_GAP}",
+    "mc": rf"{_GAP}alias{_GAP}set(?:{_GAP}{_WORD}){{3}}{_GAP}",
     "vercel": rf"{_ARGUMENTS}-t{_GAP}",
     "ConvertTo-SecureString": rf"{_GAP}(?:-String{_GAP})?",
     "net": rf"{_GAP}user{_GAP}{_WORD}{_GAP}",
     "ngrok": rf"{_ARGUMENTS}(?:add-)?authtoken{_GAP}",
 }
 # For programs whose names alone are too common to be keywords.
-_KEYWORDS = {"gh": "gh secret", "net": "net user", "http": "http -", "https": "https -", "xh": "xh -"}
+_KEYWORDS = {"gh": "gh secret", "mc": "mc alias", "net": "net user", "http": "http -", "https": "https -", "xh": "xh -"}
 
 _READS_PASSWORD = (
-    r"(?:[^\n;&|]*(?:--password-stdin|--with-token|--passphrase-fd|--stdin)|sudo -\w*S|gh secret set"
+    r"(?:[^\n;&|]*(?:--password-stdin|--with-token|--passphrase-fd|--stdin)"
+    r"|sudo -\w*S(?: +[^ bsz]| +(?:[bsz][^ah]|bash -c|sh -c))|gh secret set"
     r"|(?:npx )?wrangler secret put|docker secret create|kinit)"
 )
 _ECHOED = r"""\b(?:echo|printf)(?: -\w+| '%s\\?n?'| "%s\\?n?")* """
@@ -60,7 +66,7 @@ def _rule(programs: list[str], between: str) -> Rule:
     if "login" in between:
         keywords = [" login"]
     keywords = [_KEYWORDS.get(keyword.strip(), keyword) for keyword in keywords]
-    start = r"""(?:^|[\s/;&|(`'"=]|\\n)"""
+    start = r"(?:(?m:^)-?|[^\w.-]|\d-|\\n)"  # also after the mark of a diff, or what grep puts first
     return Rule(keywords, rf"{start}(?:{'|'.join(programs)})(?:\.exe)?{between}", value_after(Odds.HIGH))
 
 
@@ -68,6 +74,14 @@ RULES = [
     *(_rule(programs.split(), between) for programs, between in _BEFORE_SECRET.items()),
     Rule(["pass:"], r"""-(?:pass(?:in|out|word)?)[ =]["']?pass:""", value_after(Odds.HIGH)),
     Rule(["vault login"], rf"vault login{_OPTIONS}", value_after(Odds.FAIR)),
+    # As lists of arguments, in code and in Compose files.
+    Rule(['"-p', "'-p"], rf"""(?:mysql\w*|mariadb[\w-]*){_LISTED}-p([^"'\n]+)""", value_in_group(Odds.HIGH)),
+    Rule(["redis-cli", "sshpass"], rf"""(?:redis-cli{_LISTED}-a|sshpass{_LISTED}-p)["'], ?""", value_after(Odds.HIGH)),
+    Rule(
+        ["password", "secret", "token"],
+        rf"""{_ECHOED}(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;&|<>'"]+)) *> *\S*(?:password|secret|token)(?:\.txt)?(?:\s|$)""",
+        value_in_group(Odds.FAIR),
+    ),
     Rule(
         ["sqlplus", "expdp", "impdp", "oracle:thin:"],
         r"(?:(?:sqlplus|expdp|impdp)(?: -\w+)* |oracle:thin:)\w+/([^\s@;&|'\"]+)",

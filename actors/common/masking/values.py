@@ -14,18 +14,21 @@ _LINE_BYTES = 400
 _QUOTED = re.compile(
     rb"""[bruf@$NE]?(?:(?P<quote>"{3}|'{3}|'\\''|'"'"'|''(?=\w)|\\+["']|&quot;)(?P<text>.*?)(?P=quote)"""
     rb"""|"(?P<double>(?:[^"\\\n]|\\.)*)"|'(?P<single>(?:[^'\n]|''|'\\''|'"'"')*)'"""
-    rb"""|`(?P<ticked>\w*\d[\w@!#%^*+=-]*)`)"""
+    rb"""|`(?P<ticked>[\w@!#%^*+=-]*[\d@!#%^*][\w@!#%^*+=-]*)`)"""
 )
 # Four groups of four letters are one of Google's app passwords.
 _BARE = re.compile(rb"""[a-z]{4}(?: [a-z]{4}){3}(?=\r?$)|(?:[^\s'"`\\]|\\[^nrt'"\\\n])+""", re.MULTILINE)
+_AFTER_LONE_BACKTICK = re.compile(rb"`[^\s`'\"]*(?=\r?$)", re.MULTILINE)
 _ANY_OPERATOR = re.compile(rb"(?<!\\)[;&|<>)]")
 # A password in a file of settings may hold any character, so there an operator counts only before a command.
 _CLEAR_OPERATOR = re.compile(
     rb"(?<!\\)(?:[;&|<>)]+$|(?:&&|\|\||[;&|]|[<>]+&?)(?:[a-z./~][a-z._/-]+\d?(?:\)*$|[;&|<>])|\d$)|</)"
 )
 _OPENING = {b")": b"(", b"]": b"[", b"}": b"{"}
-_NEXT_SETTING = re.compile(rb"[;&,][A-Za-z_][A-Za-z_.-]+[=:]")
-_SUBSTITUTION = re.compile(rb"\\?\$(?:\{[A-Za-z_]\w*[}:]|\([a-z./][\w./-]*(?:[ )]|$)|[A-Z][A-Z_]{2,}\b)|`|#\{\w|\{\{")
+_NEXT_SETTING = re.compile(rb"[;&,][A-Za-z_][A-Za-z_.-]+[=:]|/[A-Za-z_]+=[^=]")
+_SUBSTITUTION = re.compile(
+    rb"\\?\$(?:\{[A-Za-z_]\w*[}:]|\([a-z./][\w./-]*(?:[ )]|$)|[A-Z][A-Z_]{2,}\b)|`[^`\n]*`|#\{\w|\{\{"
+)
 _LINE_END = re.compile(rb"""[ \t]*(?:$|\r|\\[nr]|\\?["'](?!\w))|[ \t]+(?:#|//|; )""", re.MULTILINE)
 
 
@@ -41,15 +44,19 @@ def read_value(data: bytes, position: int) -> Value | None:
         start, end = found.span(found.lastgroup or 0)
         if start == end or _closes_a_string(data, position, data[position:start], data[start:end]):
             return None
+        if data[position : position + 1] == b"f" and b"{" in data[start:end]:  # an expression in Python
+            return None
         if found.lastgroup != "single" and (inner := _SUBSTITUTION.search(data, start, end)):
             return _before_substitution(data, start, inner.start(), quoted=True)
         return _value(data, start, end, quoted=True)
     if not (found := _BARE.match(data, position, position + JUDGED_BYTES)):
         return None
     end = found.end()
-    inner = _SUBSTITUTION.search(data, position, end + 1)
-    ends_inline_code = inner and inner[0] == b"`" and data.count(b"`", line_start(data, position), position) % 2
-    if inner and not ends_inline_code:
+    if data[end : end + 1] == b"`" and data.count(b"`", line_start(data, position), position) % 2 == 0:
+        if not (rest := _AFTER_LONE_BACKTICK.match(data, end)):
+            return _before_substitution(data, position, _before_operator(data, position, end, _ANY_OPERATOR), False)
+        end = rest.end()
+    if inner := _SUBSTITUTION.search(data, position, end + 1):
         end = _before_operator(data, position, inner.start(), _ANY_OPERATOR)
         if end == inner.start():
             return _before_substitution(data, position, end, quoted=False)
@@ -95,13 +102,14 @@ def line_start(data: bytes, position: int) -> int:
 
 def _closes_a_string(data: bytes, position: int, opener: bytes, inside: bytes) -> bool:
     """In `grep "KEY=" a; rm b; echo "c"`, what seems to be a quoted value lies between two strings."""
-    if re.match(rb"[;&|),.+]*\s", inside):
+    if re.match(rb"""["']?[;&|),.+]*\s""", inside):
         return True
-    quote = re.escape(opener.lstrip(b"bruf@$NE"))
-    before = re.findall(
-        rb"(?<![\\\w])%s|(?<=\w)%s(?![a-z])" % (quote, quote), data[line_start(data, position) : position]
-    )
-    return len(before) % 2 == 1 and not re.fullmatch(rb"\w[^\s;&|<>]*", inside)
+    quote, before = re.escape(opener.lstrip(b"bruf@$NE")), data[line_start(data, position) : position]
+    is_open = len(re.findall(rb"(?<![\\\w])%s|(?<=\w)%s(?![a-z])" % (quote, quote), before)) % 2 == 1
+    if is_open and not re.fullmatch(rb"\w[^\s;&|<>]*", inside):
+        return True
+    other = b"'" if b'"' in opener else b'"'
+    return bool(before.count(other) % 2 and other in inside and re.search(rb"\s", inside))
 
 
 def _before_operator(data: bytes, start: int, end: int, operator: re.Pattern[bytes]) -> int:

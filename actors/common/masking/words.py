@@ -45,6 +45,8 @@ def is_secret(text: str, odds: Odds) -> bool:
     if _PATH.fullmatch(text) and not _only_starts_with_slash(text):
         return False
     if odds == Odds.FAIR:
+        if re.fullmatch(r"[a-z]{3,}(?:-[a-z]{3,}){2,}", text):  # a passphrase
+            return True
         numbered = text.isalnum() and not text.isalpha()
         return len(text) >= 6 and " " not in text and _has_letter_or_digit(text) and (numbered or not is_wordlike(text))
     return odds == Odds.HIGH or is_random(text)

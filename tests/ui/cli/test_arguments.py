@@ -76,3 +76,8 @@ def test_a_senseless_value_is_refused_in_one_line(talkak, line, value):
 
 def test_a_timeout_that_is_no_number_is_named(talkak):
     assert "nan is not a number" in talkak.fails("pane", "wait", "p", "--state", "done", "--timeout", "nan")
+
+
+@pytest.mark.parametrize("line", ["pane resume", "project add", "backup"])
+def test_an_empty_argument_does_not_stand_for_everything_or_for_this_folder(talkak, line):
+    assert "is empty" in talkak.fails(*line.split(), "")

@@ -27,7 +27,7 @@ def cards(pane: str | None, session: str | None, project: str | None, limit: int
     """Show what each turn came to, newest first."""
     with Client() as client:
         found = client.call(m.CardList(pane=pane, session=session, project=project, limit=limit)).cards
-    empty = "No cards yet. One is made whenever an agent finishes a turn."
+    empty = "No card matches." if pane or session else "No cards yet. One is made whenever an agent finishes a turn."
     print_json(found) if as_json else say("\n\n".join(map(_card_text, found)) or empty)
 
 

@@ -39,6 +39,7 @@ def sessions(as_json: bool, **filters: Any) -> None:
         found = client.call(SessionList(**filters)).sessions
     rows = [(s.session, s.agent, minute(s.ended_at), s.prompts, s.title[:60]) for s in found]
     empty = "No sessions in the record. `talkak project add FOLDER` imports those of a folder."
+    empty = "No session matches." if any(value for name, value in filters.items() if name != "limit") else empty
     print_json(found) if as_json else print_table(("session", "agent", "last active", "prompts", "title"), rows, empty)
 
 
@@ -88,7 +89,8 @@ def forget(session: str | None, project: str | None, yes: bool, as_json: bool) -
         f"the data of {project}, with {counted(len(erasure.sessions), 'session')}" if project else erasure.sessions[0]
     )
     shared = f" What it shares with {', '.join(erasure.originals)} stays until you forget that too."
-    print_json(erasure) if as_json else say(f"Erased {what}.{shared if erasure.originals else ''}")
+    commits = " While its repos stay granted, their commits are read from git again." if project else ""
+    print_json(erasure) if as_json else say(f"Erased {what}.{shared if erasure.originals else ''}{commits}")
 
 
 def _described(client: Client, reference: str) -> tuple[str, str]:

@@ -128,6 +128,8 @@ def explain(pane: str, as_json: bool) -> None:
 @json_option
 def resume(pane: str | None, every: bool, as_json: bool) -> None:
     """Resume PANE's last conversation, in its folder and with its original flags."""
+    if pane == "":
+        raise click.UsageError("PANE is empty.")
     if pane and every:
         raise click.UsageError("Give PANE or --all, not both.")
     resumed, failures = [], []

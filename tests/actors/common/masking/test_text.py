@@ -18,7 +18,10 @@ def noise(length, alphabet=string.ascii_letters + string.digits):
 def cases(name):
     for line in Path(__file__).with_name(name).read_text().splitlines()[1:]:
         text = line.removeprefix("$ ").replace("⏎", "\n")
-        yield from ((masker, text) for masker in [mask, mask_command][: 1 + line.startswith("$ ")])
+        yield mask, text
+        if line.startswith("$ "):
+            yield mask_command, text
+            yield from ((mask, sign + text.replace("\n", f"\n{sign}")) for sign in "+-")  # in a script's diff
 
 
 KEYS = [
@@ -69,6 +72,12 @@ def test_ordinary_text_stays():
         ("db:\n  password: {}\n", "swordfish"),
         ("password: {}", "SuperSecretValue"),
         ("mysql -p{} shop", "root"),
+        ("DB_PASSWORD={}", "k9(Lq2)vXw7R"),
+        ("  password: {}", "Xy7<kL9>qZ"),
+        ("DB_PASSWORD={}", "Xy7`kL9qZ"),
+        ('{{"password": "{}"}}', "Xy7`kL9qZ"),
+        ("terraform plan -var db_password={} -out a", "blue-horse-lamp"),
+        ("Authorization: Bearer {}", "blue-horse-lamp"),
         ("gpg --passphrase {} -d a", "correcthorse"),
         ("DB_PASSWORD={}", "john.smith"),
         ("amqp://guest:{}@host", "S3/cr3t"),
