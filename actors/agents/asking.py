@@ -10,6 +10,8 @@ from talkak.proto.messages.inbox import Item, ItemKind, Question, Syntax
 
 # How an answer gets to the agent: as the output of its hook, by keys in its dialog, or as its next prompt.
 Channel = Literal["hook", "keys", "prompt"]
+# Added to a request for a patch, if known. The request's own `cwd` ignores a `cd` or `workdir` before the patch.
+TOOL_FOLDER = "talkak_tool_folder"
 
 
 class Ask(Model):
@@ -23,6 +25,7 @@ class Ask(Model):
     syntax: Syntax = "json"
     note: str = ""
     questions: list[Question] = []
+    files: dict[str, str] = {}  # see `file_changes.stamps`
 
 
 def tool_ask(channel: Channel, tool: str, arguments: object) -> Ask:
@@ -33,8 +36,8 @@ def tool_ask(channel: Channel, tool: str, arguments: object) -> Ask:
     return Ask(channel=channel, summary=f"{tool} {first}", tool=tool, detail=detail)
 
 
-def change_ask(channel: Channel, tool: str, summary: str, diff: list[str]) -> Ask:
-    return Ask(channel=channel, summary=summary, tool=tool, detail="\n".join(diff), syntax="diff")
+def change_ask(channel: Channel, tool: str, summary: str, diff: list[str], *, files: dict[str, str]) -> Ask:
+    return Ask(channel=channel, summary=summary, tool=tool, detail="\n".join(diff), syntax="diff", files=files)
 
 
 def question_ask(channel: Channel, tool: str, questions: list[Question]) -> Ask:

@@ -3,7 +3,7 @@
 import difflib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,14 +19,34 @@ class Target(NamedTuple):
     text: str | None = ""  # None if it cannot be shown
     about: str = ""  # its size, or why it cannot be shown
     link: str = ""  # the file that is really meant, if a symbolic link leads there
+    other_names: int = 0  # hard links
 
     def notes(self, *sentences: str) -> list[str]:
         linked = [f"{self.name} leads through a symbolic link to {self.link}."] if self.link else []
+        if self.other_names:
+            linked.append(f"{self.name} has hard links: {self.other_names} more name(s) for the same content.")
         return [f"*** {sentence}" for sentence in (*sentences, *linked) if sentence]
 
 
+def locate(cwd: str, given: str) -> Path:
+    """Both agents drop a `..` with the name before it, even if that is a symbolic link."""
+    return Path(os.path.normpath(Path(cwd, os.path.expanduser(given))))  # noqa: PTH111 (raises for an unknown user)
+
+
+def stamps(paths: Iterable[str | Path]) -> dict[str, str]:
+    """Each file's stamp differs once the file is made, changed, replaced or removed."""
+    found = {}
+    for path in map(Path, paths):
+        try:
+            now = path.stat()
+            found[str(path)] = f"{now.st_ino} {now.st_size} {now.st_ctime_ns}"
+        except (OSError, ValueError):
+            found[str(path)] = f"no file at {os.path.realpath(path)}"
+    return found
+
+
 def read_target(cwd: str, given: str) -> Target:
-    path = Path(cwd, os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    path = locate(cwd, given)
     inside = path.is_relative_to(cwd)
     name, real = str(path.relative_to(cwd) if inside else path), os.path.realpath(path)
     direct = os.path.normpath(Path(os.path.realpath(cwd), name))
@@ -36,6 +56,7 @@ def read_target(cwd: str, given: str) -> Target:
         size = f"{found.st_size:,} bytes"
         if not stat.S_ISREG(found.st_mode):
             return target._replace(exists=True, text=None, about="not a regular file")
+        target = target._replace(other_names=found.st_nlink - 1)
         if found.st_size > MAX_READ_BYTES:
             return target._replace(exists=True, text=None, about=f"{size}, too large to show")
         content = path.read_bytes()

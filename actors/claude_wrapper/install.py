@@ -37,6 +37,7 @@ class Installation:
             "shell/startup.sh": self._script("startup.sh"),
             "shell/startup.fish": self._script("startup.fish"),
             "shell/bashrc": self._script("bashrc"),
+            "shell/talkak_bash_env": self._script("bash_env"),
             "shell/.zshenv": self._script("zshenv"),
         }
         for agent in AGENTS:

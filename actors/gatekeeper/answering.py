@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from talkak.actors.agents.file_changes import stamps
 from talkak.actors.gatekeeper.inbox import Entry, Inbox, refusal
 from talkak.actors.gatekeeper.items import resolve_answers
 from talkak.actors.gatekeeper.lookout import RECHECK_SECONDS, Lookout
@@ -38,6 +39,8 @@ class Answering:
         try:
             async with self._inbox.locks[pane]:
                 entry = await self._still_waiting(item_id)
+                if outcome == "allowed":
+                    self._refuse_if_outdated(entry)
                 told = bool(entry.hook) or await self._type(entry, outcome, reason, answers)
                 decision = self._inbox.settle(entry, outcome, "inbox", reason, answers)
         finally:
@@ -48,6 +51,20 @@ class Answering:
             except TalkakError as error:
                 raise Refused(f"{item_id} is denied, but the agent did not get the reason. {error}") from None
         return decision
+
+    def _refuse_if_outdated(self, entry: Entry) -> None:
+        item = entry.item
+        if not item.files:
+            return
+        now = entry.remake() if entry.remake else None
+        if (now.files if now else stamps(item.files)) == item.files:
+            return
+        changed = f"Not approved: a file of {item.id} has changed since the request was shown."
+        if not now:
+            raise Refused(f"{changed} Deny it, or answer in pane {item.pane}.")
+        entry.item = now
+        self._inbox.put(entry)
+        raise Refused(f"{changed} `talkak inbox {item.id}` now shows what it would do. Read that and answer again.")
 
     async def _still_waiting(self, item_id: str) -> Entry:
         while True:

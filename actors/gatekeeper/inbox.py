@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from talkak.actors.agents.asking import Channel
@@ -26,6 +26,7 @@ class Entry:
     since: float = field(default_factory=time.time)  # of its dialog being due
     seen: bool = False  # its dialog was, at some time
     blocked: bool = False  # its pane was, at some time
+    remake: Callable[[], Item] | None = None  # from the files as they are now; lost in a restart
 
 
 class Inbox:

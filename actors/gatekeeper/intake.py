@@ -75,6 +75,7 @@ class Intake:
         if entry is None:
             entry = Entry(make_item(call, ask, self._projects.of(call), risks, held), ask.channel)
             self._inbox.put(entry)
+        entry.remake = lambda: make_item(call, _ask_of(call) or ask, entry.item.project, risks, entry.item.held)
         self._lookout.wake(call.pane)
         return entry
 

@@ -36,6 +36,7 @@ def make_item(call: Call, ask: Ask, project: str, risks: Sequence[str], held: bo
         risks=[_bounded(risk) for risk in risks],
         questions=[_masked(question) for question in ask.questions],
         held=held,
+        files={mask(path): mask(stamp) for path, stamp in ask.files.items()},
     )
 
 

@@ -17,6 +17,7 @@ from talkak.actors.gatekeeper.intake import Intake
 from talkak.actors.gatekeeper.ledger import Ledger
 from talkak.actors.gatekeeper.listener import Hook, listen
 from talkak.actors.gatekeeper.lookout import Lookout
+from talkak.actors.gatekeeper.patch_folder import add_patch_folder
 from talkak.actors.gatekeeper.projects import Projects
 from talkak.actors.gatekeeper.receipts import main as receipts
 from talkak.actors.runtime.actor import Actor
@@ -44,6 +45,7 @@ def start(actor: Actor) -> None:
             if "decision" not in output:
                 intake.note(call)
         else:
+            await add_patch_folder(actor, call)
             intake.take(hook)
 
     async def catch_up(_: CatchUp) -> Backlog:

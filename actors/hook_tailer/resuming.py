@@ -77,11 +77,10 @@ class Resumer:
             through_alias = shlex.join([agent, f"--talkak-resume={script}"])
             outcome = await self._start(pane, last, through_alias, report, ALIAS_SECONDS)
             if outcome not in ("up", "ended", "starting"):
-                by_hand = shlex.join([agent, *launcher(agent).resume_arguments(last.session, [])])
                 raise Refused(
                     f"Not resumed, as it could reach another endpoint or account. Not as before: {different}. Restore "
-                    f"that in pane {pane} and run `talkak pane resume {pane}`, or type `{by_hand}` there if you "
-                    "accept that."
+                    f"that in pane {pane} and run `talkak pane resume {pane}`, or accept it with "
+                    f"`talkak resume {last.session} --any-endpoint`."
                 )
         if outcome == "ended":
             raise Refused(f"{agent} could not resume {last.session}. See `talkak pane read {pane}`.")

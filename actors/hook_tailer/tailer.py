@@ -14,11 +14,13 @@ from talkak.actors.hook_tailer.following import Followers
 from talkak.actors.hook_tailer.processes import vendor_home
 from talkak.actors.hook_tailer.spool import Hook, Spool, Spooled
 from talkak.actors.hook_tailer.store import Store
+from talkak.actors.hook_tailer.tool_folders import ToolFolders
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.chore import Chore
 from talkak.actors.runtime.exits import lives
 from talkak.actors.runtime.watcher import Watcher
 from talkak.proto.message import Event
+from talkak.proto.messages.status import ToolFolder, ToolFolderGet
 from talkak.proto.port import Callback
 
 BATCH, MAX_HEADLESS_STARTS = 200, 500
@@ -35,6 +37,8 @@ class Tailer:
         self._due = set(board.panes)
         self._told: list[tuple[str, Signal]] = []
         self._headless_starts: dict[int, Start] = {}  # by process, until a hook names the conversation
+        self._tool_folders = ToolFolders()
+        actor.serve(ToolFolderGet, self._tool_folder)
         self._chore = Chore(actor, "reading hooks", self._pass)
         watcher = Watcher(actor)
         self.followers = Followers(actor, watcher, self.look, self.tell)
@@ -52,6 +56,10 @@ class Tailer:
 
     async def catch_up(self) -> None:
         await self._chore.finish()
+
+    async def _tool_folder(self, request: ToolFolderGet) -> ToolFolder:
+        await self.catch_up()
+        return self._tool_folders.find(request)
 
     async def _pass(self) -> None:
         waiting = self.spool.waiting()
@@ -92,6 +100,7 @@ class Tailer:
 
     def _take(self, hook: Hook, signal: Signal) -> Signal:
         signal = _masked(signal)
+        self._tool_folders.hear(hook.pane, signal)
         if hook.pane not in self._board.panes:
             self._board.enter(hook.pane, hook.project)
         if hook.start.headless:
@@ -107,6 +116,9 @@ class Tailer:
             start = replace(hook.start, home=vendor_home(hook.start))
             self._board.apply(hook.pane, Signal("launched", signal.at, signal.source, start=start))
             self._board.apply(hook.pane, replace(signal, kind="session", resumed=True))
+        elif hook.start.headless and run and signal.session and not run.session:
+            # Headless Claude Code has no SessionStart hook.
+            self._board.apply(hook.pane, replace(signal, kind="session"))
         self._due.add(hook.pane)
         self._apply(hook.pane, signal)
         return signal
@@ -118,7 +130,7 @@ class Tailer:
             starts[hook.start.pid] = hook.start
             if len(starts) > MAX_HEADLESS_STARTS:
                 del starts[next(iter(starts))]
-        elif signal.kind == "session" and signal.session and (start := starts.pop(hook.start.pid, None)):
+        elif signal.session and (start := starts.pop(hook.start.pid, None)):
             self._board.conversations.keep(Conversation(start, signal.session, signal.cwd), hook.project, signal.at)
 
     def _apply(self, pane: str, signal: Signal) -> None:

@@ -46,6 +46,7 @@ class Item(Model):
     risks: list[str] = Field(default=[], description="Why Talkak stopped the command, if it did.")
     questions: list[Question] = []
     held: bool = Field(default=False, description="The pane shows no dialog for it, and its agent only seems to work.")
+    files: dict[str, str] = Field(default={}, description="For each file of a diff, a stamp of the state shown.")
 
 
 class Inbox(Model):

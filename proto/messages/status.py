@@ -95,3 +95,16 @@ class PaneResumeSession(Request[PaneStatus], route="pane.resume_session", actor=
     cwd: str
     transcript: str
     any_endpoint: bool = False
+
+
+class ToolFolder(Model):
+    folder: str | None = Field(description="None if no hook told it, or if several tools fit.")
+
+
+class ToolFolderGet(Request[ToolFolder], route="pane.tool_folder", actor="hook_tailer"):
+    """The folder of a tool that has started and not ended. The gatekeeper asks, to show what a patch would do."""
+
+    pane: str
+    session: str
+    tool: str
+    subject: str = Field(description="Its command or its files, as in `agent.activity`.")

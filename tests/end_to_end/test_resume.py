@@ -73,7 +73,8 @@ def test_an_alias_with_an_endpoint_and_a_key(talkak, gateway, bashrc):
     talkak.call(PaneClose(pane=agent.pane))
     talkak.kill("hook_tailer")
     bashrc("cd /")
-    assert "Not as before: ANTHROPIC_AUTH_TOKEN." in talkak.fails("resume", recorded(talkak, project))
+    refusal = talkak.fails("resume", session := recorded(talkak, project))
+    assert "Not as before: ANTHROPIC_AUTH_TOKEN." in refusal and f"talkak resume {session} --any-endpoint" in refusal
     agent.pane = only_pane(talkak)
     talkak.run("pane", "send", agent.pane, "export ANTHROPIC_AUTH_TOKEN=quince; echo code=$?")
     talkak.wait_for_text(agent.pane, "code=0")

@@ -3,6 +3,7 @@
 from talkak.actors.agents.asking import Ask, Channel, change_ask, plan_ask, question_ask, tool_ask
 from talkak.actors.agents.claude import edits
 from talkak.actors.agents.claude.answers import command_of, dialog_while_waiting
+from talkak.actors.agents.file_changes import locate, stamps
 from talkak.actors.agents.hook_output import Json
 from talkak.proto.messages.inbox import Option, Question
 
@@ -19,7 +20,8 @@ def ask_of(event: str, payload: Json) -> Ask | None:
     if tool == "ExitPlanMode":
         return plan_ask(channel, tool, arguments.get("plan") or "")
     if tool in edits.TOOLS:
-        return change_ask(channel, tool, *edits.describe(tool, arguments, payload["cwd"]))
+        files = stamps([locate(payload["cwd"], arguments.get("file_path") or arguments["notebook_path"])])
+        return change_ask(channel, tool, *edits.describe(tool, arguments, payload["cwd"]), files=files)
     return tool_ask(channel, tool, arguments)
 
 

@@ -29,10 +29,12 @@ HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
 # The agent view moves a conversation out of its pane, to a shared daemon that has the first pane's environment.
 VARIABLES = {"CLAUDE_CODE_DISABLE_AGENT_VIEW": "1"}
 
-_EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure PostToolBatch
+_EVENTS = """UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure PostToolBatch
     Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact SessionEnd"""
-_SUBCOMMANDS = """accept-program agents attach auth auto-mode daemon doctor gateway import install kill logs mcp plugin
-    plugins purge rc remote-control respawn rm setup-token stop ultrareview update upgrade"""
+_SUBCOMMANDS = """accept-program agents auth auto-mode doctor gateway import install mcp plugin plugins purge rc
+    remote-control setup-token ultrareview update upgrade"""
+# After a flag, these are a prompt.
+_LEADING_SUBCOMMANDS = "attach daemon kill logs respawn rm stop"
 _SWITCHES = """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --background --bare --bg
     --brief --chrome -c --continue --dangerously-skip-permissions --desktop --disable-slash-commands
     --exclude-dynamic-system-prompt-sections --fork-session --forward-subagent-text -h --help --ide --init --init-only
@@ -54,11 +56,13 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
     words = _words(arguments)
     given = {word.flag for word in words}
     first = next((word.values[0] for word in words if not word.flag), "")
-    if first in _SUBCOMMANDS.split() or given.intersection(_NO_CONVERSATION.split()):
+    printing = bool(given & {"-p", "--print"})
+    subcommand = first in _SUBCOMMANDS.split() or (first in _LEADING_SUBCOMMANDS.split() and arguments[0] == first)
+    if (subcommand and not printing) or given.intersection(_NO_CONVERSATION.split()):
         return None
     silencer = min(given & {"--bare", "--safe-mode"}, default="")
     return Invocation(
-        headless=bool(given & {"-p", "--print"}),
+        headless=printing,
         flags=[typed for word in words if word.flag and word.flag not in _ONCE.split() for typed in word.typed],
         endpoint_flags=[typed for word in words if word.flag in _ENDPOINT_FLAGS for typed in word.typed],
         silenced=silencer and f"{silencer} turns hooks off. Start claude without it.",
@@ -68,11 +72,14 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
 def files(home: Home, gates: Hooks) -> dict[str, object]:
     hiding: Hooks = {"MessageDisplay": [{"hooks": [{"type": "command", "command": HOOK_COMMAND}]}]}
     recording: Hooks = {event: [recording_hook(event)] for event in _EVENTS.split()}
+    # A headless run would print this hook's start and end in its stream.
+    starting: Hooks = {"SessionStart": [recording_hook("SessionStart")]}
+    asking = {event: gates[event] for event in gates if event not in COMMAND_EVENTS}
     plugins: dict[str, Hooks] = {
         "talkak": joined(recording, {"PreToolUse": gates["PreToolUse"]}),
         # The newer events are apart, as a version that does not know one drops every hook of its plugin.
         "talkak-interrupt": {"Interrupt": [recording_hook("Interrupt")], SKILL_EVENT: gates[SKILL_EVENT]},
-        "talkak-interactive": joined({event: gates[event] for event in gates if event not in COMMAND_EVENTS}, hiding),
+        "talkak-interactive": joined(starting, asking, hiding),
     }
     server = {"command": str(installed(home) / "bin/talkak"), "args": ["mcp"]}
     made: dict[str, object] = {"claude/mcp.json": {"mcpServers": {MCP_SERVER: server}}}

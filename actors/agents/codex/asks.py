@@ -7,9 +7,10 @@ import json
 import os
 from pathlib import Path
 
-from talkak.actors.agents.asking import Ask, Channel, change_ask, plan_ask, question_ask, tool_ask
+from talkak.actors.agents.asking import TOOL_FOLDER, Ask, Channel, change_ask, plan_ask, question_ask, tool_ask
 from talkak.actors.agents.codex import patches
 from talkak.actors.agents.codex.answers import command_of
+from talkak.actors.agents.file_changes import stamps
 from talkak.actors.agents.hook_output import Json
 from talkak.proto.messages.inbox import Option, Question
 
@@ -29,7 +30,9 @@ def ask_of(event: str, payload: Json) -> Ask | None:
         questions = [_question(asked) for asked in arguments["questions"]]
         return question_ask("prompt" if tool.endswith("_async") else "keys", tool, questions)
     if tool == "apply_patch":
-        return change_ask("keys", tool, *patches.describe(arguments["command"], payload["cwd"]))
+        patch, folder = arguments["command"], payload.get(TOOL_FOLDER)
+        files = stamps(patches.paths(patch, folder))
+        return change_ask("keys", tool, *patches.describe(patch, payload["cwd"], folder), files=files)
     return tool_ask("keys", tool, arguments)
 
 

@@ -7,6 +7,7 @@ its event, its place in the list and its exact definition: change none of these,
 import json
 import os
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -33,9 +34,10 @@ VARIABLES: dict[str, str] = {}
 _EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop Interrupt SubagentStart
     SubagentStop PreCompact PostCompact SessionEnd"""
 _HEADLESS = ("exec", "e", "review")
-_SUBCOMMANDS = """a agents app app-server apply archive cloud completion debug delete doctor exec-server execpolicy
-    features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox
+_SUBCOMMANDS = """a agents app-server apply archive cloud completion debug delete doctor exec-server execpolicy
+    features help login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox
     unarchive update"""
+_SUBCOMMANDS += " app" if sys.platform == "darwin" else ""  # elsewhere it is a prompt
 _SWITCHES = """--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust
     --full-auto -h --help --include-non-interactive --last --no-alt-screen --no-daemon --oss --search --strict-config -V
     --version --worktree --yolo"""

@@ -7,14 +7,28 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from talkak.actors.agents.file_changes import deletion, read_target, replacement
+from talkak.actors.agents.file_changes import deletion, locate, read_target, replacement
 
 _HEADER = re.compile(r"\*\*\* (Add|Delete|Update) File: (.*)")
 _MOVE = "*** Move to: "
 
 
-def describe(patch: str, cwd: str) -> tuple[str, list[str]]:
-    changes = [_change(action, name, body, cwd) for action, name, body in _sections(patch)]
+def paths(patch: str, folder: str | None) -> list[Path]:
+    """The files that it touches, as far as their place is known."""
+    names = (name for _, first, body in _sections(patch) for name in _names(first, body))
+    return [locate(folder or "/", name) for name in names if folder or Path(name).is_absolute()]
+
+
+def describe(patch: str, cwd: str, folder: str | None) -> tuple[str, list[str]]:
+    """The patch's names start from `folder`, and are shown from `cwd`."""
+    changes = []
+    for action, name, body in _sections(patch):
+        names = _names(name, body)
+        if folder or all(Path(one).is_absolute() for one in names):
+            changes.append(_change(action, [locate(folder or "/", one) for one in names], body, cwd))
+        else:
+            unknown = f"*** Codex did not tell which folder {name} is in, so what it replaces is unknown. See its pane."
+            changes.append((f"{action} {name}", [unknown, f"*** {action} File: {name}", *body]))
     if not changes:
         raise ValueError("the patch names no file")
     return ", ".join(summary for summary, _ in changes), [line for _, lines in changes for line in lines]
@@ -35,18 +49,23 @@ def _sections(patch: str) -> Iterator[tuple[str, str, list[str]]]:
         yield action, name, body
 
 
-def _change(action: str, name: str, body: list[str], cwd: str) -> tuple[str, list[str]]:
-    target = read_target(cwd, name)
+def _names(name: str, body: list[str]) -> list[str]:
+    """A file, and where it is moved to."""
+    return [name, *(line.removeprefix(_MOVE).strip() for line in body[:1] if line.startswith(_MOVE))]
+
+
+def _change(action: str, files: list[Path], body: list[str], cwd: str) -> tuple[str, list[str]]:
+    target = read_target(cwd, str(files[0]))
     if action == "Add":
         content = "".join(f"{line[1:]}\n" for line in body if line.startswith("+"))
         return f"{'Overwrite' if target.exists else 'Write'} {target.name}", replacement(target, content)
     if action == "Delete":
-        if Path(cwd, name).is_symlink():
+        if files[0].is_symlink():
             return f"Delete {target.name}", [f"*** Deletes the symbolic link {target.name}, and not {target.link}."]
         return f"Delete {target.name}", deletion(target)
-    if not body or not body[0].startswith(_MOVE):
+    if len(files) == 1:
         return f"Edit {target.name}", [*target.notes(f"Changes {target.name}."), *_hunks(body)]
-    goal = read_target(cwd, body[0].removeprefix(_MOVE).strip())
+    goal = read_target(cwd, str(files[1]))
     replaced = deletion(goal) if goal.exists and goal.name != target.name else goal.notes()
     moved = target.notes(f"Moves {target.name} to {goal.name}.")
     return f"Move {target.name} → {goal.name}", [*replaced, *moved, *_hunks(body[1:])]

@@ -7,6 +7,12 @@ function _talkak_first --on-event fish_preexec
 end
 _talkak_first
 
+# For `bash -lc`, whose profile would put the real agents first again.
+if not string match --quiet -- '*/talkak_bash_env' "$BASH_ENV"
+    set -gx TALKAK_USER_BASH_ENV "$BASH_ENV"
+    set -gx BASH_ENV $TALKAK_SHIMS/../shell/talkak_bash_env
+end
+
 # They may also have left the pane's folder, and a task's agent would then work in another checkout.
 if set -q TALKAK_FOLDER
     test "$PWD" = "$TALKAK_FOLDER"; or builtin cd $TALKAK_FOLDER; or exec false

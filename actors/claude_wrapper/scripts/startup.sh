@@ -13,6 +13,11 @@ _talkak_first() {
             PATH=$TALKAK_SHIMS${rest%:}
             ;;
     esac
+    # For `bash -lc`, whose profile would put the real agents first again.
+    case ${BASH_ENV-} in
+        */talkak_bash_env) ;;
+        *) export TALKAK_USER_BASH_ENV="${BASH_ENV-}" BASH_ENV="$TALKAK_SHIMS/../shell/talkak_bash_env" ;;
+    esac
     # An alias to a full path, as Claude Code's local installer writes, would pass the shim by.
     for name in @AGENTS@; do
         if [ -n "${ZSH_VERSION-}" ]; then text=${aliases[$name]-}; else text=${BASH_ALIASES[$name]-}; fi

@@ -36,10 +36,18 @@ def test_a_resume_keeps_the_flags_but_not_the_prompt_or_the_choice_of_session(ty
 
 
 @pytest.mark.parametrize(
-    "typed", ["claude mcp list", "claude --verbose logs x", "claude -v", "codex login", "codex -c a=1 exec --help"]
+    "typed", ["claude mcp list", "claude logs x", "claude -v", "codex login", "codex -c a=1 exec --help"]
 )
 def test_what_is_no_conversation_is_left_alone(typed):
     assert read(typed) is None
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["claude -p update --allowedTools Bash", "claude auth --print", "claude --verbose logs", "codex mcp-server"],
+)
+def test_a_prompt_that_looks_like_a_subcommand_is_a_conversation(typed):
+    assert read(typed)
 
 
 def test_headless_runs():

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkak.actors.agents import file_changes
+from talkak.actors.agents.asking import TOOL_FOLDER
 from talkak.actors.agents.claude import asks as claude
 from talkak.actors.agents.codex import asks as codex
 from talkak.ui.desktop.kit.syntax import parse_diff
@@ -17,7 +18,9 @@ LARGE = "".join(f"line {number} of the old text\n" for number in range(12_000))
 
 
 def shown(folder, tool, vendor=claude, **arguments):
-    return vendor.ask_of("PermissionRequest", {"cwd": str(folder), "tool_name": tool, "tool_input": arguments})
+    return vendor.ask_of(
+        "PermissionRequest", {"cwd": str(folder), TOOL_FOLDER: str(folder), "tool_name": tool, "tool_input": arguments}
+    )
 
 
 def patch(folder, text):
@@ -107,3 +110,9 @@ def test_git_turns_the_old_text_into_the_new_with_the_diff(tmp_path_factory, bef
         text, env = "\n".join([*diff, ""]).encode(), {"PATH": os.defpath}
         subprocess.run(["git", "apply", "-p0"], input=text, cwd=file.parent, env=env, check=True, capture_output=True)
     assert file.read_bytes() == after.encode()
+
+
+def test_a_patch_in_an_unknown_folder_claims_nothing_of_the_disk(tmp_path):
+    patch = {"command": "*** Begin Patch\n*** Add File: k\n+new\n*** End Patch"}
+    ask = codex.ask_of("PermissionRequest", {"tool_name": "apply_patch", "tool_input": patch, "cwd": str(tmp_path)})
+    assert "did not tell which folder" in ask.detail and "Creates" not in ask.detail
