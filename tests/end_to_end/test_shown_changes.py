@@ -42,6 +42,17 @@ def test_an_approval_is_refused_once_its_file_has_changed(talkak):
     assert talkak.call(InboxApprove(id=item.id)).outcome == "allowed"
 
 
+def test_claude_code_drops_a_link_before_two_dots(talkak):
+    agent = start_agent(talkak, flags=["--permission-mode", "manual"])
+    (agent.folder / "sub/deep").mkdir(parents=True)
+    (agent.folder / "ln").symlink_to("sub/deep")
+    agent.send("Go", Write("ln/../f", "new\n"), Say("Over."))
+    (item,) = wait_for_items(talkak)
+    talkak.call(InboxApprove(id=item.id))
+    agent.wait("done")
+    assert item.summary == "Write f" and (agent.folder / "f").exists()
+
+
 def test_a_headless_run_in_a_login_shell_is_gated_and_prints_no_hooks(talkak):
     project = talkak.project(git=True)
     agent = Agent(talkak, "claude", project, talkak.pane(project))
