@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -143,6 +143,18 @@ class Store:
                 (SELECT max(number) FROM activity) - ?)""",
             (time.time() - KEPT_DAYS * 86400, KEPT_ROWS),
         )
+
+
+def carry_over_panes(present: Path, restored: Path) -> None:
+    """Panes keep running through a restore, so their present state holds, and not the backup's."""
+    try:
+        with closing(sqlite3.connect(f"{(present / 'hooks.sqlite').absolute().as_uri()}?mode=ro", uri=True)) as now:
+            tables = {table: now.execute(f"SELECT * FROM {table}").fetchall() for table in ("panes", "consumed")}
+    except sqlite3.Error:  # it is missing or damaged, which may be the reason for the restore
+        return
+    with closing(open_database(restored / "hooks.sqlite", MIGRATIONS)) as database, transaction(database):
+        for table, rows in tables.items():
+            database.executemany(f"REPLACE INTO {table} VALUES (?, ?)", rows)
 
 
 def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:

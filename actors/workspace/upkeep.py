@@ -1,12 +1,15 @@
-"""Erases a forgotten session from its panes: a command may hold its first prompt, and a name its topic."""
+"""Fits a restored workspace to the present, and erases a forgotten session from its panes' commands and names."""
 
+import contextlib
 from pathlib import Path
 
 from talkak.actors.agents import AGENTS
 from talkak.actors.runtime.document import Document
 from talkak.actors.runtime.erasures import Erased
 from talkak.actors.runtime.upkeep import Upkeep
+from talkak.actors.workspace import edits
 from talkak.actors.workspace.store import FORMAT
+from talkak.proto.errors import TalkakError
 from talkak.proto.messages.workspace import Pane, Workspace
 from talkak.proto.stores import damaged_copies
 
@@ -39,4 +42,17 @@ def _remove_damaged_copies(folder: Path, erased: Erased) -> None:
             copy.unlink()
 
 
-UPKEEP = Upkeep(erase_stores=_erase_stored, erase_damaged_copies=_remove_damaged_copies)
+def _drop_removed_tasks(present: Path, restored: Path) -> None:
+    """A task that was removed since the backup would be listed again, as if it had been deleted by hand."""
+    document = Document(restored / _FILE, Workspace, FORMAT)
+    with contextlib.suppress(TalkakError):  # a restore must work when the present file is unreadable
+        if (now := Document(present / _FILE, Workspace, FORMAT).peek()) and (workspace := document.load()):
+            listed = {project.id: {task.path for task in project.worktrees} for project in now.projects}
+            for project in workspace.projects:
+                for task in project.worktrees if project.id in listed else ():
+                    if task.path not in listed[project.id] and not Path(task.path).exists():
+                        workspace = edits.remove_worktree(workspace, task)
+            document.save(workspace)
+
+
+UPKEEP = Upkeep(carry_over=_drop_removed_tasks, erase_stores=_erase_stored, erase_damaged_copies=_remove_damaged_copies)

@@ -43,6 +43,7 @@ class Merge(Model):
     commit: str | None = Field(default=None, description="The base's new tip. Null after a conflict.")
     conflicts: list[str] = []
     handed_to: str | None = Field(default=None, description="The pane whose agent was asked to resolve them.")
+    still_running: list[str] = Field(default=[], description="Programs in the task, whose later work is not merged.")
 
 
 class TaskMerge(Request[Merge], route="task.merge", actor="workspace", patience=7200):
@@ -51,6 +52,12 @@ class TaskMerge(Request[Merge], route="task.merge", actor="workspace", patience=
     task: str = Field(description="Its name, or one of its panes.")
     project: str | None = None
     hand_over: bool = Field(default=False, description="On a conflict, ask the task's agent to resolve it.")
+    message: str | None = Field(
+        default=None,
+        pattern=r"^[^\x00]*[^\s\x00][^\x00]*$",
+        max_length=20_000,
+        description="For the commits that it makes.",
+    )
 
 
 class Trashed(Model):

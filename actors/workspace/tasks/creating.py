@@ -9,6 +9,7 @@ from talkak.actors.common.checkouts import own_dir
 from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
 from talkak.actors.common.masking import mask
 from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.merging.unfinished import refuse_between_branches
 from talkak.actors.workspace.tasks.notes import TaskNote, write_note
 from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.proto.errors import Invalid, Refused
@@ -29,6 +30,8 @@ async def plan(source: Checkout, project: Project, name: str, home: Path) -> Wor
     )
     if head is None:
         raise Refused(f"{source.root} has no commit to branch from. Make a first commit.")
+    if branch is None:
+        await refuse_between_branches(source)
     if branch and mask(branch) != branch:
         raise Refused(
             f"The name of the branch in {source.root} seems to hold a secret. Rename it with `git branch -m`."
@@ -51,7 +54,7 @@ async def create(source: Checkout, worktree: Worktree) -> None:
     included = await included_files(source.root)
     copied = [path.encode(errors="replace").decode() for path in included]
     write_note(own_dir(target), TaskNote(name=worktree.name, base=worktree.base, repo=worktree.repo, copied=copied))
-    await _check_out_submodules(source, target)
+    await check_out_submodules(source, target)
     await asyncio.to_thread(_copy, included, source.root, target)
 
 
@@ -73,20 +76,25 @@ async def included_files(source: Path) -> list[str]:
     return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
 
 
-async def _check_out_submodules(source: Checkout, target: Path) -> None:
-    """Those that the user has checked out. They are cloned from there, which needs no network and no login."""
+async def check_out_submodules(source: Checkout, target: Path, tree: str = "HEAD", *, optional: bool = False) -> None:
+    """Those that the user has checked out. They are cloned from there, which needs no network and no login.
+
+    With `optional`, one whose commit is not there stays empty.
+    """
     for path, original in (await source.submodules()).items():
-        commit = (await git(target, "rev-parse", "--verify", "--quiet", f"HEAD:{path}", ok=(0, 1))).strip()
+        commit = (await git(target, "rev-parse", "--verify", "--quiet", f"{tree}:{path}", ok=(0, 1))).strip()
         if not commit or (target / path / ".git").exists():  # it is only staged, or a hook has checked it out
             continue
         if not await original.commit(commit):
+            if optional:
+                continue
             raise Refused(f"The submodule {original.root} is out of date. Run `git submodule update` first.")
         clone = target / path
         await user_git(target, "clone", "--quiet", "--no-checkout", "--origin=origin", str(original.root), str(clone))
         if url := await original.ask("config", "remote.origin.url"):
             await git(clone, "remote", "set-url", "--", "origin", url)
         await user_git(clone, "checkout", "--quiet", "--detach", commit)
-        await _check_out_submodules(original, clone)
+        await check_out_submodules(original, clone, optional=optional)
 
 
 def _copy(paths: list[str], source: Path, target: Path) -> None:

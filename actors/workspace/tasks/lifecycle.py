@@ -8,7 +8,7 @@ from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import existing_folder, grants, owners
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import Store
-from talkak.actors.workspace.tasks import creating
+from talkak.actors.workspace.tasks import creating, processes
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.locating import MOVED_REMEDY
 from talkak.actors.workspace.tasks.merging.merge import conflict_prompt, merge
@@ -20,7 +20,7 @@ from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.status import PaneSend, StatusList
 from talkak.proto.messages.tasks import Merge, Removal, Task, TaskList, TaskMerge, TaskNew, TaskRemove, Tasks
-from talkak.proto.messages.terminal import TerminalList
+from talkak.proto.messages.terminal import Terminal, TerminalList
 from talkak.proto.messages.workspace import Pane, PaneNew, Project
 from talkak.proto.port import Callback
 from talkak.proto.settings.tasks import TaskSettings
@@ -33,6 +33,11 @@ sh -c "$1" || { printf '\\nSet-up failed with exit code %s. Press Enter to go on
 shift
 exec "$@"
 """
+
+
+async def _panes_at_work_in(task: Task, terminals: list[Terminal]) -> set[str]:
+    pids = await asyncio.to_thread(processes.with_ancestors, task.path)
+    return {t.pane for t in terminals if t.pid in pids or Path(t.cwd).is_relative_to(task.path)}
 
 
 class Lifecycle:
@@ -66,9 +71,14 @@ class Lifecycle:
     async def merge(self, request: TaskMerge) -> Merge:
         task = await self._find(request.task, request.project)
         async with self._upkeep.repo_of(task):
-            await self._refuse_agent_at_work(task)
-            result = await merge(self._actor.home, task)
+            terminals = (await self._actor.call(TerminalList())).terminals
+            await self._refuse_agent_at_work(task, terminals)
+            result = await merge(self._actor.home, task, request.message)
         self._merged()
+        if result.commit:
+            pids = {terminal.pid for terminal in terminals}
+            running = await asyncio.to_thread(processes.still_running, task.path, pids)
+            return result.model_copy(update={"still_running": running})
         if not (result.conflicts and request.hand_over):
             return result
         statuses = (await self._actor.call(StatusList())).statuses
@@ -88,6 +98,7 @@ class Lifecycle:
         task, home = await self._find(request.task, request.project), self._actor.home
         async with self._upkeep.repo_of(task):
             task = await self._find(task.name, task.project)  # it may have changed during the wait
+            await self._refuse_visiting_agent(task)
             if task.panes and not request.close_panes:
                 raise Refused(f"{task.name} still has panes. Close them first, or pass --close-panes.")
             project = self._store.current.project(task.project)
@@ -112,10 +123,20 @@ class Lifecycle:
             )
         return folder, source
 
-    async def _refuse_agent_at_work(self, task: Task) -> None:
-        """Also an agent whose pane opened elsewhere and has gone into the task since."""
+    async def _refuse_visiting_agent(self, task: Task) -> None:
+        """Its pane opened elsewhere, so it is not the task's to close."""
         terminals = (await self._actor.call(TerminalList())).terminals
-        panes = {*self._panes_in(task.path), *(t.pane for t in terminals if Path(t.cwd).is_relative_to(task.path))}
+        visitors = await _panes_at_work_in(task, terminals) - set(task.panes)
+        for status in (await self._actor.call(StatusList())).statuses if visitors else ():
+            if status.pane in visitors and status.agent:
+                raise Refused(
+                    f"Nothing was removed. The agent in {status.pane}, a pane that opened elsewhere, works in "
+                    f"{task.name}. End that agent or close its pane first."
+                )
+
+    async def _refuse_agent_at_work(self, task: Task, terminals: list[Terminal]) -> None:
+        """Also an agent whose pane opened elsewhere and has gone into the task since."""
+        panes = {*self._panes_in(task.path), *await _panes_at_work_in(task, terminals)}
         for status in (await self._actor.call(StatusList())).statuses if panes else ():
             if status.pane in panes and status.agent and status.state in _AT_WORK:
                 raise Refused(

@@ -3,13 +3,15 @@
 Uncommitted work is committed on the task's branch, from a copy of its index. `take_back` undoes that commit.
 """
 
+import asyncio
 from collections.abc import Collection
 
 from talkak.actors.common.git import GitFailed, git, git_fields
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.merging import content
-from talkak.actors.workspace.tasks.merging.hooks import Hooks
+from talkak.actors.workspace.tasks.merging.hooks import MESSAGE_REMEDY, Hooks
 from talkak.actors.workspace.tasks.merging.journal import Journal, Progress
+from talkak.actors.workspace.tasks.processes import open_for_writing
 from talkak.actors.workspace.tasks.staging import private_commit, stage_all
 from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.actors.workspace.tasks.wording import named
@@ -41,7 +43,7 @@ class Build:
         await self._merge_and_check()
         return self._tree
 
-    async def commit(self, hooks: Hooks) -> str:
+    async def commit(self, hooks: Hooks, message: str | None) -> str:
         """Make the real commits of what was rehearsed."""
         task = self._task
         can_forward = await task.fork_point(self._base, self._head) == self._base
@@ -49,29 +51,43 @@ class Build:
         if forwarding == "only" and not can_forward:
             raise Refused(f"{self._branch} has moved on, and your git has merge.ff=only. Rebase {self._name} on it.")
         if self._work != self._head:
-            self._work = await self._commit_work(hooks)
+            self._work = await self._commit_work(hooks, message or f"Finish {self._name}")
             await self._merge_and_check()  # a hook may have changed what is committed
         if can_forward and forwarding != "false":
             return self._work
-        message = f"Merge branch '{self._name}' into {self._branch}"
+        message = message or f"Merge branch '{self._name}' into {self._branch}"
         message = await hooks.approve_merge(self._branch, self._work, self._tree, message)
         signing = ["-S"] if await task.ask("config", "--type=bool", "commit.gpgSign") == "true" else []
         command = ("commit-tree", *signing, "-p", self._base, "-p", self._work, self._tree)
         return (await self._journal.git(task.root, *command, stdin=f"{message.rstrip()}\n".encode())).strip()
 
-    async def _commit_work(self, hooks: Hooks) -> str:
+    async def refuse_changing_files(self) -> None:
+        """Raise if the task's files are no longer those that are being merged, or one is still being written."""
+        task = self._task
+        now, _ = await stage_all(task, self._index, but=self._lent)
+        changing = {change.path for change in await task.differences(self._work, now)}
+        if written := await asyncio.to_thread(open_for_writing, task.root):
+            changing |= written & {change.path for change in await task.differences(self._base, self._tree)}
+        if changing:
+            raise Refused(
+                f"A program or a hook is still writing {named(changing)} in the task. Let it finish, stop it or "
+                "ignore the file, and merge again."
+            )
+
+    async def _commit_work(self, hooks: Hooks, message: str) -> str:
         root, env = self._task.root, self._index | {"GIT_REFLOG_ACTION": _REFLOG_ACTION}
         if await self._task.commit() != self._head:
             raise Refused(f"{self._name} got a new commit meanwhile. Merge again.")
         try:
             # `_own_commit` needs the reflog.
             options = (*await hooks.options(), "-c", "core.logAllRefUpdates=true")
-            await self._journal.git(root, *options, "commit", "-qm", f"Finish {self._name}", env=env)
+            await self._journal.git(root, *options, "commit", "-qm", message, env=env)
         except GitFailed as error:
             changed = await git_fields(root, "diff", "-z", "--name-only", self._work, "--", env=self._index)
             edits = f" Meanwhile a hook or another program changed {named(changed)}." if changed else ""
+            remedy = await hooks.missing_tools(str(error)) or (MESSAGE_REMEDY if await hooks.judges_messages() else "")
             raise Refused(
-                f"`git commit` failed in the task.{edits} Fix what it says, and merge again. {error}"
+                f"`git commit` failed in the task.{edits} Fix what it says, and merge again.{remedy} {error}"
             ) from None
         return (await git(root, "rev-parse", "HEAD")).strip()
 

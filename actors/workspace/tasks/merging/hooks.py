@@ -6,13 +6,18 @@ import os
 import shutil
 from pathlib import Path
 
-from talkak.actors.common.git import GitFailed, git, git_fields
+from talkak.actors.common.git import GitFailed, git
 from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.actors.workspace.tasks.creating import check_out_submodules
+from talkak.actors.workspace.tasks.merging.ignored import copy_missing, ignored_in
 from talkak.actors.workspace.tasks.merging.journal import Journal
 from talkak.actors.workspace.tasks.scratch import discard, new_scratch
 from talkak.actors.workspace.tasks.user_git import user_git
+from talkak.actors.workspace.tasks.wording import named
 from talkak.proto.errors import Refused
 from talkak.proto.paths import Home
+
+MESSAGE_REMEDY = " If it objects to the message, give your own with `talkak task merge -m TEXT`."
 
 
 class Hooks:
@@ -37,16 +42,21 @@ class Hooks:
         folder, options = new_scratch(self._home), await self.options()
         try:
             await self._check_out(folder, git_dir, branch, tree)
+            left_out = await self._copy_ignored(folder)
             (git_dir / "MERGE_HEAD").write_text(f"{work}\n")
             file.write_text(f"{message}\n")
             for hook, arguments in hooks.items():
                 try:
                     await self._journal.git(folder, *options, "hook", "run", "--ignore-missing", hook, "--", *arguments)
                 except GitFailed as error:
-                    raise Refused(f"Your {hook} hook did not pass the merge. Fix what it says. {error}") from None
+                    remedy = f"Fix what it says.{MESSAGE_REMEDY if hook == 'commit-msg' else ''}"
+                    raise Refused(f"Your {hook} hook did not pass the merge.{left_out} {remedy} {error}") from None
             return await git(folder, "stripspace", stdin=file.read_bytes())
         finally:
             discard(folder)
+
+    async def judges_messages(self) -> bool:
+        return await self._any_of(["commit-msg"])
 
     async def _any_of(self, names: list[str]) -> bool:
         folders = await asyncio.gather(_hooks_folder(self._task), _hooks_folder(self._source))
@@ -70,12 +80,25 @@ class Hooks:
             (git_dir / "reftable").mkdir()
             await git(folder, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
         await self._journal.git(folder, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
-        # Hooks run tools from ignored folders, such as node_modules.
+        for checkout in (self._task, self._source):
+            await check_out_submodules(checkout, folder, tree, optional=True)
+
+    async def _copy_ignored(self, folder: Path) -> str:
+        """Hooks run tools from ignored folders. Returns a sentence on those that are left out."""
+        large = set()
         for root in (self._task.root, self._source.root):
-            for path in await git_fields(root, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"):
-                link = folder / path
-                if link.parent.is_dir() and link.parent.resolve() == link.parent and not os.path.lexists(link):
-                    link.symlink_to(root / path)
+            large |= set(await asyncio.to_thread(copy_missing, root, await ignored_in(root), folder))
+        return f" It ran in a copy without {named(large)}, which is too large to copy." if large else ""
+
+    async def missing_tools(self, complaint: str) -> str:
+        """A remedy, if a hook's `complaint` names something ignored that only the user's checkout has."""
+        ignored = await ignored_in(self._source.root)
+        if lacking := [path for path in ignored if path in complaint and not (self._task.root / path).exists()]:
+            return (
+                f" The task lacks your checkout's ignored {named(lacking)}. Install or copy that in {self._task.root}. "
+                "For new tasks, use the `setup` command or .worktreeinclude."
+            )
+        return ""
 
 
 async def _hooks_folder(checkout: Checkout) -> Path:

@@ -1,5 +1,6 @@
 """One merge, from its checks to its end. However it stops, `settle` leaves it finished or undone."""
 
+import contextlib
 from pathlib import Path
 
 from talkak.actors.common.checkouts import own_dir
@@ -11,14 +12,16 @@ from talkak.actors.workspace.tasks.merging import building, moving
 from talkak.actors.workspace.tasks.merging.hooks import Hooks
 from talkak.actors.workspace.tasks.merging.journal import Journal, Progress
 from talkak.actors.workspace.tasks.merging.unfinished import refuse_unfinished
+from talkak.actors.workspace.tasks.merging.untracked import refuse_private_files
 from talkak.actors.workspace.tasks.notes import copied_files
+from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.proto.errors import NotFound, Refused, TalkakError
 from talkak.proto.messages.tasks import Merge
 from talkak.proto.messages.workspace import Worktree
 from talkak.proto.paths import Home
 
 
-async def merge(home: Home, worktree: Worktree) -> Merge:
+async def merge(home: Home, worktree: Worktree, message: str | None) -> Merge:
     task = await checkout_of(worktree)
     old, head = await task.commit(f"refs/heads/{worktree.base}"), await task.commit()
     if old is None or head is None:
@@ -27,7 +30,7 @@ async def merge(home: Home, worktree: Worktree) -> Merge:
     cause = f"{worktree.base} does not hold the merged commit. Check your git's hooks and settings."
     journal.write(progress)
     try:
-        await _build_and_move(home, worktree, task, journal, progress)
+        await _build_and_move(home, worktree, task, journal, progress, message)
     except building.Conflict as conflict:
         paths = [path.encode(errors="replace").decode() for path in conflict.paths]
         return Merge(task=worktree.name, base=worktree.base, conflicts=paths)
@@ -40,15 +43,32 @@ async def merge(home: Home, worktree: Worktree) -> Merge:
     return Merge(task=worktree.name, base=worktree.base, commit=await task.base_tip(worktree.base))
 
 
-async def _build_and_move(home: Home, worktree: Worktree, task: Checkout, journal: Journal, progress: Progress) -> None:
+async def _build_and_move(
+    home: Home, worktree: Worktree, task: Checkout, journal: Journal, progress: Progress, message: str | None
+) -> None:
     await refuse_unfinished(task)
     holder, source = await moving.free_holder(task, worktree.base), await source_of(worktree, task) or task
     lent = copied_files(task.git_dir) | set(await included_files(source.root))
     build = building.Build(worktree.name, task, journal, progress, lent)
+    await refuse_private_files(task, source, progress.old, lent)
     tree = await build.rehearse()
     if holder:  # it is checked again before the move; this spares the user a wait for their hooks
         await moving.refuse_overwriting(holder, progress.old, tree)
-    await moving.move_base(task, journal, progress, await build.commit(Hooks(home, task, source, journal)))
+    commit = await build.commit(Hooks(home, task, source, journal), message)
+    await build.refuse_changing_files()
+    await moving.move_base(task, journal, progress, commit)
+    await _share_submodule_commits(task, source)
+
+
+async def _share_submodule_commits(task: Checkout, source: Checkout) -> None:
+    """The next task clones its submodules from the user's, which must have the commits that the base now names."""
+    with contextlib.suppress(GitFailed):  # the next task then asks for `git submodule update`
+        for path, inner in (await task.submodules()).items():
+            if (original := await Checkout.at(source.root / path)) and (commit := await inner.commit()):
+                if not await original.commit(commit):
+                    quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+                    await user_git(original.root, "fetch", *quietly, str(inner.root), commit)
+                await _share_submodule_commits(inner, original)
 
 
 def is_unsettled(worktree: Worktree) -> bool:

@@ -34,6 +34,12 @@ async def refuse_unfinished(checkout: Checkout) -> None:
         raise Refused(f"Another git is at work in {checkout.root}. Wait for it or, if none runs, delete {lock}.")
 
 
+async def refuse_between_branches(checkout: Checkout) -> None:
+    """A task that began during a rebase or a bisect would have no branch to merge into."""
+    if (command := await _operation(checkout)) in ("rebase", "bisect"):
+        raise Refused(f"A `git {command}` is unfinished in {checkout.root}, so it is on no branch. {_remedy(command)}")
+
+
 def refuse_reserved_branch(repo: Path, branch: str) -> None:
     for git_dir in (repo, *repo.glob("worktrees/*")):
         for name, command in _BRANCH_FILES.items():

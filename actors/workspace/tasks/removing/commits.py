@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from talkak.actors.common.git import GitFailed, git
+from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.staging import private_commit, stage_all
 
@@ -26,9 +26,35 @@ async def snapshot(checkout: Checkout, index: Mapping[str, str], name: str, but:
     return head
 
 
-async def stray_commits(git_dir: Path, work: str | None) -> list[str]:
+async def staged_work(repo: Checkout, git_dir: Path, name: str) -> str | None:
+    """A commit of what was staged in a worktree whose folder is gone, or else its HEAD."""
+    head = await repo.commit(f"worktrees/{git_dir.name}/HEAD")
+    if not head or not (git_dir / "index").exists():
+        return head
+    with Checkout(git_dir, git_dir, repo.repo).scratch_index() as index:
+        # No tree can hold a conflict, and both of its sides are in commits.
+        unmerged = await git_fields(git_dir, "--git-dir=.", "--work-tree=.", "ls-files", "-z", "--unmerged", env=index)
+        paths = nul_separated({entry.partition("\t")[2] for entry in unmerged})
+        await git(
+            git_dir,
+            "--git-dir=.",
+            "--work-tree=.",
+            "update-index",
+            "--force-remove",
+            "-z",
+            "--stdin",
+            stdin=paths,
+            env=index,
+        )
+        tree = (await git(git_dir, "--git-dir=.", "--work-tree=.", "write-tree", env=index)).strip()
+    if tree == await repo.ask("rev-parse", f"{head}^{{tree}}"):
+        return head
+    return await private_commit(repo, tree, [head], f"Staged work of {name}")
+
+
+async def stray_commits(git_dir: Path, work: str | None, also: Collection[str] = ()) -> list[str]:
     """Those that only this worktree leads to: by a ref of its own, as an autostash, or as a HEAD that it left."""
-    tips = (await _in(git_dir, "for-each-ref", "--format=%(objectname)", *_OWN_REFS)).split()
+    tips = [*also, *(await _in(git_dir, "for-each-ref", "--format=%(objectname)", *_OWN_REFS)).split()]
     tips += (await _in(git_dir, "rev-parse", "--verify", "--quiet", "MERGE_AUTOSTASH")).split()
     tips += [(git_dir / name).read_text().strip() for name in _AUTOSTASH_FILES if (git_dir / name).is_file()]
     if await _in(git_dir, "rev-parse", "--verify", "--quiet", "HEAD"):

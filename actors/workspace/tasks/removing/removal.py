@@ -68,10 +68,17 @@ async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Call
 
 def _git_dir_of(repo: Checkout, worktree: Worktree) -> Path | None:
     """Of a worktree whose folder is gone."""
-    for pointer in repo.repo.glob("worktrees/*/gitdir"):
-        if (pointer.parent / pointer.read_text().strip()).resolve().parent == Path(worktree.path):
-            return pointer.parent
-    return None
+    return _git_dirs(repo).get(Path(worktree.path))
+
+
+def _nested_worktrees(repo: Checkout, worktree: Worktree) -> dict[Path, Path]:
+    """Their files go to the trash, but their commits are in the repo, where git would prune them."""
+    return {folder: git_dir for folder, git_dir in _git_dirs(repo).items() if Path(worktree.path) in folder.parents}
+
+
+def _git_dirs(repo: Checkout) -> dict[Path, Path]:
+    pointers = repo.repo.glob("worktrees/*/gitdir")
+    return {(pointer.parent / pointer.read_text().strip()).resolve().parent: pointer.parent for pointer in pointers}
 
 
 async def _survey(worktree: Worktree, repo: Checkout, checkout: Checkout | None, git_dir: Path | None) -> _Contents:
@@ -83,8 +90,12 @@ async def _survey(worktree: Worktree, repo: Checkout, checkout: Checkout | None,
             work = await commits.snapshot(checkout, index, worktree.name, but=copied_files(git_dir))
             items |= await files.only_here(checkout, index, repo.root)
     else:
-        work = await repo.commit(f"worktrees/{git_dir.name}/HEAD")
-    return _Contents(work, await commits.stray_commits(git_dir, work), items)
+        work = await commits.staged_work(repo, git_dir, worktree.name)
+    stray = await commits.stray_commits(git_dir, work)
+    for folder, inner_dir in _nested_worktrees(repo, worktree).items():
+        tip = await commits.staged_work(repo, inner_dir, f"{worktree.name}/{folder.name}")
+        stray += await commits.stray_commits(inner_dir, work, also=[tip] if tip else [])
+    return _Contents(work, list(dict.fromkeys(stray)), items)
 
 
 async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered: bool) -> None:
@@ -92,6 +103,8 @@ async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered:
     doomed = new_scratch(home)
     with contextlib.suppress(FileNotFoundError):
         Path(worktree.path).rename(doomed / "worktree")
+    for folder in _nested_worktrees(repo, worktree):
+        await git(repo.root, "worktree", "remove", "--force", "--force", str(folder))
     if registered:
         await git(repo.root, "worktree", "remove", "--force", worktree.path, seconds=500)
     discard(doomed)

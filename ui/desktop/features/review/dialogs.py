@@ -66,7 +66,8 @@ def merge_task(desk: Desk, project: str, task: str, done: Callable[[], object]) 
         done()
         if result.commit:
             remove = ("Remove worktree", lambda: remove_task(desk, project, task))
-            desk.toast(f"Merged {task} into {result.base}.", "success", remove)
+            running = f" Still running there: {', '.join(result.still_running[:3])}." if result.still_running else ""
+            desk.toast(f"Merged {task} into {result.base}.{running}", "success", remove)
         elif result.handed_to:
             desk.show_pane(result.handed_to)
         else:
