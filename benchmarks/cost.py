@@ -16,7 +16,7 @@ from pathlib import Path
 import zmq
 
 from benchmarks.harness import report, scratch_instance, timed
-from talkak.proto.port import new_socket
+from talkak.proto.bus.socket import new_socket
 from tests.support import main_job
 from tests.support.agents import start_agent
 from tests.support.display import xvfb

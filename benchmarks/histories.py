@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from talkak.actors.transcript_scanner.schema import SCHEMA
+from talkak.actors.transcript_scanner.store.schema import SCHEMA
 from talkak.proto.messages.workspace import ProjectAdd
 from tests.support.make_history import write_history
 from tests.support.programs import CACHE

@@ -19,10 +19,10 @@ from talkak.proto.messages.workspace import ProjectAdd
 from talkak.ui.cli.main import COMMANDS
 from tests.support import main_job
 from tests.support.agents import Ask, Run, Say, start_agent
+from tests.support.cards import log_in_to_claude
 from tests.support.claude_model import Turn
 from tests.support.hooks import wait_for_items
 from tests.support.make_history import write_history
-from tests.support.picture import log_in_to_claude
 from tests.support.window import open_window, spin
 
 # The first has the `window` benchmark, and the others run until they are ended or need a lost agent.

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Self
 
+from talkak.proto.bus.connection import BusConnection, EventT
+from talkak.proto.bus.select_loop import SelectLoop
 from talkak.proto.errors import TalkakError, TimedOut
-from talkak.proto.link import EventT, Link
+from talkak.proto.host.paths import Home
 from talkak.proto.message import Event, ReplyT, Request
-from talkak.proto.paths import Home
-from talkak.proto.select_loop import SelectLoop
 
 
 class Client:
@@ -18,7 +18,7 @@ class Client:
     def __init__(self, home: Home | None = None) -> None:
         self.home = home or Home.from_environment()
         self.loop = SelectLoop()
-        self.link = Link(self.loop, self.home)
+        self.link = BusConnection(self.loop, self.home)
 
     def call(self, request: Request[ReplyT], *, to: str = "", seconds: float | None = None) -> ReplyT:
         """Return the reply, or raise the `TalkakError` that came in its place."""

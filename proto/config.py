@@ -13,8 +13,8 @@ from pydantic import ConfigDict, ValidationError
 
 from talkak.proto import settings
 from talkak.proto.errors import Invalid
+from talkak.proto.host.paths import Home
 from talkak.proto.message import Model
-from talkak.proto.paths import Home
 
 MAX_CONFIG_BYTES = 2**20
 

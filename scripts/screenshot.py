@@ -16,8 +16,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # for a run as 
 from benchmarks.harness import scratch_instance
 from talkak.proto.messages.workspace import PaneRename, ProjectAdd
 from tests.support.agents import CLAUDE_RULES, FLAGS, Agent, Run, Say, Stall, Write
+from tests.support.cards import block, log_in_to_claude
 from tests.support.claude_model import rate_limit_headers
-from tests.support.picture import block, log_in_to_claude
 from tests.support.programs import REPO
 from tests.support.window import open_window, spin
 

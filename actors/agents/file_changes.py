@@ -13,7 +13,7 @@ MAX_READ_BYTES = 16 * 2**20
 MAX_COMPARED_PAIRS = 10**6  # of lines; difflib's time grows with their number
 
 
-class Target(NamedTuple):
+class TargetFile(NamedTuple):
     name: str  # from the agent's folder
     exists: bool = False
     text: str | None = ""  # None if it cannot be shown
@@ -45,12 +45,12 @@ def stamps(paths: Iterable[str | Path]) -> dict[str, str]:
     return found
 
 
-def read_target(cwd: str, given: str) -> Target:
+def read_target(cwd: str, given: str) -> TargetFile:
     path = locate(cwd, given)
     inside = path.is_relative_to(cwd)
     name, real = str(path.relative_to(cwd) if inside else path), os.path.realpath(path)
     direct = os.path.normpath(Path(os.path.realpath(cwd), name))
-    target = Target(name, link="" if real == direct else real)
+    target = TargetFile(name, link="" if real == direct else real)
     try:
         found = path.stat()
         size = f"{found.st_size:,} bytes"
@@ -69,19 +69,19 @@ def read_target(cwd: str, given: str) -> Target:
     return target._replace(exists=True, text=content.decode(errors="backslashreplace"), about=size)
 
 
-def replacement(target: Target, content: str) -> list[str]:
+def replacement(target: TargetFile, content: str) -> list[str]:
     """For a file that is written whole."""
     if not target.exists:
         return [*target.notes(f"Creates {target.name}."), *unified_diff(target.name, "", content)]
     return _with_loss(target, f"Replaces all of {target.name} ({target.about}).", content)
 
 
-def deletion(target: Target) -> list[str]:
+def deletion(target: TargetFile) -> list[str]:
     about = target.about if target.exists else "not there now"
     return _with_loss(target, f"Deletes {target.name} ({about}).", "")
 
 
-def _with_loss(target: Target, sentence: str, content: str) -> list[str]:
+def _with_loss(target: TargetFile, sentence: str, content: str) -> list[str]:
     if target.text is not None:
         diff = unified_diff(target.name, target.text, content)
         if sum(map(len, diff)) + len(diff) < MAX_DETAIL_CHARACTERS // 2:

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 # An agent runs the tool when a hook times out, so the program gives up by itself well before this.
 WAITING_TIMEOUT_SECONDS = 7 * 86400
@@ -18,7 +18,7 @@ def gate_program(home: Home) -> Path:
 
 def gate_hooks(home: Home, agent: str) -> dict[str, list[dict[str, Any]]]:
     """Event -> groups, as in `hooks.json`. Any change to Codex's makes every user review them again."""
-    vendor = importlib.import_module(f"talkak.actors.agents.{agent}.answers")
+    vendor = importlib.import_module(f"talkak.actors.agents.{agent}.hook_replies")
     program = shlex.quote(str(gate_program(home)))
 
     def group(event: str, timeout: int) -> dict[str, Any]:

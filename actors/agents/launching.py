@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 Hooks = dict[str, list[dict[str, Any]]]  # event -> groups, in the shape that both vendors share
 
@@ -17,7 +17,7 @@ AWS_VARIABLES = (
 )
 
 
-class Call(NamedTuple):
+class LaunchCall(NamedTuple):
     """One start of an agent, as the user typed it."""
 
     arguments: list[str]
@@ -53,7 +53,7 @@ class Launcher(Protocol):
     def files(self, home: Home, gates: Hooks) -> dict[str, object]:
         """JSON files to install in `installed(home)`, by relative path."""
 
-    def arguments(self, call: Call) -> list[str]:
+    def arguments(self, call: LaunchCall) -> list[str]:
         """The user's arguments with Talkak's."""
 
     def resume_arguments(self, session: str, flags: list[str]) -> list[str]: ...

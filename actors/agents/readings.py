@@ -12,7 +12,7 @@ class Allowance(NamedTuple):
     at: float
 
 
-class Reading(NamedTuple):
+class GaugeReading(NamedTuple):
     allowances: list[Allowance]
     context_percent: float | None
     context_tokens: int | None

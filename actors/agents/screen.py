@@ -16,12 +16,12 @@ class Look(NamedTuple):
     drawing: bool = False  # it still shows a turn, and refuses slash commands until that is drawn
 
 
-class Line(NamedTuple):
+class ScreenLine(NamedTuple):
     text: str
     bright: str  # the text with spaces for what is dim, as a placeholder is
 
 
-def read_lines(styled: str) -> list[Line]:
+def read_lines(styled: str) -> list[ScreenLine]:
     """Without the blank lines at the end."""
     text, bright, dim = [], [], False
     for index, piece in enumerate(_SEQUENCE.split(styled)):
@@ -31,21 +31,21 @@ def read_lines(styled: str) -> list[Line]:
         elif piece is not None:
             for code in _COLOUR.sub("39", piece).split(";"):
                 dim = code == "2" or (dim and code not in ("", "0", "22"))
-    return list(map(Line, "".join(text).rstrip().split("\n"), "".join(bright).split("\n")))
+    return list(map(ScreenLine, "".join(text).rstrip().split("\n"), "".join(bright).split("\n")))
 
 
-def is_rule(line: Line) -> bool:
+def is_rule(line: ScreenLine) -> bool:
     return line.text.startswith("─")
 
 
-def holds_draft(box: list[Line], placeholder: str) -> bool:
+def holds_draft(box: list[ScreenLine], placeholder: str) -> bool:
     """`box` is the input box, whose first two columns are its mark. `placeholder` tells one where nothing is dim."""
     text, bright = "".join(line.text[2:] for line in box).strip(), "".join(line.bright[2:] for line in box).strip()
     under_cursor = len(text) > 1 and bright == text[0]
     return box[0].text.startswith("!") or bool(bright and not under_cursor and not re.fullmatch(placeholder, text))
 
 
-def heading(lines: list[Line], known: dict[str, str]) -> str:
+def heading(lines: list[ScreenLine], known: dict[str, str]) -> str:
     """What the dialog on the screen is about, by the first of the `known` phrases that it holds."""
     screen = " ".join(line.text for line in lines)
     return next((name for phrase, name in known.items() if phrase in screen), "a dialog is open")

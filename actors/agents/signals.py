@@ -82,7 +82,7 @@ class Signal:
     start: Start | None = None
 
 
-class Witness(Protocol):
+class LiveSource(Protocol):
     """Reads what one running agent publishes about itself. Each call gives only what is new."""
 
     file: Path | None  # a change in it is a reason to read
@@ -107,7 +107,7 @@ class Reader(Protocol):
 
     def title_asks(self, title: str) -> bool: ...
 
-    def witness(self, start: Start, since: float) -> Witness: ...
+    def live_source(self, start: Start, since: float) -> LiveSource: ...
 
 
 def reader(agent: str) -> Reader:

@@ -9,7 +9,7 @@ full. A full spool keeps only each pane's latest event of each kind, which is en
 
 from pathlib import Path
 
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 LAUNCH_EVENT = "TalkakLaunch"
 TALLY, LATEST_PREFIX = ".tally", "latest-"

@@ -28,7 +28,7 @@ class Header(NamedTuple):
 
 
 @dataclass(slots=True)
-class Step:
+class TranscriptStep:
     key: str  # the same wherever a fork or a replay repeats it
     kind: EntryKind
     text: str
@@ -66,7 +66,7 @@ class Unknown(NamedTuple):
     kind: str
 
 
-Item: TypeAlias = Step | Result | Response | Title | Unknown
+Item: TypeAlias = TranscriptStep | Result | Response | Title | Unknown
 
 
 class Format(Protocol):

@@ -5,10 +5,10 @@ import threading
 import zmq
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.warden import Warden
+from talkak.actors.runtime.hang_watchdog import HangWatchdog
+from talkak.proto.bus.socket import new_socket
+from talkak.proto.bus.wire import MAX_MESSAGE_BYTES
 from talkak.proto.messages.actor import ACTORS
-from talkak.proto.port import new_socket
-from talkak.proto.wire import MAX_MESSAGE_BYTES
 
 QUEUED_PER_SUBSCRIBER = 10_000
 
@@ -21,4 +21,4 @@ def start(actor: Actor) -> None:
     outbound = new_socket(zmq.XPUB, xpub_verbose=1, sndhwm=QUEUED_PER_SUBSCRIBER, maxmsgsize=1024)
     outbound.bind(actor.home.events_address)
     threading.Thread(target=zmq.proxy, args=(inbound, outbound), daemon=True).start()
-    Warden(actor, [name for name in ACTORS if name != actor.name])
+    HangWatchdog(actor, [name for name in ACTORS if name != actor.name])

@@ -6,8 +6,8 @@ from talkak.actors.claude_wrapper.install import keep
 from talkak.actors.claude_wrapper.launch import DEFAULT_DIRECTIVE, directive_file
 from talkak.actors.common.directive import default_directive, directive_for
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.mirror import WorkspaceMirror
 from talkak.actors.runtime.watcher import Watcher
+from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.proto.errors import Invalid
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from talkak.actors.agents import AGENTS, spool
 from talkak.actors.agents.gate import gate_hooks
 from talkak.actors.agents.launching import installed, launcher
 from talkak.actors.runtime.files import write_atomically
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 SHIMS_MARK = ".talkak-shims"
 _SCRIPTS = Path(__file__).with_name("scripts")

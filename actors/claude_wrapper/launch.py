@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 
 from talkak.actors.agents.endpoint import read_endpoint
-from talkak.actors.agents.launching import Call, installed, launcher
+from talkak.actors.agents.launching import LaunchCall, installed, launcher
 from talkak.actors.agents.spool import LAUNCH_EVENT, spool_folder
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 DEFAULT_DIRECTIVE = "default"
 
@@ -42,7 +42,9 @@ def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) ->
     }
     if mode == "interactive":
         env |= {name: value for name, value in vendor.VARIABLES.items() if name not in os.environ}
-    call = Call(arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None)
+    call = LaunchCall(
+        arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None
+    )
     words = vendor.arguments(call)
     event: dict[str, object] = {
         "hook_event_name": LAUNCH_EVENT,

@@ -12,10 +12,10 @@ from talkak.actors.agents import AGENTS
 from talkak.actors.agents.launching import installed, launcher
 from talkak.actors.claude_wrapper.install import SHIMS_MARK
 from talkak.actors.claude_wrapper.shells import pane_launch
-from talkak.proto.environment import child_environment
+from talkak.proto.host.environment import child_environment
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import Finding
 from talkak.proto.messages.launch import Programs
-from talkak.proto.paths import Home
 
 PATIENCE_SECONDS = 20
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.actors.agents import AGENTS
-from talkak.proto.environment import child_environment
+from talkak.proto.host.environment import child_environment
 from talkak.proto.messages.launch import Launch
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from talkak.proto import config
 from talkak.proto.errors import Invalid
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 from talkak.proto.settings.directive import DirectiveSettings
 
 DEFAULT = Path(__file__).with_name("directive.md")

@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from talkak.proto.environment import child_environment
 from talkak.proto.errors import TalkakError, TimedOut, Unavailable
+from talkak.proto.host.environment import child_environment
 
 _SETTINGS = (
     "core.fsmonitor=false",

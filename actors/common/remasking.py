@@ -11,8 +11,8 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from talkak.actors.common.masking import mask, rules_version
 from talkak.actors.common.masking.stored import mask_json
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
 from talkak.actors.runtime.database import scrub, transaction
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.proto.messages.actor import Finding
 
 _REWRITTEN = -1  # in place of a version: rows were changed, and their old bytes may still be in the file
@@ -40,15 +40,15 @@ def finish(database: sqlite3.Connection) -> None:
 
 def in_background(actor: Actor, subject: str, work: Callable[[], Awaitable[object]]) -> None:
     """Doctor tells of it until it is done."""
-    chore = Chore(actor, f"masking {subject} again", work)
+    sync_task = SyncTask(actor, f"masking {subject} again", work)
 
     def findings() -> Iterator[Finding]:
-        if chore.busy:
+        if sync_task.busy:
             detail = f"The rules have changed, and stored text is being masked again in {subject}."
             yield Finding(subject="secrets", level="warning", detail=detail, remedy="It finishes by itself.")
 
     actor.on_check(findings)
-    chore.wake()
+    sync_task.wake()
 
 
 def remask_models(

@@ -8,18 +8,18 @@ import os
 from collections.abc import Iterator
 
 from talkak.actors.agents.gate import gate_program
-from talkak.actors.gatekeeper import turns
-from talkak.actors.gatekeeper.answering import Answering
-from talkak.actors.gatekeeper.call import say
-from talkak.actors.gatekeeper.inbox import Inbox
-from talkak.actors.gatekeeper.install import hook_socket, install
-from talkak.actors.gatekeeper.intake import Intake
-from talkak.actors.gatekeeper.ledger import Ledger
-from talkak.actors.gatekeeper.listener import Hook, listen
-from talkak.actors.gatekeeper.lookout import Lookout
+from talkak.actors.gatekeeper.hooks import turn_hooks
+from talkak.actors.gatekeeper.hooks.call import say
+from talkak.actors.gatekeeper.hooks.install import hook_socket, install
+from talkak.actors.gatekeeper.hooks.listener import WaitingHook, listen
+from talkak.actors.gatekeeper.inbox.admit import Admission
+from talkak.actors.gatekeeper.inbox.answering import Answering
+from talkak.actors.gatekeeper.inbox.open_items import OpenItems
+from talkak.actors.gatekeeper.inbox.pane_answers import PaneAnswerWatch
+from talkak.actors.gatekeeper.inbox.store import InboxStore
 from talkak.actors.gatekeeper.patch_folder import add_patch_folder
-from talkak.actors.gatekeeper.projects import Projects
-from talkak.actors.gatekeeper.receipts import main as receipts
+from talkak.actors.gatekeeper.receipts import service as receipts
+from talkak.actors.gatekeeper.risk.project_policies import ProjectPolicies
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.messages import inbox as m
 from talkak.proto.messages.actor import Backlog, CatchUp, Finding
@@ -29,49 +29,49 @@ STRAGGLER_SECONDS = 3
 
 def start(actor: Actor) -> None:
     install(actor.home)
-    projects, ledger = Projects(actor), Ledger(actor)
-    inbox = Inbox(actor, ledger)
-    lookout = Lookout(actor, inbox)
-    intake, answering = Intake(actor, projects, inbox, ledger, lookout), Answering(actor, inbox, lookout)
+    projects, store = ProjectPolicies(actor), InboxStore(actor)
+    inbox = OpenItems(actor, store)
+    pane_answers = PaneAnswerWatch(actor, inbox)
+    admission, answering = Admission(actor, projects, inbox, store, pane_answers), Answering(actor, inbox, pane_answers)
     stop_gate = receipts.start(actor, projects.workspace)
 
-    async def answer_hook(hook: Hook) -> None:
+    async def answer_hook(hook: WaitingHook) -> None:
         call = hook.call
         if call.event == "SessionStart":
-            hook.send(say(await turns.brief(actor, call, projects.of(call))))
+            hook.send(say(await turn_hooks.brief(actor, call, projects.of(call))))
         elif call.event == "Stop":
-            output = await turns.check_reply(actor, stop_gate, call, projects.of(call))
+            output = await turn_hooks.check_reply(actor, stop_gate, call, projects.of(call))
             hook.send(say(output))
             if "decision" not in output:
-                intake.note(call)
+                admission.note(call)
         else:
             await add_patch_folder(actor, call)
-            intake.take(hook)
+            admission.take(hook)
 
     async def catch_up(_: CatchUp) -> Backlog:
-        intake.read_missed()
-        if ledger.recording.busy:
-            await ledger.recording.finish()
+        admission.read_missed()
+        if store.recording.busy:
+            await store.recording.finish()
         return Backlog()
 
     actor.serve(m.InboxList, lambda _: m.Inbox(items=inbox.items()))
     actor.serve(m.InboxGet, lambda request: inbox.waiting(request.id).item)
-    actor.serve(m.InboxHistory, lambda request: m.Decisions(decisions=ledger.latest(request.limit)))
+    actor.serve(m.InboxHistory, lambda request: m.Decisions(decisions=store.latest(request.limit)))
     actor.serve(m.InboxApprove, answering.approve)
     actor.serve(m.InboxDeny, answering.deny)
     actor.serve(m.InboxAnswer, answering.answer)
     actor.serve(CatchUp, catch_up)
-    actor.on_check(lambda: _findings(actor, projects, intake))
+    actor.on_check(lambda: _findings(actor, projects, admission))
 
     listen(actor, answer_hook)
-    lookout.wake_all()
-    actor.run(intake.read_missed)
+    pane_answers.wake_all()
+    actor.run(admission.read_missed)
     # A hook that found the socket closed just now leaves its request a moment later.
-    actor.after(STRAGGLER_SECONDS, intake.read_missed)
+    actor.after(STRAGGLER_SECONDS, admission.read_missed)
 
 
-def _findings(actor: Actor, projects: Projects, intake: Intake) -> Iterator[Finding]:
-    if intake.dropped_some:
+def _findings(actor: Actor, projects: ProjectPolicies, admission: Admission) -> Iterator[Finding]:
+    if admission.dropped_some:
         detail = "Too many requests came while Talkak was down, and the oldest were dropped."
         yield Finding(subject="missed requests", level="warning", detail=detail, remedy="Answer those in their panes.")
     if not os.access(gate_program(actor.home), os.X_OK) or not hook_socket(actor.home).exists():

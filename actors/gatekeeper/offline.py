@@ -1,14 +1,22 @@
 """What a hook does by itself when the gatekeeper is down or silent. It applies the same rules."""
 
-from talkak.actors.gatekeeper.call import DIALOG_SECONDS, Call, hold, say, stop_risky, unchecked, vendor_module
-from talkak.actors.gatekeeper.missed import leave
-from talkak.actors.gatekeeper.rulebook import Rulebook
+from talkak.actors.gatekeeper.hooks.call import (
+    DIALOG_SECONDS,
+    HookInvocation,
+    hold,
+    say,
+    stop_risky,
+    unchecked,
+    vendor_module,
+)
+from talkak.actors.gatekeeper.hooks.missed import leave
+from talkak.actors.gatekeeper.risk.rulebook import Rulebook
 
 
 def answer(request: bytes, connected: bool, store: str, config: str) -> bytes:
     """After an upgrade, the hook program of the earlier version calls this until the gatekeeper has restarted."""
     try:
-        call = Call.decode(request)
+        call = HookInvocation.decode(request)
     except (ValueError, LookupError):
         return say()
     reply, asks = say(), call.asks_user
@@ -26,4 +34,4 @@ def answer(request: bytes, connected: bool, store: str, config: str) -> bytes:
 
 
 def answered_in_pane(agent: str) -> bool:
-    return bool(vendor_module(agent, "answers").dialog_closed())
+    return bool(vendor_module(agent, "hook_replies").dialog_closed())

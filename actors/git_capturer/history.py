@@ -17,7 +17,7 @@ _FORMAT = "--format=%x00%H %P%n%ct%n%at%n%an%n%ae%n%B"
 _PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-renames", "--encoding=UTF-8", *NO_DRIVERS)
 
 
-class History:
+class GitHistory:
     def __init__(self, checkout: Path, common: Path) -> None:
         self._checkout, self._common = checkout, common
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from talkak.actors.common.checkouts import checkouts_under, common_dir
 from talkak.actors.git_capturer.repo import Repo
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
-from talkak.actors.runtime.mirror import WorkspaceMirror
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.runtime.watcher import Watcher
+from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
+from talkak.proto.bus.socket import Callback
 from talkak.proto.messages.activity import ActivitySeen
 from talkak.proto.messages.actor import Backlog, CatchUp, Finding
 from talkak.proto.messages.graph import GraphChanged
 from talkak.proto.messages.workspace import GrantFind
-from talkak.proto.port import Callback
 
 RESCAN_SECONDS = 300
 SETTLE_SECONDS = 1  # a clone makes its folder a moment before its .git
@@ -31,7 +31,7 @@ class Capturer:
         self._repos: dict[tuple[str, Path, Path], Repo] = {}
         self._plain_folders: dict[Path, Callback] = {}
         self._folders: list[tuple[str, list[str]]] = []
-        self._discovery = Chore(actor, "finding repos", self._discover)
+        self._discovery = SyncTask(actor, "finding repos", self._discover)
         self._workspace = WorkspaceMirror(actor, lambda _: self._workspace_changed())
         self._cancel_settling: Callback = lambda: None
         actor.follow(GraphChanged, lambda event: self._wake_all() if event.reset else None, self._wake_all)
@@ -44,7 +44,7 @@ class Capturer:
             await self._discovery.finish()
             self._wake_all()
         repos = self._repos.values()
-        return Backlog(done=sum(not repo.chore.busy for repo in repos), total=len(repos), unit="repos")
+        return Backlog(done=sum(not repo.sync_task.busy for repo in repos), total=len(repos), unit="repos")
 
     def check(self) -> Iterator[Finding]:
         for repo in self._repos.values():
@@ -70,7 +70,7 @@ class Capturer:
 
     def _wake_all(self) -> None:
         for repo in self._repos.values():
-            repo.chore.wake()
+            repo.sync_task.wake()
 
     async def _discover(self) -> None:
         folders = [Path(folder) for project in self._workspace.current.projects for folder in project.folders]
@@ -89,10 +89,10 @@ class Capturer:
             for (_, _, common), sharing in self._repos.items():
                 if common == key[2]:
                     sharing.stop_watching()
-                    sharing.chore.wake()
+                    sharing.sync_task.wake()
         for key in wanted - self._repos.keys():
             self._repos[key] = Repo(self._actor, self._watcher, *key, siblings=self._siblings)
-            self._repos[key].chore.wake()
+            self._repos[key].sync_task.wake()
 
     def _siblings(self, repo: Repo) -> list[Repo]:
         return [other for other in self._repos.values() if other.project == repo.project and other is not repo]

@@ -11,13 +11,13 @@ from typing import Any
 
 from talkak.actors.common.checkouts import common_dir
 from talkak.actors.common.git import GitFailed
-from talkak.actors.git_capturer.history import History
+from talkak.actors.git_capturer.history import GitHistory
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.runtime.watcher import Watcher
+from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import NotFound
 from talkak.proto.messages.commits import Capture, CaptureGet, CaptureHeld, CapturePut
-from talkak.proto.port import Callback
 
 GONE_AT_ONCE = 2000
 # Files that git rewrites without moving any ref.
@@ -36,8 +36,8 @@ class Repo:
         siblings: Callable[["Repo"], Iterable["Repo"]],
     ) -> None:
         self.project, self.checkout = project, checkout
-        self.history = History(checkout, common)
-        self.chore = Chore(actor, f"capturing {checkout}", self._attempt)
+        self.history = GitHistory(checkout, common)
+        self.sync_task = SyncTask(actor, f"capturing {checkout}", self._attempt)
         self.fault = ""  # why git cannot read it; it is tried again when its files change
         self._actor, self._watcher, self._common, self._siblings = actor, watcher, common, siblings
         self._watches: dict[str, Callback] = {}
@@ -78,7 +78,7 @@ class Repo:
 
     def _changed(self, paths: set[Path]) -> None:
         if any(path.suffix != ".lock" and (path.name not in _NOISE or "refs" in path.parts) for path in paths):
-            self.chore.wake()
+            self.sync_task.wake()
 
     async def _capture(self) -> None:
         before, tips = await asyncio.gather(

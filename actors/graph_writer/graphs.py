@@ -4,11 +4,11 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.store.graph import Graph, stored_projects
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.failures import explain
-from talkak.actors.runtime.mirror import WorkspaceMirror
+from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.proto.messages.graph import GraphChanged
 
 NODES_IN_EVENT = 50
@@ -25,12 +25,12 @@ class Graphs:
         self._open: dict[str, Graph] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def of(self, reference: str) -> tuple[Graph, Places]:
+    async def of(self, reference: str) -> tuple[Graph, FileNames]:
         """For a project's id or name."""
         project = await self.workspace.project(reference)
-        return await self.by_id(project.id), Places(project.folders)
+        return await self.by_id(project.id), FileNames(project.folders)
 
-    async def each(self, reference: str | None) -> list[tuple[Graph, Places]]:
+    async def each(self, reference: str | None) -> list[tuple[Graph, FileNames]]:
         """That project's, or every project's."""
         if reference is not None:
             return [await self.of(reference)]

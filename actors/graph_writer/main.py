@@ -5,23 +5,23 @@ that reading a source again after a crash adds nothing twice.
 """
 
 from talkak.actors.graph_writer.feeds import commits as git_feed
-from talkak.actors.graph_writer.feeds.hub import Hub
+from talkak.actors.graph_writer.feeds.dispatcher import Dispatcher
 from talkak.actors.graph_writer.graphs import Graphs
 from talkak.actors.graph_writer.queries import commits
-from talkak.actors.graph_writer.queries.briefing import briefing
+from talkak.actors.graph_writer.queries.session_context import briefing
 from talkak.actors.graph_writer.remasking import remask_graphs
 from talkak.actors.graph_writer.requests import Requests
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import TalkakError
+from talkak.proto.host.stores import KEPT
 from talkak.proto.messages import commits as c
 from talkak.proto.messages import graph as m
 from talkak.proto.messages.actor import CatchUp, Finding
-from talkak.proto.stores import KEPT
 
 
 def start(actor: Actor) -> None:
     graphs = Graphs(actor)
-    hub, requests = Hub(actor, graphs), Requests(actor, graphs)
+    dispatcher, requests = Dispatcher(actor, graphs), Requests(actor, graphs)
     remask_graphs(actor, graphs)
 
     async def captured(request: c.CaptureGet) -> c.Capture:
@@ -47,7 +47,7 @@ def start(actor: Actor) -> None:
 
         return await origin.why(actor, graphs, request)
 
-    actor.serve(CatchUp, hub.catch_up)
+    actor.serve(CatchUp, dispatcher.catch_up)
     actor.serve(c.CaptureGet, captured)
     actor.serve(c.CaptureHeld, held)
     actor.serve(c.CapturePut, put)

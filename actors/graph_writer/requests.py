@@ -2,12 +2,12 @@
 
 import time
 
-from talkak.actors.graph_writer.feeds import claims
+from talkak.actors.graph_writer.feeds import stated_facts
 from talkak.actors.graph_writer.feeds.amendments import amend
 from talkak.actors.graph_writer.feeds.evidence import Teller
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.graphs import Graphs
-from talkak.actors.graph_writer.places import Places
-from talkak.actors.graph_writer.queries import around, exhibits, nodes
+from talkak.actors.graph_writer.queries import around, evidence_text, nodes
 from talkak.actors.graph_writer.store.graph import Graph, remove_index
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import NotFound, Refused
@@ -24,16 +24,16 @@ class Requests:
         self._actor, self._graphs = actor, graphs
 
     async def list_nodes(self, request: m.GraphList) -> m.Nodes:
-        graph, places = await self._graphs.of(request.project)
+        graph, file_names = await self._graphs.of(request.project)
         if not request.text.strip():
-            return nodes.newest(graph, places, request)
+            return nodes.newest(graph, file_names, request)
         wanted = set(request.types or ("change", "issue"))
         kinds: list[HitKind] = ["commit" if kind == "change" else "node" for kind in wanted]
         # Search knows nothing of the other filters. If they thin out its hits, it is asked for many more.
         for limit in (request.limit, MOST_HITS):
             search = Search(query=request.text, project=graph.project, kinds=kinds, limit=limit)
             hits = (await self._actor.call(search)).hits
-            found = nodes.among(graph, places, (hit.ref for hit in hits if hit.ref), request)
+            found = nodes.among(graph, file_names, (hit.ref for hit in hits if hit.ref), request)
             if len(hits) < limit or len(found.nodes) == request.limit:
                 break
         return found
@@ -42,32 +42,34 @@ class Requests:
         return around.around(*await self._find(request.project, request.ref), request)
 
     async def evidence(self, request: m.GraphEvidence) -> m.Exhibit:
-        graph, places, ref = await self._find(request.project, request.ref)
+        graph, file_names, ref = await self._find(request.project, request.ref)
         if ref.startswith("file:"):
-            return await exhibits.of_file(self._actor, graph.project, str(places.locate(ref.removeprefix("file:"))))
-        return await exhibits.of_node(self._actor, places, _node(graph, places, ref))
+            return await evidence_text.of_file(
+                self._actor, graph.project, str(file_names.locate(ref.removeprefix("file:")))
+            )
+        return await evidence_text.of_node(self._actor, file_names, _node(graph, file_names, ref))
 
     async def file(self, request: m.GraphFile) -> m.Node:
-        graph, places = await self._graphs.of(request.project)
+        graph, file_names = await self._graphs.of(request.project)
         session = request.session
         if request.pane and not session and request.source == "agent":
             statuses = (await self._actor.call(StatusList())).statuses
             session = next((status.session for status in statuses if status.pane == request.pane), None)
         teller = Teller(graph.project, request.source, time.time(), session, request.cwd, live=True)
-        statement = await claims.from_request(self._actor, places, teller, request.claim)
+        statement = await stated_facts.from_request(self._actor, file_names, teller, request.claim)
         with graph.writing():
-            outcome = claims.file(graph, statement)
+            outcome = stated_facts.file(graph, statement)
         if isinstance(outcome, Refused):
             raise outcome
         if session in self._graphs.forgotten:
             raise Refused("This session was forgotten, so nothing of it is kept. Start a new one.")
-        return _node(graph, places, outcome)
+        return _node(graph, file_names, outcome)
 
     async def amend(self, request: m.GraphAmend) -> m.Node:
-        graph, places, ref = await self._find(request.project, request.node)
+        graph, file_names, ref = await self._find(request.project, request.node)
         if statement := graph.statement(ref):
-            amend(graph, places, statement, request)
-        return _node(graph, places, ref)
+            amend(graph, file_names, statement, request)
+        return _node(graph, file_names, ref)
 
     async def rejected(self, request: m.GraphRejected) -> m.Rejections:
         return nodes.rejected((await self._graphs.of(request.project))[0], request.limit)
@@ -82,17 +84,17 @@ class Requests:
         await self._graphs.by_id(project.id)
         return Done()
 
-    async def _find(self, project: str | None, reference: str) -> tuple[Graph, Places, str]:
-        for graph, places in await self._graphs.each(project):
+    async def _find(self, project: str | None, reference: str) -> tuple[Graph, FileNames, str]:
+        for graph, file_names in await self._graphs.each(project):
             if node_id := nodes.find(graph, reference):
-                return graph, places, node_id
+                return graph, file_names, node_id
             if ":" in reference and around.knows(graph, reference):
-                return graph, places, reference
+                return graph, file_names, reference
         raise _unknown(reference)
 
 
-def _node(graph: Graph, places: Places, node_id: str) -> m.Node:
-    if node := nodes.get(graph, places, node_id):
+def _node(graph: Graph, file_names: FileNames, node_id: str) -> m.Node:
+    if node := nodes.get(graph, file_names, node_id):
         return node
     raise _unknown(node_id)
 

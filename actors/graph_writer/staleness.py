@@ -6,7 +6,7 @@ import stat
 from functools import lru_cache
 from pathlib import Path
 
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 
 MAX_HASHED_BYTES = 8 * 2**20  # a larger file is known by its size and time
 FOLDER = "folder"
@@ -26,10 +26,10 @@ def digest(path: str) -> str | None:
         return None
 
 
-def why_stale(places: Places, name: str, file: str, checked: str) -> str:
+def why_stale(file_names: FileNames, name: str, file: str, checked: str) -> str:
     """Empty if it is not."""
     # When a worktree has been merged and removed, the main checkout's file stands in.
-    now = digest(file) or (None if Path(file).parent.exists() else digest(str(places.locate(name))))
+    now = digest(file) or (None if Path(file).parent.exists() else digest(str(file_names.locate(name))))
     if now == checked:
         return ""
     return f"{name} has changed since." if now else f"{name} is gone."

@@ -7,7 +7,7 @@ from talkak.actors.graph_writer.store.graph import INDEXES, Graph, stored_projec
 from talkak.actors.graph_writer.store.log import Log
 from talkak.actors.runtime.erasures import Erased
 from talkak.actors.runtime.upkeep import Upkeep
-from talkak.proto.stores import damaged_copies
+from talkak.proto.host.stores import damaged_copies
 
 
 def _erase_graphs(folder: Path, erased: Erased) -> None:

@@ -7,7 +7,7 @@ A spool file is deleted once what it told is stored, along with a note of the fi
 from talkak.actors.common.masking import mask
 from talkak.actors.hook_tailer.service import Service
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.proto.messages import activity, status
 from talkak.proto.messages.actor import CatchUp
 from talkak.proto.messages.inbox import InboxChanged
@@ -26,9 +26,9 @@ def start(actor: Actor) -> None:
     actor.serve(CatchUp, service.catch_up)
     actor.on_check(service.check)
 
-    inbox = Chore(actor, "reading the inbox", service.read_inbox)
+    inbox = SyncTask(actor, "reading the inbox", service.read_inbox)
     actor.follow(InboxChanged, inbox.wake, inbox.wake)
-    actor.follow(TerminalsChanged, service.sight.survey.wake, service.sight.survey.wake)
-    actor.follow(TerminalTyped, lambda event: service.sight.typed(event.pane), service.sight.review)
+    actor.follow(TerminalsChanged, service.screens.survey.wake, service.screens.survey.wake)
+    actor.follow(TerminalTyped, lambda event: service.screens.typed(event.pane), service.screens.review)
     actor.after(1, service.prune)
     actor.after(1, lambda: mask(""))  # loads the rules before the first hook needs them

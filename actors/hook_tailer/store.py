@@ -13,8 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from talkak.actors.common import remasking
 from talkak.actors.common.masking.stored import mask_json
-from talkak.actors.hook_tailer.facts import Facts
-from talkak.actors.hook_tailer.spool import Spooled
+from talkak.actors.hook_tailer.spool.reader import Spooled
+from talkak.actors.hook_tailer.state.model import PaneModel
 from talkak.actors.runtime.database import open_database, scrub, transaction
 from talkak.actors.runtime.erasures import Erased
 from talkak.proto.messages.activity import Activity, ActivityList, PaneSession, PaneSessionList
@@ -22,7 +22,7 @@ from talkak.proto.messages.activity import Activity, ActivityList, PaneSession, 
 KEPT_DAYS, KEPT_ROWS = 14, 200_000
 PAGE_BYTES = 8 * 2**20
 _ERASED = "[erased]"
-_FACTS = TypeAdapter(Facts)
+_FACTS = TypeAdapter(PaneModel)
 log = logging.getLogger(__name__)
 
 _SCHEMA = """
@@ -48,7 +48,7 @@ INSERT INTO sqlite_sequence SELECT name, strftime('%s', 'now') * 100000
 MIGRATIONS = [_SCHEMA, "DROP TABLE forgotten"]
 
 
-class Store:
+class HookStore:
     def __init__(self, folder: Path, erased: Erased) -> None:
         self._erased = erased
         self.database = open_database(folder / "hooks.sqlite", MIGRATIONS)
@@ -57,19 +57,19 @@ class Store:
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self.database)
 
-    def panes(self) -> dict[str, Facts]:
+    def panes(self) -> dict[str, PaneModel]:
         panes, masked_by_other_rules = {}, remasking.is_due(self.database)
-        for pane, facts in self.database.execute("SELECT pane, facts FROM panes").fetchall():
+        for pane, model in self.database.execute("SELECT pane, facts FROM panes").fetchall():
             try:
-                panes[pane] = _FACTS.validate_json((masked_by_other_rules and mask_json(facts)) or facts)
+                panes[pane] = _FACTS.validate_json((masked_by_other_rules and mask_json(model)) or model)
             except ValidationError:
                 log.warning("The stored state of pane %s is unreadable, and starts afresh", pane)
         return panes
 
-    def save_pane(self, pane: str, facts: Facts | None) -> None:
-        if facts:
+    def save_pane(self, pane: str, model: PaneModel | None) -> None:
+        if model:
             self.database.execute(
-                "REPLACE INTO panes VALUES (?, ?)", (pane, _FACTS.dump_json(without_erased(facts, self._erased)))
+                "REPLACE INTO panes VALUES (?, ?)", (pane, _FACTS.dump_json(without_erased(model, self._erased)))
             )
         else:
             self.database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
@@ -162,24 +162,24 @@ def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
         erased.delete_from(database, table)
     for pane, stored in database.execute("SELECT pane, facts FROM panes").fetchall():
         try:
-            facts = without_erased(_FACTS.validate_json(stored), erased)
-            database.execute("UPDATE panes SET facts = ? WHERE pane = ?", (_FACTS.dump_json(facts), pane))
+            model = without_erased(_FACTS.validate_json(stored), erased)
+            database.execute("UPDATE panes SET facts = ? WHERE pane = ?", (_FACTS.dump_json(model), pane))
         except ValidationError:
             database.execute("DELETE FROM panes WHERE pane = ?", (pane,))
 
 
-def without_erased(facts: Facts, erased: Erased) -> Facts:
+def without_erased(model: PaneModel, erased: Erased) -> PaneModel:
     """An agent that goes on with a forgotten session keeps its state, but none of the words that describe it."""
-    if facts.last and facts.last.session in erased.sessions:
-        facts = replace(facts, last=None, lost=False, detail=facts.detail if facts.run else "")
-    if (run := facts.run) and run.session in erased.sessions:
+    if model.last and model.last.session in erased.sessions:
+        model = replace(model, last=None, lost=False, detail=model.detail if model.run else "")
+    if (run := model.run) and run.session in erased.sessions:
         tools = {tool: ("", whose) for tool, (_, whose) in run.tools.items()}
         # The state machine tests these for being empty.
-        asked, dialog, question, held = (text and _ERASED for text in (run.asked, run.dialog, run.question, facts.held))
+        asked, dialog, question, held = (text and _ERASED for text in (run.asked, run.dialog, run.question, model.held))
         outcome = run.outcome and (run.outcome[0], "")
         run = replace(run, tools=tools, asked=asked, dialog=dialog, question=question, outcome=outcome)
-        facts = replace(facts, run=run, detail="", held=held)
-    return facts
+        model = replace(model, run=run, detail="", held=held)
+    return model
 
 
 def _body(row: Activity | PaneSession) -> str:

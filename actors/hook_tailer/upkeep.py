@@ -1,6 +1,6 @@
 """Repairing and erasing hook_tailer's stores."""
 
-from talkak.actors.hook_tailer import conversations
+from talkak.actors.hook_tailer.control import conversations
 from talkak.actors.hook_tailer.store import MIGRATIONS, carry_over_panes, erase_rows
 from talkak.actors.runtime.upkeep import DatabaseKind, Upkeep
 

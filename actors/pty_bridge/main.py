@@ -6,21 +6,21 @@ It stores nothing, as tmux holds every session. After a crash the views connect 
 import asyncio
 
 from talkak.actors.pty_bridge.server import Server
-from talkak.actors.pty_bridge.sessions import Sessions
+from talkak.actors.pty_bridge.sessions import SessionRequests
 from talkak.actors.pty_bridge.stream import Attachment
 from talkak.actors.pty_bridge.tmux import Tmux
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.erasures import follow_erasures
+from talkak.proto.bus.terminal_stream import stream_socket
 from talkak.proto.errors import Unavailable
 from talkak.proto.messages import terminal as m
 from talkak.proto.messages.actor import Finding
-from talkak.proto.terminal_stream import stream_socket
 
 
 def start(actor: Actor) -> None:
     tmux = Tmux(actor.home)
     server = Server(actor, tmux)
-    sessions = Sessions(actor, server)
+    sessions = SessionRequests(actor, server)
 
     actor.serve(m.TerminalList, sessions.terminals)
     actor.serve(m.TerminalOpen, sessions.open)

@@ -16,11 +16,11 @@ from talkak.actors.common.masking import mask
 from talkak.actors.pty_bridge.options import CHANGED, SETUP
 from talkak.actors.pty_bridge.tmux import Command, Tmux, TmuxFailed
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
-from talkak.actors.runtime.exits import ExitWatch
+from talkak.actors.runtime.process_exits import ExitWatch
+from talkak.actors.runtime.sync_task import SyncTask
+from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import NotFound
 from talkak.proto.messages.terminal import Terminal, TerminalsChanged
-from talkak.proto.port import Callback
 
 # Names, folders and titles may hold any character, so fields end with a mark that no program can know.
 _MARK = os.urandom(8).hex()
@@ -33,18 +33,18 @@ _LIST = ("list-sessions", "-F", SESSION_FORMAT)
 _END = f"end{_MARK}"
 
 
-class Session(NamedTuple):
+class TmuxSession(NamedTuple):
     target: str  # by tmux's id, as some names cannot be targets
     terminal: Terminal
 
 
-def split_sessions(output: str) -> tuple[list[Session], str]:
+def split_sessions(output: str) -> tuple[list[TmuxSession], str]:
     """The sessions that were printed in `SESSION_FORMAT`, and whatever follows them."""
     *records, rest = output.split(f"{_MARK}.\n")
     return [_session(record) for record in records], rest
 
 
-def _session(record: str) -> Session:
+def _session(record: str) -> TmuxSession:
     key, name, pid, cwd, first_cwd, program, dead, status, killer, title, host = record.split(_MARK)
     if killer:  # a number on Linux, a name on macOS
         status = str(128 + int(killer if killer.isdigit() else signal.Signals[f"SIG{killer.upper()}"]))
@@ -57,12 +57,12 @@ def _session(record: str) -> Session:
         exit_code=int(status) if status and dead == "1" else None,
         title="" if title == host or not title else mask(title),
     )
-    return Session(f"{key}:", terminal)
+    return TmuxSession(f"{key}:", terminal)
 
 
 class Server:
     def __init__(self, actor: Actor, tmux: Tmux) -> None:
-        self.sessions: dict[str, Session] = {}
+        self.sessions: dict[str, TmuxSession] = {}
         self.version = ""
         self.listeners: list[Callback] = []
         self._actor, self._tmux = actor, tmux
@@ -70,7 +70,7 @@ class Server:
         self._starting = asyncio.Lock()
         self._announced: object = None
         self._exits: dict[int, ExitWatch] = {}
-        self._watching = Chore(actor, "watching tmux", self._watch)
+        self._watching = SyncTask(actor, "watching tmux", self._watch)
         self._watching.wake()
 
     @property
@@ -82,7 +82,7 @@ class Server:
         await self._start()
         return await self._tmux.run(*commands)
 
-    async def look(self) -> dict[str, Session]:
+    async def look(self) -> dict[str, TmuxSession]:
         try:
             output = await self.run(_LIST)
         except TmuxFailed:
@@ -91,7 +91,7 @@ class Server:
         self._remember(output)
         return self.sessions
 
-    async def find(self, pane: str) -> Session:
+    async def find(self, pane: str) -> TmuxSession:
         if found := self.sessions.get(pane) or (await self.look()).get(pane):
             return found
         raise NotFound(f"No pane {pane!r} has a terminal. See `talkak pane list`.")

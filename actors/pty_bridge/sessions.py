@@ -6,20 +6,20 @@ import re
 
 from pydantic_core import to_json
 
+from talkak.actors.pty_bridge.input_events import InputEvents
 from talkak.actors.pty_bridge.options import CHANGED
-from talkak.actors.pty_bridge.room import Room
 from talkak.actors.pty_bridge.server import SESSION_FORMAT, Server, split_sessions
+from talkak.actors.pty_bridge.temporary_resize import TemporaryResize
 from talkak.actors.pty_bridge.tmux import Command, TmuxFailed, script
-from talkak.actors.pty_bridge.typing_news import TypingNews
 from talkak.actors.runtime.actor import Actor
 from talkak.proto import config
-from talkak.proto.environment import child_environment
+from talkak.proto.bus.terminal_stream import check_paste
+from talkak.proto.bus.wire import MAX_MESSAGE_BYTES
 from talkak.proto.errors import Invalid, NotFound, Refused
+from talkak.proto.host.environment import child_environment
 from talkak.proto.message import Done
 from talkak.proto.messages import terminal as m
 from talkak.proto.settings.terminal import TerminalSettings
-from talkak.proto.terminal_stream import check_paste
-from talkak.proto.wire import MAX_MESSAGE_BYTES
 
 MAX_KEYS = 10_000
 # Without ESC and the other controls, text can neither end its bracket nor press a key.
@@ -36,11 +36,11 @@ def preamble(server: Server) -> str:
     return "\x18\x1bc\x1b[?2027" + ("h" if server.clusters_graphemes else "l")
 
 
-class Sessions:
+class SessionRequests:
     def __init__(self, actor: Actor, server: Server) -> None:
-        self.news = TypingNews(actor)
+        self.input_events = InputEvents(actor)
         self._home, self._server = actor.home, server
-        self._room = Room(actor, server)
+        self._resizes = TemporaryResize(actor, server)
         self._opening = asyncio.Lock()
         self._typing = asyncio.Lock()
 
@@ -97,7 +97,7 @@ class Sessions:
     async def read(self, request: m.TerminalRead) -> m.Screen:
         target = (await self._server.find(request.pane)).target
         if request.roomy:
-            await self._room.lend(target)
+            await self._resizes.lend(target)
         first = str(-min(request.history, 2**31 - 1))
         capture = ("capture-pane", "-pe" if request.styled else "-p", "-S", first, "-t", target)
         terminal, screen = await self._in_session(request.pane, target, capture)
@@ -136,7 +136,7 @@ class Sessions:
         terminal, _ = await self._in_session(pane, target, guarded)
         if terminal.ended:
             raise Refused(f"The program in pane {pane} has ended. Start another with `talkak pane reopen {pane}`.")
-        self.news.note(pane)
+        self.input_events.note(pane)
         return Done()
 
     async def _in_session(self, pane: str, target: str, *commands: Command) -> tuple[m.Terminal, str]:

@@ -10,11 +10,11 @@ from typing import cast
 from ptyprocess import PtyProcess
 
 from talkak.actors.pty_bridge.server import Server
-from talkak.actors.pty_bridge.sessions import Sessions, preamble
+from talkak.actors.pty_bridge.sessions import SessionRequests, preamble
 from talkak.actors.pty_bridge.tmux import Tmux
 from talkak.actors.runtime.actor import Actor
+from talkak.proto.bus.terminal_stream import HEADER, MAX_COLUMNS, MAX_PASTE_BYTES, MAX_ROWS, SIZE, Frame
 from talkak.proto.messages.terminal import TerminalPaste
-from talkak.proto.terminal_stream import HEADER, MAX_COLUMNS, MAX_PASTE_BYTES, MAX_ROWS, SIZE, Frame
 
 # Output held for a view that lags. Past this the PTY is left unread; tmux then skips ahead and redraws.
 WINDOW_BYTES = 2**20
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Attachment(asyncio.BufferedProtocol):
-    def __init__(self, actor: Actor, tmux: Tmux, server: Server, sessions: Sessions) -> None:
+    def __init__(self, actor: Actor, tmux: Tmux, server: Server, sessions: SessionRequests) -> None:
         self._actor, self._tmux, self._server, self._sessions = actor, tmux, server, sessions
         self._loop = asyncio.get_running_loop()
         self._pane = ""
@@ -93,7 +93,7 @@ class Attachment(asyncio.BufferedProtocol):
         if kind is Frame.INPUT:
             self._write(body)
             self._crumbs = 0  # an echo must not wait
-            self._sessions.news.note(self._pane)
+            self._sessions.input_events.note(self._pane)
         elif kind is Frame.REPORT:
             self._write(body)
         elif kind is Frame.PASTE:

@@ -11,10 +11,10 @@ import shutil
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Sequence
 
-from talkak.proto.environment import child_environment
 from talkak.proto.errors import Invalid, Unavailable
-from talkak.proto.paths import Home
-from talkak.proto.tmux import require_tmux
+from talkak.proto.host.environment import child_environment
+from talkak.proto.host.paths import Home
+from talkak.proto.host.tmux import require_tmux
 
 Command = Sequence[str]
 

@@ -13,14 +13,14 @@ from typing import Any, TypeVar
 import zmq
 
 from talkak.actors.runtime.failures import explain
-from talkak.proto import wire
-from talkak.proto.build import installed_build
+from talkak.proto.bus import wire
+from talkak.proto.bus.connection import BusConnection, EventT
+from talkak.proto.bus.socket import Callback, Frames, LoopSocket, new_socket
 from talkak.proto.errors import Invalid, NotFound, TalkakError, Unavailable
-from talkak.proto.link import EventT, Link
+from talkak.proto.host.build import installed_build
+from talkak.proto.host.paths import Home
 from talkak.proto.message import Done, Event, Model, ReplyT, Request, new_id
 from talkak.proto.messages.actor import Backlog, CatchUp, Check, Finding, Findings, FinishErasing, Hello, Ping, Vitals
-from talkak.proto.paths import Home
-from talkak.proto.port import Callback, Frames, Port, new_socket
 
 RequestT = TypeVar("RequestT", bound=Request[Any])
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Actor:
         self.name, self.home = name, home
         self.loop, self.build = AsyncioLoop(), installed_build()
         self.problems: dict[str, str] = {}  # what keeps it from its job now, shown by `talkak status`
-        self._link = Link(self.loop, home)
+        self._link = BusConnection(self.loop, home)
         self._vitals = Vitals(
             pid=os.getpid(), boot=new_id(""), started_at=time.time(), restarts=restarts, build=self.build
         )
@@ -56,10 +56,12 @@ class Actor:
         self._tasks: set[asyncio.Future[Any]] = set()
         self._refusal: TalkakError | None = None
         self._greeting = self._listening = self._repairing = False
-        self._publisher = Port(
+        self._publisher = LoopSocket(
             self.loop, new_socket(zmq.XPUB, immediate=1, sndhwm=100_000, xpub_verbose=1), self._subscribed
         )
-        self._router = Port(self.loop, new_socket(zmq.ROUTER, maxmsgsize=4 * wire.MAX_MESSAGE_BYTES), self._requested)
+        self._router = LoopSocket(
+            self.loop, new_socket(zmq.ROUTER, maxmsgsize=4 * wire.MAX_MESSAGE_BYTES), self._requested
+        )
         self.serve(Ping, self._ping)
         self.serve(Check, self._check)
         self.serve(CatchUp, lambda _: Backlog())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talkak.actors.runtime.files import refuse_newer
 from talkak.proto.errors import Unavailable
-from talkak.proto.stores import COMPANIONS
+from talkak.proto.host.stores import COMPANIONS
 
 
 def open_database(path: Path, migrations: Sequence[str], *, synced: bool = True) -> sqlite3.Connection:

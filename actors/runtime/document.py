@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Generic
 
 from talkak.actors.runtime.files import refuse_newer, write_atomically
-from talkak.proto.stores import set_aside
-from talkak.proto.wire import ModelT
+from talkak.proto.bus.wire import ModelT
+from talkak.proto.host.stores import set_aside
 
 _DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 log = logging.getLogger(__name__)

@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
 from talkak.actors.runtime.document import Document
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.runtime.upkeep import Upkeep, repair_databases, upkeep_of
+from talkak.proto.host.stores import ERASURE_CURSOR, damaged_copies, find_damage, replaced_stores
 from talkak.proto.message import Done, Model
 from talkak.proto.messages.actor import FinishErasing
 from talkak.proto.messages.record import Erasure, Erasures, Forgotten
-from talkak.proto.stores import ERASURE_CURSOR, damaged_copies, find_damage, replaced_stores
 
 if TYPE_CHECKING:
     import sqlite3
@@ -108,13 +108,13 @@ class _Follower:
         self._actor, self._upkeep = actor, upkeep_of(actor.name)
         self.erasers: list[Callable[[Erased], object]] = []
         self.erased = Erased(actor.home.store(Forgotten.sent_by)).reload()
-        self._chore = Chore(actor, "erasing", self._catch_up)
-        actor.follow(Forgotten, self._chore.wake, self._chore.wake)
+        self._sync_task = SyncTask(actor, "erasing", self._catch_up)
+        actor.follow(Forgotten, self._sync_task.wake, self._sync_task.wake)
         actor.serve(FinishErasing, self._finish)
-        self._chore.wake()
+        self._sync_task.wake()
 
     async def _finish(self, _: FinishErasing) -> Done:
-        await self._chore.finish()
+        await self._sync_task.finish()
         return Done()
 
     async def _catch_up(self) -> None:

@@ -5,9 +5,9 @@ import logging
 
 from pydantic import ValidationError
 
+from talkak.proto.bus.wire import describe
 from talkak.proto.errors import Invalid, StorageFailed, TalkakError
-from talkak.proto.stores import describe_damage, is_damage, sqlite_code
-from talkak.proto.wire import describe
+from talkak.proto.host.stores import describe_damage, is_damage, sqlite_code
 
 log = logging.getLogger(__name__)
 

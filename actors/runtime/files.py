@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from talkak.proto.errors import StorageFailed
-from talkak.proto.stores import sync, sync_path
+from talkak.proto.host.stores import sync, sync_path
 
 
 def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:

@@ -10,12 +10,12 @@ import sys
 from typing import NoReturn
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.claim import claim
 from talkak.actors.runtime.failures import explain
+from talkak.actors.runtime.single_instance import take_actor_lock
 from talkak.actors.runtime.upkeep import damaged_databases, repair_databases, upkeep_of
-from talkak.proto.paths import Home
-from talkak.proto.restore_journal import undo_interrupted_restore
-from talkak.proto.stores import is_damage
+from talkak.proto.host.paths import Home
+from talkak.proto.host.restore_journal import undo_interrupted_restore
+from talkak.proto.host.stores import is_damage
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 RETRY_PAUSE_SECONDS = 3
@@ -31,7 +31,7 @@ def run(name: str) -> NoReturn:
     faulthandler.register(SHOW_STACKS)
     home = Home.from_environment()
     home.prepare()
-    exit_code = asyncio.new_event_loop().run_until_complete(_live(name, home, claim(home, name)))
+    exit_code = asyncio.new_event_loop().run_until_complete(_live(name, home, take_actor_lock(home, name)))
     # Stores survive SIGKILL, so there is nothing to wait for in worker threads.
     os._exit(exit_code)
 

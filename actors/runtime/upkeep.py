@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from talkak.proto.stores import KEPT, find_damage
+from talkak.proto.host.stores import KEPT, find_damage
 
 if TYPE_CHECKING:
     import sqlite3

@@ -11,7 +11,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from talkak.actors.runtime.actor import Actor
-from talkak.proto.port import Callback
+from talkak.proto.bus.socket import Callback
 
 # Without opens and reads, or an actor's own reading would wake it.
 _CHANGES: list[type[events.FileSystemEvent]] = [

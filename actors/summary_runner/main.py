@@ -11,25 +11,25 @@ from functools import cache
 from talkak.actors.common.remasking import remask_models
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.erasures import Erased, follow_erasures
-from talkak.actors.runtime.mirror import WorkspaceMirror
-from talkak.actors.summary_runner.brief import gather_brief, note_presence
-from talkak.actors.summary_runner.directives import check_directives, describe_directive
-from talkak.actors.summary_runner.gauges import GaugeKeeper
-from talkak.actors.summary_runner.jobs import Jobs
-from talkak.actors.summary_runner.phrases import phrase, put_in_pane
-from talkak.actors.summary_runner.store import Store
-from talkak.actors.summary_runner.summaries import summarize
-from talkak.actors.summary_runner.turns import Turns
+from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
+from talkak.actors.summary_runner.brief.gather import gather_brief, note_presence
+from talkak.actors.summary_runner.cards.from_replies import CardMaker
+from talkak.actors.summary_runner.directive_requests import check_directives, describe_directive
+from talkak.actors.summary_runner.gauges.limits import GaugeKeeper
+from talkak.actors.summary_runner.jobs.phrases import phrase, put_in_pane
+from talkak.actors.summary_runner.jobs.runner import Jobs
+from talkak.actors.summary_runner.jobs.summaries import summarize
+from talkak.actors.summary_runner.store import SummaryStore
 from talkak.proto.errors import NotFound, Unavailable
 from talkak.proto.message import Done
 from talkak.proto.messages import cards as m
 from talkak.proto.messages.actor import Backlog, CatchUp
+from talkak.proto.messages.brief import Brief, BriefGet, Present
 from talkak.proto.messages.gauges import LimitList, Load, LoadSample
-from talkak.proto.messages.picture import Brief, BriefGet, Present
 
 
 def start(actor: Actor) -> None:
-    store = Store(actor.store / "summaries.sqlite")
+    store = SummaryStore(actor.store / "summaries.sqlite")
     remask_models(actor, "cards", store.database, {"cards": "card", "terms": "term"}, store.fold_terms_again)
     jobs, gauges = Jobs(actor), GaugeKeeper(actor, store)
     workspace = WorkspaceMirror(actor, lambda current: gauges.keep_only({pane.id for pane in current.panes}))
@@ -39,7 +39,7 @@ def start(actor: Actor) -> None:
         actor.publish(m.CardsErased())
 
     erased = follow_erasures(actor, erase)
-    turns = Turns(actor, store, erased)
+    turns = CardMaker(actor, store, erased)
 
     async def cards(request: m.CardList) -> m.Cards:
         project = request.project and (await workspace.project(request.project)).id
@@ -82,7 +82,7 @@ def start(actor: Actor) -> None:
 
     @cache
     def meter() -> Callable[[], Awaitable[Load]]:
-        from talkak.actors.summary_runner.load import LoadMeter  # psutil takes memory, and few ever look
+        from talkak.actors.summary_runner.gauges.machine_load import LoadMeter  # psutil takes memory, and few ever look
 
         return LoadMeter(actor).measure
 

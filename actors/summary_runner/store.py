@@ -44,7 +44,7 @@ def term_id(*words: str | None) -> str:
     return "t" + hashlib.sha256(fold(repr(words)).encode()).hexdigest()[:10]
 
 
-class Store:
+class SummaryStore:
     def __init__(self, path: Path) -> None:
         self.database: sqlite3.Connection = open_database(path, [SCHEMA])
 

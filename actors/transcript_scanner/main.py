@@ -10,21 +10,24 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.transcript_scanner import facts, health, projects, reading
-from talkak.actors.transcript_scanner.erasing import Eraser
-from talkak.actors.transcript_scanner.insights import main as insights
+from talkak.actors.transcript_scanner.ingest import external_documents
+from talkak.actors.transcript_scanner.ingest.scanner import Scanner
+from talkak.actors.transcript_scanner.maintenance import health
+from talkak.actors.transcript_scanner.maintenance.erasing import Eraser
+from talkak.actors.transcript_scanner.pulse import service as pulse
+from talkak.actors.transcript_scanner.queries import sessions
+from talkak.actors.transcript_scanner.queries.usage import usage
 from talkak.actors.transcript_scanner.resuming import resume
-from talkak.actors.transcript_scanner.scanner import Scanner
-from talkak.actors.transcript_scanner.search import search
-from talkak.actors.transcript_scanner.store import Store
-from talkak.actors.transcript_scanner.usage import usage
+from talkak.actors.transcript_scanner.search.matching import search
+from talkak.actors.transcript_scanner.store import projects
+from talkak.actors.transcript_scanner.store.database import RecordStore
 from talkak.proto.errors import Invalid, NotFound, TalkakError
+from talkak.proto.host.stores import open_reader
 from talkak.proto.message import Model, Request
 from talkak.proto.messages import record as m
 from talkak.proto.messages.actor import CatchUp
 from talkak.proto.messages.search import FactIndex, Indexed, Search
 from talkak.proto.messages.usage import UsageGet
-from talkak.proto.stores import open_reader
 
 RequestT = TypeVar("RequestT", bound=Request[Any])
 
@@ -36,16 +39,16 @@ def start(actor: Actor) -> None:
 
 class Record:
     def __init__(self, actor: Actor) -> None:
-        self._actor, self._store = actor, Store(actor.store)
+        self._actor, self._store = actor, RecordStore(actor.store)
         self._reader = open_reader(self._store.path)
         self._eraser = Eraser(actor, self._store)
         self._scanner = Scanner(actor, self._store, self._eraser)
         self._answer(Search, search)
         self._answer(UsageGet, usage)
-        self._answer(m.SessionList, reading.sessions)
-        self._answer(m.EntryList, reading.entries)
-        self._answer(m.ConversationGet, reading.conversation)
-        self._answer(m.OriginFind, reading.origins)
+        self._answer(m.SessionList, sessions.sessions)
+        self._answer(m.EntryList, sessions.entries)
+        self._answer(m.ConversationGet, sessions.conversation)
+        self._answer(m.OriginFind, sessions.origins)
         actor.serve(m.ImportGet, lambda _: m.Import(**dict(self._scanner.progress())))
         actor.serve(CatchUp, self._scanner.catch_up)
         actor.serve(FactIndex, self._index)
@@ -53,7 +56,7 @@ class Record:
         actor.serve(m.Forget, self._forget)
         actor.serve(m.ForgottenList, self._eraser.listed)
         actor.on_check(lambda: health.findings(self._reader, self._store.path))
-        insights.serve(actor, self._store.path)
+        pulse.serve(actor, self._store.path)
 
     def _answer(self, kind: type[RequestT], read: Callable[[sqlite3.Connection, RequestT], Model]) -> None:
         async def answer(request: RequestT) -> Model:
@@ -75,13 +78,13 @@ class Record:
             return projects.resolve(self._reader, reference, owners.projects or {})
 
     async def _index(self, request: FactIndex) -> Indexed:
-        indexed, grew = await self._store.run(lambda: facts.index(self._store, self._eraser, request))
+        indexed, grew = await self._store.run(lambda: external_documents.index(self._store, self._eraser, request))
         if request.facts:
             self._actor.publish(grew)
         return indexed
 
     async def _resume(self, request: m.SessionResume) -> m.Resumed:
-        return await resume(self._actor, reading.find_session(self._reader, request.session)[1], request.any_endpoint)
+        return await resume(self._actor, sessions.find_session(self._reader, request.session)[1], request.any_endpoint)
 
     async def _forget(self, request: m.Forget) -> m.Erasure:
         if (request.session is None) == (request.project is None):
@@ -93,5 +96,5 @@ class Record:
         if request.project is not None:
             project = await self._project(request.project)
         elif session is not None and not self._eraser.forgot(session):
-            session = reading.find_session(self._reader, session)[1].session
+            session = sessions.find_session(self._reader, session)[1].session
         return await self._eraser.forget(session, project, list(self._scanner.owners.runs.values()))

@@ -6,9 +6,9 @@ from pathlib import Path
 from talkak.actors.runtime.database import open_database
 from talkak.actors.runtime.erasures import erasure_list
 from talkak.actors.runtime.upkeep import DatabaseKind, Upkeep, repair_databases
-from talkak.actors.transcript_scanner.deleting import erase_rows
-from talkak.actors.transcript_scanner.rebuilding import DERIVED, rebuild
-from talkak.actors.transcript_scanner.schema import ERASED_SCHEMA, KEYS_LOST, SCHEMA
+from talkak.actors.transcript_scanner.maintenance.deleting import erase_rows
+from talkak.actors.transcript_scanner.maintenance.rebuilding import DERIVED, rebuild
+from talkak.actors.transcript_scanner.store.schema import ERASED_SCHEMA, KEYS_LOST, SCHEMA
 from talkak.proto.messages.record import Erasures
 
 _TRANSCRIPTS = "the transcripts that still exist"

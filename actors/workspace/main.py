@@ -5,19 +5,19 @@ that was in progress is finished or undone.
 """
 
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
 from talkak.actors.runtime.erasures import follow_erasures
-from talkak.actors.runtime.warden import Warden
+from talkak.actors.runtime.hang_watchdog import HangWatchdog
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.workspace.grants import grants, owners
 from talkak.actors.workspace.panes import Panes
-from talkak.actors.workspace.projects import Projects, stray_settings
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.projects import ProjectRequests, stray_settings
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks.branches import BranchWatch
 from talkak.actors.workspace.tasks.collisions import CollisionWatch
 from talkak.actors.workspace.tasks.lifecycle import Lifecycle
 from talkak.actors.workspace.tasks.rediscovery import lost_folders
 from talkak.actors.workspace.tasks.reviewing import Reviews
-from talkak.actors.workspace.tasks.upkeep import Upkeep
+from talkak.actors.workspace.tasks.upkeep import TaskUpkeep
 from talkak.actors.workspace.upkeep import without_erased
 from talkak.proto.messages import tasks
 from talkak.proto.messages import workspace as m
@@ -25,10 +25,10 @@ from talkak.proto.messages.terminal import TerminalsChanged
 
 
 def start(actor: Actor) -> None:
-    store = Store(actor)
+    store = WorkspaceStore(actor)
     follow_erasures(actor, lambda erased: store.commit(without_erased(store.current, erased)))
     panes = Panes(actor, store)
-    projects = Projects(actor.home, store, panes)
+    projects = ProjectRequests(actor.home, store, panes)
 
     actor.serve(m.WorkspaceGet, lambda _: store.current)
     actor.serve(m.GrantList, lambda _: m.Grants(grants=grants(store.current)))
@@ -45,7 +45,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.PaneZoom, projects.zoom)
     actor.serve(m.LayoutResize, projects.resize)
 
-    collisions, upkeep = CollisionWatch(actor, store), Upkeep(actor, store)
+    collisions, upkeep = CollisionWatch(actor, store), TaskUpkeep(actor, store)
     lifecycle, reviews = Lifecycle(actor, store, panes, upkeep, collisions.look_again), Reviews(actor, store, panes)
     actor.serve(tasks.TaskNew, lifecycle.new)
     actor.serve(tasks.TaskList, lifecycle.list_tasks)
@@ -58,9 +58,9 @@ def start(actor: Actor) -> None:
     actor.on_check(lambda: stray_settings(actor.home, store.current))
     actor.on_check(lambda: lost_folders(actor.home, store.current))
     actor.on_check(upkeep.check)
-    Warden(actor, ["bus"])
+    HangWatchdog(actor, ["bus"])
 
     # A session lost while Talkak runs stays in sight as `exited`; one lost in a reboot comes back at the start.
-    adopt = Chore(actor, "adopting sessions", lambda: panes.reconcile(reopen=False))
+    adopt = SyncTask(actor, "adopting sessions", lambda: panes.reconcile(reopen=False))
     actor.follow(TerminalsChanged, adopt.wake, adopt.wake)
-    Chore(actor, "restoring panes", lambda: panes.reconcile(reopen=True)).wake()
+    SyncTask(actor, "restoring panes", lambda: panes.reconcile(reopen=True)).wake()

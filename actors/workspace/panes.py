@@ -9,10 +9,10 @@ from pathlib import Path
 
 from talkak.actors.common.masking import MASK, mask, mask_arguments
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.exits import lives
+from talkak.actors.runtime.process_exits import lives
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import existing_folder, grants
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.proto.errors import Invalid, Refused, TalkakError
 from talkak.proto.message import Done
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Panes:
-    def __init__(self, actor: Actor, store: Store) -> None:
+    def __init__(self, actor: Actor, store: WorkspaceStore) -> None:
         self._actor, self._store = actor, store
         # Reconciling must not see a pane that is half opened or half closed.
         self._turn = asyncio.Lock()

@@ -7,19 +7,19 @@ from talkak.actors.common.masking import mask
 from talkak.actors.workspace import edits, layout
 from talkak.actors.workspace.grants import existing_folder
 from talkak.actors.workspace.panes import Panes
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks.rediscovery import rediscover
 from talkak.proto import config
 from talkak.proto.errors import Invalid, Refused
+from talkak.proto.host.paths import Home
 from talkak.proto.message import Done
 from talkak.proto.messages import workspace as m
 from talkak.proto.messages.actor import Finding
 from talkak.proto.messages.workspace import Workspace
-from talkak.proto.paths import Home
 
 
-class Projects:
-    def __init__(self, home: Home, store: Store, panes: Panes) -> None:
+class ProjectRequests:
+    def __init__(self, home: Home, store: WorkspaceStore, panes: Panes) -> None:
         self._home, self._store, self._panes = home, store, panes
 
     async def add(self, request: m.ProjectAdd) -> m.Project:

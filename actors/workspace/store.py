@@ -11,7 +11,7 @@ FORMAT = 1
 log = logging.getLogger(__name__)
 
 
-class Store:
+class WorkspaceStore:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
         self._document = Document(actor.store / "workspace.json", Workspace, FORMAT)

@@ -10,8 +10,8 @@ from talkak.actors.runtime.upkeep import Upkeep
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.store import FORMAT
 from talkak.proto.errors import TalkakError
+from talkak.proto.host.stores import damaged_copies
 from talkak.proto.messages.workspace import Pane, Workspace
-from talkak.proto.stores import damaged_copies
 
 _FILE = "workspace.json"
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from talkak.proto.bare import SEARCH_ACTOR, SEARCH_ROUTE, SEARCH_SECONDS
-from talkak.proto.bare import HitKind as HitKind
+from talkak.proto.bus.untyped_search import SEARCH_ACTOR, SEARCH_ROUTE, SEARCH_SECONDS
+from talkak.proto.bus.untyped_search import HitKind as HitKind
 from talkak.proto.message import Model, Request
 
 FactKind = Literal["commit", "node", "decision"]

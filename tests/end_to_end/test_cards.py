@@ -8,8 +8,8 @@ import pytest
 from talkak.proto.messages.cards import CardList
 from talkak.proto.messages.gauges import LimitList
 from tests.support.agents import FLAGS, Run, Say, Write, start_agent
+from tests.support.cards import block, log_in_to_claude
 from tests.support.claude_model import Turn, rate_limit_headers
-from tests.support.picture import block, log_in_to_claude
 from tests.support.waiting import eventually
 
 ACTORS = ("pty_bridge", "claude_wrapper", "hook_tailer", "transcript_scanner", "summary_runner")

@@ -15,7 +15,7 @@ from talkak.ui.desktop.features.pulse.page import FigureCard
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.rows import RowList
 from tests.support.agents import Run, Say, Write, start_agent
-from tests.support.picture import block
+from tests.support.cards import block
 from tests.support.transcripts import Transcript
 from tests.support.waiting import eventually
 from tests.support.window import open_window

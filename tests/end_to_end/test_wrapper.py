@@ -8,7 +8,7 @@ import time
 import pytest
 
 from talkak.actors.agents.launching import installed
-from talkak.actors.runtime.exits import lives
+from talkak.actors.runtime.process_exits import lives
 from talkak.proto.messages.activity import ActivityList
 from talkak.proto.messages.status import PaneResume
 from talkak.proto.messages.terminal import TerminalList, TerminalPaste

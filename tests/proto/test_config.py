@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from talkak.proto import config
 from talkak.proto.errors import Invalid
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 from talkak.proto.settings.tasks import TaskSettings
 from tests.support.strategies import json_values
 

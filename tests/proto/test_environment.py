@@ -1,6 +1,6 @@
 import sys
 
-from talkak.proto.environment import child_environment
+from talkak.proto.host.environment import child_environment
 
 
 def test_a_child_gets_the_users_variables_and_none_of_talkaks_or_an_agents():

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from talkak.proto.errors import Unavailable
-from talkak.proto.paths import Home
-from talkak.proto.supervision import Supervisor
+from talkak.proto.host.paths import Home
+from talkak.proto.host.supervision import Supervisor
 
 
 @pytest.mark.parametrize("said", [b"", b"HTT", b"HTTP/1.1 200 OK\r\nContent-Length: 900\r\n\r\n<?xml"])

@@ -7,8 +7,8 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.inbox import InboxDeny
-from talkak.proto.supervision import Supervisor
 from tests.support.hooks import wait_for_items
 from tests.support.stores import Agent, damage, holding, pages
 from tests.support.transcripts import Transcript, caught_up

@@ -8,11 +8,11 @@ import pytest
 
 from talkak.proto.client import Client
 from talkak.proto.errors import StorageFailed
-from talkak.proto.paths import Home
-from talkak.proto.restore_journal import undo_interrupted_restore
-from talkak.ui import operations
-from talkak.ui.archive import back_up
-from talkak.ui.restore import restore
+from talkak.proto.host.paths import Home
+from talkak.proto.host.restore_journal import undo_interrupted_restore
+from talkak.ui.admin import supervisor
+from talkak.ui.admin.backup import back_up
+from talkak.ui.admin.restore import restore
 from tests.support.transcripts import Transcript, caught_up
 
 
@@ -30,7 +30,7 @@ def fill(home, word):
 
 @pytest.mark.parametrize("fault", ["error", "kill"])
 def test_a_fault_at_any_rename_leaves_all_old_or_all_new(tmp_path, monkeypatch, fault):
-    monkeypatch.setattr(operations, "work_on_stores", lambda *_: [])  # these files need no repair
+    monkeypatch.setattr(supervisor, "work_on_stores", lambda *_: [])  # these files need no repair
     fill(source := Home.at(tmp_path / "source"), "new")
     back_up(source, backup := tmp_path / "backup.tar")
     fill(home := Home.at(tmp_path / "home"), "old")

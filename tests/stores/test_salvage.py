@@ -12,8 +12,8 @@ from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.runtime.database import open_database
 from talkak.actors.runtime.upkeep import repair_databases, upkeep_of
 from talkak.proto.errors import StorageFailed
-from talkak.proto.repairs import read_report
-from talkak.proto.stores import damaged_copies, find_damage
+from talkak.proto.host.repairs import read_report
+from talkak.proto.host.stores import damaged_copies, find_damage
 from tests.support.instance import Instance
 from tests.support.stores import PAGE, Agent, damage, pages
 from tests.support.transcripts import Transcript

@@ -16,11 +16,11 @@ import psutil
 
 from talkak.proto.client import Client
 from talkak.proto.errors import TimedOut
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import ACTORS, Ping
 from talkak.proto.messages.status import PaneState, StatusList
 from talkak.proto.messages.terminal import TerminalRead
 from talkak.proto.messages.workspace import PaneNew, ProjectAdd
-from talkak.proto.paths import Home
 from tests.support import claude_model, codex_model
 from tests.support.programs import REPO, agent_clis
 from tests.support.waiting import PATIENCE, eventually

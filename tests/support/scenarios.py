@@ -12,7 +12,7 @@ import signal
 import time
 from pathlib import Path
 
-from talkak.actors.runtime.exits import lives
+from talkak.actors.runtime.process_exits import lives
 from talkak.proto.messages.activity import ActivityList
 from talkak.proto.messages.status import PaneResume
 from tests.support.agents import Ask, Call, Delegate, Fail, Run, Say, Stall, start_agent

@@ -5,9 +5,9 @@ import socket
 import subprocess
 import sys
 
+from talkak.proto.bus.terminal_stream import SIZE, Frame, frame, stream_socket
 from talkak.proto.message import new_id
 from talkak.proto.messages.terminal import TerminalOpen
-from talkak.proto.terminal_stream import SIZE, Frame, frame, stream_socket
 from tests.support.instance import Instance
 from tests.support.waiting import PATIENCE, eventually
 

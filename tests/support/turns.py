@@ -14,11 +14,11 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from talkak.actors.gatekeeper.receipts.bounce_text import assess
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
 from talkak.actors.gatekeeper.receipts.evidence import read_command
-from talkak.actors.gatekeeper.receipts.ledger import Ledger
-from talkak.actors.gatekeeper.receipts.ruling import findings_for
-from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, Store
+from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, ReceiptStore
 from talkak.proto.messages.activity import Activity
 from tests.support.programs import REPO
 
@@ -59,7 +59,7 @@ class Judge:
 
     def __enter__(self):
         self._folder = tempfile.TemporaryDirectory()
-        self._store = Store(Path(self._folder.name) / "receipts.sqlite")
+        self._store = ReceiptStore(Path(self._folder.name) / "receipts.sqlite")
         return self
 
     def __exit__(self, *_):
@@ -69,7 +69,7 @@ class Judge:
     def findings(self, case):
         for table in EVIDENCE_TABLES:
             self._store.database.execute(f"DELETE FROM {table}")
-        ledger, reply = Ledger(self._store), ""
+        evidence, reply = EvidenceStore(self._store), ""
         for number, (verb, rest, lines) in enumerate(case.steps, 1):
             body = "\n".join(lines).rstrip()
             if verb == "say":
@@ -80,13 +80,13 @@ class Judge:
                 ran = _activity(number, "command", text=line.replace("⏎", "\n"), output=body, exit_code=exit_code)
                 facts = read_command(ran, {})
                 wrote = [paths for verb, paths, _ in case.steps[number : number + 1] if verb == "wrote"]
-                ledger.enter(ran, facts, _files(wrote[0], number) if wrote and facts.writer else {})
+                evidence.enter(ran, facts, _files(wrote[0], number) if wrote and facts.writer else {})
             elif verb == "prompt":
-                ledger.enter(_activity(number, "prompt"), None, {})
+                evidence.enter(_activity(number, "prompt"), None, {})
             elif verb != "wrote":
                 edit = _activity(number, "edit", session="ours" if verb == "edit" else "theirs")
-                ledger.enter(edit, None, _files(rest, number))
-        return findings_for(find_claims(reply), ledger, "ours", TREE)
+                evidence.enter(edit, None, _files(rest, number))
+        return assess(find_claims(reply), evidence, "ours", TREE)
 
     def bounces(self, case):
         return any(finding.verdict != "verified" for finding in self.findings(case))

@@ -10,7 +10,7 @@ import click
 
 from talkak.proto import lean
 from talkak.proto.errors import TalkakError
-from talkak.ui.text import one_line
+from talkak.ui.text.values import one_line
 
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -23,9 +23,9 @@ _MODULES = {
     "setup": ["completion", "launcher"],
     "bus": ["bus address", "bus listen", "bus schema"],
     "project": ["project add", "project list", "project rename", "project move", "project remove"],
-    "layout": ["pane new", "pane close", "pane rename", "pane move", "pane resize", "pane zoom", "pane reopen"],
+    "pane_layout": ["pane new", "pane close", "pane rename", "pane move", "pane resize", "pane zoom", "pane reopen"],
     "terminal": ["pane read", "pane keys"],
-    "status": ["pane list", "pane send", "pane wait", "pane explain", "pane seen", "pane resume"],
+    "pane_state": ["pane list", "pane send", "pane wait", "pane explain", "pane seen", "pane resume"],
     "inbox": ["inbox", "approve", "deny", "answer"],
     "sync": ["sync"],
     "search": ["search"],
@@ -38,7 +38,7 @@ _MODULES = {
     "why": ["why"],
     "mcp": ["mcp"],
     "cards": ["cards", "summarize", "phrase", "terms", "directive"],
-    "picture": ["brief", "overview", "pulse", "gauges"],
+    "overview": ["brief", "overview", "pulse", "gauges"],
     "review": ["review", "comment", "collisions"],
     "task": ["task list", "task merge", "task remove"],
 }
@@ -113,7 +113,7 @@ def run() -> int:
     except ValueError as error:
         from pydantic import ValidationError
 
-        from talkak.proto.wire import describe
+        from talkak.proto.bus.wire import describe
 
         if not isinstance(error, ValidationError):
             raise

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from talkak.ui.moments import FORMS, parse_moment
+from talkak.ui.text.moments import FORMS, parse_moment
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 

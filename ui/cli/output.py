@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from talkak.ui.text import inert, one_line
+from talkak.ui.text.values import inert, one_line
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 

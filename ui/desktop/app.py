@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from talkak.proto.line import supervisor_running
+from talkak.proto.bus.requester import supervisor_running
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.status import Statuses, StatusList
-from talkak.proto.paths import Home
 from talkak.ui.desktop.connection import ignore
 from talkak.ui.desktop.window import Window
 

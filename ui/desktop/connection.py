@@ -7,11 +7,11 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
+from talkak.proto.bus.connection import BusConnection, EventT
+from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import TalkakError
-from talkak.proto.link import EventT, Link
+from talkak.proto.host.paths import Home
 from talkak.proto.message import Event, ReplyT, Request
-from talkak.proto.paths import Home
-from talkak.proto.port import Callback
 from talkak.ui.desktop.live import Live
 from talkak.ui.desktop.loop import QtLoop
 
@@ -32,7 +32,7 @@ class Connection(QObject):
         super().__init__(parent)
         self.home, self._closed = home, False
         self.loop = QtLoop(self)
-        self.link = Link(self.loop, home)
+        self.link = BusConnection(self.loop, home)
         self._from_thread.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def ask(

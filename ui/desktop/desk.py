@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.errors import TalkakError
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.workspace import PaneNew, PaneZoom, panes_in
-from talkak.proto.paths import Home
 from talkak.ui.desktop.commands import Command, Commands, Keys, Menu
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.dialogs import Sheet

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from talkak.proto.bus.connection import BusConnection
+from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import TalkakError, Unavailable
-from talkak.proto.link import Link
 from talkak.proto.message import Event, ReplyT, Request
-from talkak.proto.port import Callback
 
 RETRY_SECONDS = 3
 
@@ -23,7 +23,7 @@ class Live(QObject, Generic[ReplyT]):
 
     def __init__(
         self,
-        link: Link,
+        link: BusConnection,
         owner: QObject,
         request: Callable[[], Request[ReplyT] | None],
         on_reply: Callable[[ReplyT], object],

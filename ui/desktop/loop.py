@@ -1,10 +1,10 @@
-"""Qt's event loop, as `talkak.proto.link` needs it."""
+"""Qt's event loop, as `talkak.proto.bus.connection` needs it."""
 
 import math
 
 from PySide6.QtCore import QObject, QSocketNotifier, Qt, QTimerEvent
 
-from talkak.proto.port import Callback
+from talkak.proto.bus.socket import Callback
 
 
 class QtLoop(QObject):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from talkak.proto import config
 from talkak.proto.errors import Invalid
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 from talkak.proto.settings.window import WindowSettings
 from talkak.ui.desktop import stylesheet, theme
 from talkak.ui.desktop.desk import Desk

@@ -7,10 +7,10 @@ from pathlib import Path, PurePath
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from talkak.proto.errors import Refused
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.status import PaneState, PaneStatus, State, Statuses, StatusList
 from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals, TerminalsChanged
 from talkak.proto.messages.workspace import Pane, Project, Workspace, WorkspaceChanged, WorkspaceGet, panes_in
-from talkak.proto.paths import Home
 from talkak.ui.desktop.connection import Connection, ignore
 
 AGENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}

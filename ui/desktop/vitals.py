@@ -6,10 +6,10 @@ import sys
 import zmq
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from talkak.proto.bus.requester import supervisor_running
+from talkak.proto.bus.socket import Frames, LoopSocket, new_socket
 from talkak.proto.errors import TalkakError
-from talkak.proto.line import supervisor_running
 from talkak.proto.messages.actor import ACTORS, Ping, Vitals
-from talkak.proto.port import Frames, Port, new_socket
 from talkak.ui.desktop.desk import Desk
 
 CALM_MILLISECONDS = 60_000  # a death is told by its socket at once; only a hang or a failing store needs asking
@@ -38,7 +38,7 @@ class Watch(QObject):
         self._actors = {desk.home.address(actor).encode(): actor for actor in ACTORS}
         self._socket = new_socket(zmq.DEALER, reconnect_ivl=250, reconnect_ivl_max=1000)
         events = zmq.EVENT_CONNECTED | zmq.EVENT_DISCONNECTED
-        self._monitor = Port(
+        self._monitor = LoopSocket(
             desk.loop, self._socket.get_monitor_socket(events, f"inproc://watch-{id(self)}"), self._heard
         )
         for address in self._actors:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenuBar, QSplitter
 
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 from talkak.ui.desktop import features, menus, theme
 from talkak.ui.desktop.banner import Banner
 from talkak.ui.desktop.desk import Desk

@@ -9,8 +9,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from pydantic import ValidationError
 
+from talkak.proto.bus.wire import describe
 from talkak.proto.errors import TalkakError
-from talkak.proto.wire import describe
 from talkak.ui.mcp.tools import TOOLS, Caller, use
 
 _VERSION = version("talkak")

@@ -5,8 +5,8 @@ import socket
 import subprocess
 import sys
 
-from talkak.proto.environment import child_environment
-from talkak.proto.paths import Home
+from talkak.proto.host.environment import child_environment
+from talkak.proto.host.paths import Home
 
 MAX_LOG_BYTES = 2**21
 

@@ -13,8 +13,8 @@ from talkak.proto.messages import graph
 from talkak.proto.messages.commits import Why
 from talkak.proto.messages.search import HitKind, Search
 from talkak.proto.messages.workspace import GrantFind, WorkspaceGet
-from talkak.ui.graph_text import cited, relations
-from talkak.ui.moments import minute
+from talkak.ui.text.graph import cited, relations
+from talkak.ui.text.moments import minute
 
 MAX_TEXT = 2000
 

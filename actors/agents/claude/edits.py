@@ -2,7 +2,7 @@
 
 import json
 
-from talkak.actors.agents.file_changes import Target, read_target, replacement, unified_diff
+from talkak.actors.agents.file_changes import TargetFile, read_target, replacement, unified_diff
 from talkak.actors.agents.hook_output import Json
 
 TOOLS = ("Write", "Edit", "NotebookEdit")
@@ -15,7 +15,7 @@ def describe(tool: str, arguments: Json, cwd: str) -> tuple[str, list[str]]:
     return f"Edit {target.name}", (_edit if tool == "Edit" else _notebook_edit)(target, arguments)
 
 
-def _edit(target: Target, arguments: Json) -> list[str]:
+def _edit(target: TargetFile, arguments: Json) -> list[str]:
     old, new, text = arguments["old_string"], arguments["new_string"], target.text or ""
     everywhere = bool(arguments.get("replace_all"))
     if not old:
@@ -35,7 +35,7 @@ def _edit(target: Target, arguments: Json) -> list[str]:
     return [*notes, *unified_diff(target.name, text, text.replace(old, new, count))]
 
 
-def _notebook_edit(target: Target, arguments: Json) -> list[str]:
+def _notebook_edit(target: TargetFile, arguments: Json) -> list[str]:
     mode, cell = arguments.get("edit_mode") or "replace", arguments.get("cell_id")
     kind = f"{arguments['cell_type']} cell" if arguments.get("cell_type") else "cell"
     new = "" if mode == "delete" else arguments["new_source"] + "\n"
@@ -48,7 +48,7 @@ def _notebook_edit(target: Target, arguments: Json) -> list[str]:
     return [*target.notes(sentence, unknown), *unified_diff(target.name, f"{old}\n" if old else "", new)]
 
 
-def _cell_source(target: Target, name: str | None) -> str | None:
+def _cell_source(target: TargetFile, name: str | None) -> str | None:
     """A cell is named by its id or, failing that, as `cell-N` by its place."""
     try:
         cells = json.loads((target.text or "").removeprefix("\ufeff"))["cells"]

@@ -2,12 +2,12 @@
 
 import json
 
-from talkak.actors.agents.readings import FIVE_HOURS, WEEK, Allowance, Reading
+from talkak.actors.agents.readings import FIVE_HOURS, WEEK, Allowance, GaugeReading
 
 _WINDOWS = {"five_hour": FIVE_HOURS, "seven_day": WEEK}
 
 
-def read_status_line(content: bytes, at: float) -> Reading | None:
+def read_status_line(content: bytes, at: float) -> GaugeReading | None:
     """None if it has a shape that we do not know."""
     try:
         told = json.loads(content)
@@ -20,6 +20,6 @@ def read_status_line(content: bytes, at: float) -> Reading | None:
         used, size = context.get("used_percentage"), context.get("context_window_size")
         # An idle agent redraws its status line with the limits of its last reply, which are no news.
         mark = repr([(told.get("cost") or {}).get("total_api_duration_ms"), limits])
-        return Reading(allowances, used and float(used), size and int(size), str(told["session_id"]), mark)
+        return GaugeReading(allowances, used and float(used), size and int(size), str(told["session_id"]), mark)
     except (ValueError, TypeError, KeyError, AttributeError):
         return None

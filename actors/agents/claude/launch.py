@@ -7,22 +7,22 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.actors.agents.claude import endpoint
-from talkak.actors.agents.claude.answers import COMMAND_EVENTS, SKILL_EVENT
 from talkak.actors.agents.claude.hiding import HOOK_COMMAND
+from talkak.actors.agents.claude.hook_replies import COMMAND_EVENTS, SKILL_EVENT
 from talkak.actors.agents.claude.status_line import with_recorder
 from talkak.actors.agents.launching import (
     MCP_SERVER,
-    Call,
     Choices,
     Hooks,
     Invocation,
+    LaunchCall,
     Word,
     installed,
     joined,
     recording_hook,
     split_words,
 )
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 INSTALL = "npm install -g @anthropic-ai/claude-code"
 HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
@@ -89,7 +89,7 @@ def files(home: Home, gates: Hooks) -> dict[str, object]:
     return made
 
 
-def arguments(call: Call) -> list[str]:
+def arguments(call: LaunchCall) -> list[str]:
     folder = installed(call.home) / "claude"
     # With `=`, so that a flag of many values does not swallow the user's prompt.
     ours = [f"--plugin-dir={folder / name}" for name in ("talkak", "talkak-interrupt")]
@@ -115,7 +115,7 @@ def home_of(transcript: Path) -> str:
     return "" if home in (None, Path.home() / ".claude") else str(home)
 
 
-def _with_directive(call: Call, directive: Path) -> list[str]:
+def _with_directive(call: LaunchCall, directive: Path) -> list[str]:
     """The last of each of these flags wins, so the user's text and the directive go in one file."""
     words = _words(call.arguments)
     given = {word.flag: word.values for word in words if word.flag in (_APPEND, _APPEND_FILE)}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from talkak.actors.agents.claude.witness import SessionFile
+from talkak.actors.agents.claude.session_file import SessionFile
 from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
 from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
 
@@ -109,5 +109,5 @@ def title_asks(title: str) -> bool:
     return False
 
 
-def witness(start: Start, since: float) -> SessionFile:
+def live_source(start: Start, since: float) -> SessionFile:
     return SessionFile(start)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from talkak.actors.agents.transcript import Result, Row, Step, replacement, spelled_out, text_of
+from talkak.actors.agents.transcript import Result, Row, TranscriptStep, replacement, spelled_out, text_of
 
 _LOOKUPS = {"Grep", "Glob", "LS", "WebFetch", "WebSearch"}
 _QUESTIONS = {"AskUserQuestion", "ExitPlanMode"}
@@ -14,9 +14,9 @@ _REJECTED = "The user doesn't want to proceed with this tool use"
 _SAVED_TAIL_BYTES = 2**16
 
 
-def tool_call(row: Row, block: Row) -> Step:
+def tool_call(row: Row, block: Row) -> TranscriptStep:
     tool, given = block["name"], block.get("input") or {}
-    step = Step(block["id"], "tool", "", tool=tool, outcome="running")
+    step = TranscriptStep(block["id"], "tool", "", tool=tool, outcome="running")
     if tool == "Bash" and "command" in given:
         step.kind, step.text, step.cwd = "command", given["command"], row.get("cwd") or ""
     elif tool == "Read" and "file_path" in given:

@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from talkak.actors.agents.claude.tool_rows import tool_call, tool_result
-from talkak.actors.agents.transcript import Header, Item, Response, Result, Row, Step, Title, Unknown, text_of, time_of
+from talkak.actors.agents.transcript import (
+    Header,
+    Item,
+    Response,
+    Result,
+    Row,
+    Title,
+    TranscriptStep,
+    Unknown,
+    text_of,
+    time_of,
+)
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TITLES = {"ai-title": "aiTitle", "custom-title": "customTitle"}
@@ -79,9 +90,9 @@ def _assistant(row: Row) -> Iterator[Item]:
         elif block["type"] == "text" and block["text"].strip():
             key = f"{row['uuid']}/{number}"
             if row.get("isApiErrorMessage"):
-                yield Step(key, "note", block["text"])
+                yield TranscriptStep(key, "note", block["text"])
             else:
-                yield Step(key, "reply", block["text"], final=message.get("stop_reason") == "end_turn")
+                yield TranscriptStep(key, "reply", block["text"], final=message.get("stop_reason") == "end_turn")
 
 
 def _response(key: str, model: str | None, usage: Row) -> Response:
@@ -102,17 +113,19 @@ def _user(path: Path, row: Row) -> Iterator[Item]:
     key = row["uuid"]
     if row.get("isMeta"):
         if text.startswith("Stop hook feedback:"):
-            yield Step(key, "note", text)
+            yield TranscriptStep(key, "note", text)
     elif text.startswith("<bash-input>"):
-        yield Step(key, "command", _tagged(text, "bash-input"), tool="!", outcome="running")
+        yield TranscriptStep(key, "command", _tagged(text, "bash-input"), tool="!", outcome="running")
     elif text.startswith("<bash-stdout>"):
         yield Result(row["parentUuid"], "ok", _tagged(text, "bash-stdout") + _tagged(text, "bash-stderr"))
     elif text.startswith(("<command-name>", "<command-message>")):
         # Commands that reach the model, such as skills, put their message first.
         typed = f"{_tagged(text, 'command-name')} {_tagged(text, 'command-args')}".strip()
-        yield Step(key, "prompt" if text.startswith("<command-message>") else "note", typed)
+        yield TranscriptStep(key, "prompt" if text.startswith("<command-message>") else "note", typed)
     else:
-        yield Step(key, "note" if row.get("isCompactSummary") or text.startswith(_NOT_TYPED) else "prompt", text)
+        yield TranscriptStep(
+            key, "note" if row.get("isCompactSummary") or text.startswith(_NOT_TYPED) else "prompt", text
+        )
 
 
 def _attachment(row: Row, memory: Row) -> Iterator[Item]:
@@ -120,7 +133,7 @@ def _attachment(row: Row, memory: Row) -> Iterator[Item]:
     kind = attachment.get("type")
     if kind == "queued_command":  # typed while a turn ran
         text = text_of(attachment["prompt"])
-        yield Step(row["uuid"], "note" if text.startswith(_NOT_TYPED) else "prompt", text)
+        yield TranscriptStep(row["uuid"], "note" if text.startswith(_NOT_TYPED) else "prompt", text)
     elif kind == "model_call" and "sent" in attachment:
         memory["model"] = attachment["sent"].get("model")
     elif kind == "model_call" and (usage := attachment.get("came", {}).get("usage")):

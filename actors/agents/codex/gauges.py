@@ -6,12 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from talkak.actors.agents.readings import Allowance, Reading
+from talkak.actors.agents.readings import Allowance, GaugeReading
 
 TAIL_BYTES = 2**19
 
 
-def read_transcript(path: Path) -> Reading | None:
+def read_transcript(path: Path) -> GaugeReading | None:
     try:
         with path.open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
@@ -32,7 +32,7 @@ def read_transcript(path: Path) -> Reading | None:
             continue
         if allowances and percent is not None:
             break
-    return Reading(allowances, percent, size)
+    return GaugeReading(allowances, percent, size)
 
 
 def _allowances(row: dict[str, Any]) -> list[Allowance]:

@@ -15,17 +15,17 @@ from talkak.actors.agents.codex import endpoint
 from talkak.actors.agents.codex.settings import read_settings
 from talkak.actors.agents.launching import (
     MCP_SERVER,
-    Call,
     Choices,
     Hooks,
     Invocation,
+    LaunchCall,
     Word,
     installed,
     joined,
     recording_hook,
     split_words,
 )
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 INSTALL = "npm install -g @openai/codex"
 HOME_VARIABLE = "CODEX_HOME"
@@ -74,7 +74,7 @@ def files(home: Home, gates: Hooks) -> dict[str, object]:
     return {"codex/headless.json": headless, "codex/interactive.json": joined(recording, gates)}
 
 
-def arguments(call: Call) -> list[str]:
+def arguments(call: LaunchCall) -> list[str]:
     words = _words(call.arguments)
     ours = hook_arguments(call.home, interactive=call.interactive, theirs=words)
     # Codex runs commands with the PATH that the shell's start-up files make, where an agent that it starts would

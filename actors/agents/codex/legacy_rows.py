@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from talkak.actors.agents.codex.tool_rows import command_line, response
-from talkak.actors.agents.transcript import Item, Result, Row, Step, spelled_out, text_of
+from talkak.actors.agents.transcript import Item, Result, Row, TranscriptStep, spelled_out, text_of
 
 _SHELLS = {"shell", "shell_command", "exec_command"}
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)
@@ -23,9 +23,9 @@ def read(kind: str, payload: Row, memory: Row) -> Iterator[Item]:
         memory["chain"] = zlib.crc32(payload["message"].encode(), memory.get("chain", 0))
         key = f"{memory['family']}/{memory['chain']}"
         if event == "user_message":
-            yield Step(key, "prompt", payload["message"])
+            yield TranscriptStep(key, "prompt", payload["message"])
         else:
-            yield Step(key, "reply", payload["message"], final=payload.get("phase") != "commentary")
+            yield TranscriptStep(key, "reply", payload["message"], final=payload.get("phase") != "commentary")
     elif event == "token_count" and payload.get("info") and not memory.get("itemized"):
         # The row repeats without a new response, but then the running total has not moved.
         total = payload["info"]["total_token_usage"]["total_tokens"]
@@ -41,19 +41,23 @@ def read(kind: str, payload: Row, memory: Row) -> Iterator[Item]:
             yield _result(part, text_of(payload["output"]))
 
 
-def _call(payload: Row, memory: Row) -> Iterator[Step]:
+def _call(payload: Row, memory: Row) -> Iterator[TranscriptStep]:
     key, tool = str(payload["call_id"]), payload["name"]
     given = json.loads(payload["arguments"]) if "arguments" in payload else {"input": payload["input"]}
     if tool in _SHELLS:
-        yield Step(key, "command", command_line(given.get("cmd") or given["command"]), tool="Bash", outcome="running")
+        yield TranscriptStep(
+            key, "command", command_line(given.get("cmd") or given["command"]), tool="Bash", outcome="running"
+        )
     elif tool == "apply_patch":
         _, *parts = _PATCHED_FILE.split(given["input"].partition("*** End Patch")[0])
         memory[key] = len(parts) // 2
         for number, (name, diff) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
             path = str(PurePath(memory.get("cwd", ""), name))
-            yield Step(f"{key}/{number}" if number else key, "edit", diff.removesuffix("\n"), path, tool, "running")
+            yield TranscriptStep(
+                f"{key}/{number}" if number else key, "edit", diff.removesuffix("\n"), path, tool, "running"
+            )
     else:
-        yield Step(key, "tool", spelled_out(given), tool=tool, outcome="running")
+        yield TranscriptStep(key, "tool", spelled_out(given), tool=tool, outcome="running")
 
 
 def _result(key: str, output: str) -> Result:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from talkak.actors.agents.codex.witness import Rollout, find_item, item_result
+from talkak.actors.agents.codex.rollout_tail import Rollout, find_item, item_result
 from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
 from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
 
@@ -88,5 +88,5 @@ def title_asks(title: str) -> bool:
     return "Action Required" in title
 
 
-def witness(start: Start, since: float) -> Rollout:
+def live_source(start: Start, since: float) -> Rollout:
     return Rollout(start, since)

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from talkak.actors.agents.transcript import Response, Row, Step, replacement
+from talkak.actors.agents.transcript import Response, Row, TranscriptStep, replacement
 from talkak.proto.messages.record import Outcome
 
 _OUTCOMES: dict[str, Outcome] = {"failed": "failed", "declined": "declined"}
@@ -19,14 +19,14 @@ def command_line(command: str | list[str]) -> str:
     return command[2] if len(command) == 3 and command[1] in ("-c", "-lc") else shlex.join(command)
 
 
-def edits(key: str, changes: Row, outcome: Outcome) -> Iterator[Step]:
+def edits(key: str, changes: Row, outcome: Outcome) -> Iterator[TranscriptStep]:
     for path, change in changes.items():
         content = change.get("content", "")
         whole = replacement(content, "") if change.get("type") == "delete" else replacement("", content)
         diff = change.get("unified_diff", whole).removesuffix("\n")
         if moved := change.get("move_path"):
             diff = f"rename from {path}\n{diff}"
-        yield Step(f"{key}/{path}", "edit", diff, moved or path, "apply_patch", outcome)
+        yield TranscriptStep(f"{key}/{path}", "edit", diff, moved or path, "apply_patch", outcome)
 
 
 def response(key: str, model: str | None, usage: Row) -> Response:

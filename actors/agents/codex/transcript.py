@@ -8,7 +8,17 @@ from urllib.parse import unquote
 
 from talkak.actors.agents.codex import legacy_rows
 from talkak.actors.agents.codex.tool_rows import command_line, edits, outcome_of, response
-from talkak.actors.agents.transcript import Header, Item, Result, Row, Step, Unknown, spelled_out, text_of, time_of
+from talkak.actors.agents.transcript import (
+    Header,
+    Item,
+    Result,
+    Row,
+    TranscriptStep,
+    Unknown,
+    spelled_out,
+    text_of,
+    time_of,
+)
 
 _THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _KNOWN_ROWS = {
@@ -70,9 +80,9 @@ def read(path: Path, row: Row, memory: Row) -> Iterator[Item]:
         memory["legacy"] = memory.get("legacy", False) and payload["item"]["type"] != "UserMessage"
         yield from _item(payload)
     elif payload.get("type") == "turn_aborted":
-        yield Step(f"{payload.get('turn_id') or row['timestamp']}/aborted", "note", "Interrupted.")
+        yield TranscriptStep(f"{payload.get('turn_id') or row['timestamp']}/aborted", "note", "Interrupted.")
     elif payload.get("type") == "task_complete" and payload.get("error"):
-        yield Step(f"{payload['turn_id']}/error", "note", payload["error"]["message"])
+        yield TranscriptStep(f"{payload['turn_id']}/error", "note", payload["error"]["message"])
     elif memory.get("legacy"):
         yield from legacy_rows.read(kind, payload, memory)
 
@@ -83,35 +93,37 @@ def _item(payload: Row) -> Iterator[Item]:
     kind, key = item["type"], f"{payload.get('turn_id')}/{item['id']}"
     seconds = (payload.get("completed_at_ms", 0) - (payload.get("started_at_ms") or 2**62)) / 1000
     if kind == "UserMessage":
-        yield Step(key, "prompt", text_of(item["content"]))
+        yield TranscriptStep(key, "prompt", text_of(item["content"]))
     elif kind == "AgentMessage":
-        yield Step(key, "reply", text_of(item["content"]), final=item.get("phase") != "commentary")
+        yield TranscriptStep(key, "reply", text_of(item["content"]), final=item.get("phase") != "commentary")
     elif kind == "Plan":
-        yield Step(key, "reply", item["text"], waits=True)
+        yield TranscriptStep(key, "reply", item["text"], waits=True)
     elif kind == "CommandExecution":
         line, cwd = command_line(item["command"]), unquote(item.get("cwd", "").removeprefix("file://"))
-        yield Step(key, "command", line, _file_read(item, cwd), "Bash", "running", cwd=cwd, seconds=seconds)
+        yield TranscriptStep(key, "command", line, _file_read(item, cwd), "Bash", "running", cwd=cwd, seconds=seconds)
         yield Result(key, outcome_of(item), item.get("aggregated_output") or "", item.get("exit_code"))
     elif kind == "FileChange":
         yield from edits(key, item["changes"], outcome_of(item))
     elif kind == "McpToolCall":
         tool = f"mcp__{item['server']}__{item['tool']}"
-        yield Step(key, "tool", spelled_out(item.get("arguments")), tool=tool, outcome="running", seconds=seconds)
+        yield TranscriptStep(
+            key, "tool", spelled_out(item.get("arguments")), tool=tool, outcome="running", seconds=seconds
+        )
         yield Result(key, outcome_of(item), text_of((item.get("result") or {}).get("content")))
     elif kind == "DynamicToolCall":
-        yield Step(key, "tool", spelled_out(item.get("arguments")), tool=item["tool"], outcome="running")
+        yield TranscriptStep(key, "tool", spelled_out(item.get("arguments")), tool=item["tool"], outcome="running")
         yield Result(key, outcome_of(item), text_of(item.get("content_items")) or item.get("error") or "")
     elif kind in ("Extension", "ImageGeneration"):
         told = {name: value for name, value in item.items() if name not in _UNKEPT_FIELDS}
-        yield Step(key, "tool", spelled_out(told), tool=item.get("kind", kind), outcome=outcome_of(item))
+        yield TranscriptStep(key, "tool", spelled_out(told), tool=item.get("kind", kind), outcome=outcome_of(item))
     elif kind == "CollabAgentToolCall":
-        yield Step(key, "tool", item.get("prompt") or "", tool=item["tool"], outcome=outcome_of(item))
+        yield TranscriptStep(key, "tool", item.get("prompt") or "", tool=item["tool"], outcome=outcome_of(item))
     elif kind in ("WebSearch", "ImageView"):
-        yield Step(key, "read", item.get("query", ""), item.get("path", ""), kind, "ok")
+        yield TranscriptStep(key, "read", item.get("query", ""), item.get("path", ""), kind, "ok")
     elif kind == "ContextCompaction":
-        yield Step(key, "note", "Conversation compacted.")
+        yield TranscriptStep(key, "note", "Conversation compacted.")
     elif kind == "HookPrompt":
-        yield Step(key, "note", text_of(item.get("fragments")))
+        yield TranscriptStep(key, "note", text_of(item.get("fragments")))
     elif kind not in _UNKEPT_ITEMS:
         yield Unknown(kind)
 

@@ -9,7 +9,7 @@ from talkak.actors.common.checks.runners import Kind, Runner
 
 
 @dataclass(frozen=True)
-class Reading:
+class OutputSummary:
     ok: bool
     line: str
     certain: bool = True  # a runner's own summary, which outweighs an exit code of 0
@@ -133,7 +133,7 @@ def plain(output: str) -> str:
     return _EXCESS.sub(r"\1\2", text)
 
 
-def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> Reading | None:
+def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> OutputSummary | None:
     """The result of the `nth` of `among` runs by this runner that share one plain output. None if it shows none."""
     kind, language = runner.kind, runner.language
     if kind == "tests" and (summaries := _summaries(language, output)):
@@ -147,10 +147,10 @@ def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> Reading |
             return last
     success = _search(_SUCCESSES[kind], language, output)
     if success and kind in ("commit", "push"):
-        return Reading(True, success)
+        return OutputSummary(True, success)
     if failure := _search(_FAILURES[kind], language, output):
-        return Reading(False, failure, certain=False)
-    return Reading(True, success, certain=False) if success else None
+        return OutputSummary(False, failure, certain=False)
+    return OutputSummary(True, success, certain=False) if success else None
 
 
 def broke(program: str, output: str) -> str:
@@ -161,8 +161,8 @@ def broke(program: str, output: str) -> str:
     return found[0].strip() if found else ""
 
 
-def _summaries(language: str, output: str) -> list[Reading]:
-    found: list[Reading] = []
+def _summaries(language: str, output: str) -> list[OutputSummary]:
+    found: list[OutputSummary] = []
     for name, patterns in _SUMMARIES.items():
         if language in (name, ""):
             found += [_tally(line) for line in _compiled("|".join(patterns)).findall(output)]
@@ -172,7 +172,7 @@ def _summaries(language: str, output: str) -> list[Reading]:
     return sorted(found, key=lambda reading: not reading.ok)
 
 
-def _tally(summary: str) -> Reading:
+def _tally(summary: str) -> OutputSummary:
     lines = summary.strip().splitlines()
     broken_suite = len(lines) > 1 and lines[0].lstrip().startswith("Test ") and "failed" in lines[0]
     text = " ; ".join(line for line in lines if not re.match(r" *Test (Suites|Files)|    \[", line))
@@ -190,7 +190,7 @@ def _tally(summary: str) -> Reading:
     passed = counts["passed"] if "passed" in counts else max(0, counts["total"] - failed - skipped)
     ran_nothing = not passed and re.search(r"(?i)no tests|deselected", text)
     ok = not (failed or broken_suite or ran_nothing or "FAILED" in text)
-    return Reading(ok, " ".join(summary.strip("=\n ").split()), True, passed, failed, skipped)
+    return OutputSummary(ok, " ".join(summary.strip("=\n ").split()), True, passed, failed, skipped)
 
 
 def _search(patterns: dict[str, str], language: str, output: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from talkak.actors.common.checks.output import Reading, broke, plain, read
+from talkak.actors.common.checks.output import OutputSummary, broke, plain, read
 from talkak.actors.common.checks.runners import CODE_KINDS, LOOKING, Kind, Runner, identify
 from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
 
@@ -89,7 +89,7 @@ class _Line:
     ) -> None:
         self._commands, self._doers, self._output, self._code = commands, doers, output, code
         self._runners = runners
-        self._readings: dict[int, Reading | None] = {}
+        self._readings: dict[int, OutputSummary | None] = {}
         for position, runner in runners.items():
             alike = [
                 n for n, other in runners.items() if (other.kind, other.language) == (runner.kind, runner.language)
@@ -198,7 +198,7 @@ def only_looks(command: Command) -> bool:
     return command.program in LOOKING or looks_at_git or command.program in ("sed", "awk", "find", "gh")
 
 
-def _with(run: CheckRun, reading: Reading) -> CheckRun:
+def _with(run: CheckRun, reading: OutputSummary) -> CheckRun:
     outcome: Outcome = "passed" if reading.ok else "failed"
     return replace(
         run, outcome=outcome, detail=reading.line, passed=reading.passed, failed=reading.failed, skipped=reading.skipped

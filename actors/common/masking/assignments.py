@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from talkak.actors.common.masking.names import KEYWORDS, odds_of
-from talkak.actors.common.masking.rule import Match, Rule, Span
+from talkak.actors.common.masking.rule import MaskingRule, Match, Span
 from talkak.actors.common.masking.values import Value, line_start, read_value, whole_span
 from talkak.actors.common.masking.words import Odds, is_secret, is_wordlike, parts, word_set
 
@@ -194,9 +194,9 @@ _WHERE_A_VALUE_MAY_FOLLOW = [
 ]
 
 RULES = [
-    Rule(KEYWORDS, rf"({NAME})(?:{_QUOTE}[\])]?)?(?:{_TYPE} (=)|[ \t]*({_SIGN}))[ \t]*", _assigned),
-    Rule(KEYWORDS, "|".join(_WHERE_A_VALUE_FOLLOWS), _named(Odds.HIGH)),
-    Rule(KEYWORDS, "|".join(_WHERE_A_VALUE_MAY_FOLLOW), _named(Odds.FAIR)),
-    Rule(KEYWORDS, rf"""(?:^|[\s"'\[=])(--?{NAME}) ([ \t]*)""", _after_option),
-    Rule(KEYWORDS, rf"""({NAME})(?:\(| +|{_QUOTE}, ?)\\?["']""", _quoted_after_name),
+    MaskingRule(KEYWORDS, rf"({NAME})(?:{_QUOTE}[\])]?)?(?:{_TYPE} (=)|[ \t]*({_SIGN}))[ \t]*", _assigned),
+    MaskingRule(KEYWORDS, "|".join(_WHERE_A_VALUE_FOLLOWS), _named(Odds.HIGH)),
+    MaskingRule(KEYWORDS, "|".join(_WHERE_A_VALUE_MAY_FOLLOW), _named(Odds.FAIR)),
+    MaskingRule(KEYWORDS, rf"""(?:^|[\s"'\[=])(--?{NAME}) ([ \t]*)""", _after_option),
+    MaskingRule(KEYWORDS, rf"""({NAME})(?:\(| +|{_QUOTE}, ?)\\?["']""", _quoted_after_name),
 ]

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import re2
 
 from talkak.actors.common.masking import assignments, formats, options, tokens
-from talkak.actors.common.masking.rule import Rule, Span, covered
+from talkak.actors.common.masking.rule import MaskingRule, Span, covered
 
 
 class Secret(NamedTuple):
     span: Span
-    certain: bool  # see `Rule`
+    certain: bool  # see `MaskingRule`
 
 
 def mask(text: str) -> str:
@@ -26,7 +26,7 @@ def mask(text: str) -> str:
     return covered(data, [secret.span for secret in find_secrets(data)])
 
 
-def rules() -> list[Rule]:
+def rules() -> list[MaskingRule]:
     return [*assignments.RULES, *options.RULES, *formats.RULES, *tokens.rules()]
 
 
@@ -50,7 +50,7 @@ def find_secrets(data: bytes) -> Iterator[Secret]:
 
 
 @cache
-def _keywords() -> tuple[Any, list[Rule]]:
+def _keywords() -> tuple[Any, list[MaskingRule]]:
     known, keywords = rules(), re2.Set.SearchSet(_options())
     for rule in known:
         keywords.Add(b"|".join(re2.escape(keyword.lower().encode()) for keyword in rule.keywords))

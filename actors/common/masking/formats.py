@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from talkak.actors.common.masking.rule import Match, Rule, Span
+from talkak.actors.common.masking.rule import MaskingRule, Match, Span
 from talkak.actors.common.masking.values import value_after, value_in_group
 from talkak.actors.common.masking.words import Odds, is_secret
 
@@ -30,55 +30,57 @@ def _each(pattern: bytes, odds: Odds) -> Callable[[bytes, Match], Iterator[Span]
 
 
 _URLS = [
-    Rule(
+    MaskingRule(
         ["://"],
         r"""://[^\s:/'"]*:(?:pass(?:word)?|\d+\?\w+=[\w.]+|((?:\d*[^\s\d/'"][^\s'"@]*/)?[^\s/'"]+))@""",
         value_in_group(Odds.HIGH),
     ),
-    Rule(["://"], r"https?://([\w.~%+=-]{9,})(?::(?:x-oauth-basic|x)?)?@", value_in_group(Odds.FAIR)),
-    Rule(["@tcp(", "@unix("], r"""\w:([^\s:'"]+)@(?:tcp|unix)\(""", value_in_group(Odds.HIGH)),
-    Rule(
+    MaskingRule(["://"], r"https?://([\w.~%+=-]{9,})(?::(?:x-oauth-basic|x)?)?@", value_in_group(Odds.FAIR)),
+    MaskingRule(["@tcp(", "@unix("], r"""\w:([^\s:'"]+)@(?:tcp|unix)\(""", value_in_group(Odds.HIGH)),
+    MaskingRule(
         ["sig=", "signature=", "code=", "jwt="],
         r"[?&;](?i:(?:[\w-]*signature|sig|code|jwt))=([\w%+/=.~-]+)",
         _each(rb"([^%]{12,}.*|.{24,})", Odds.FAIR),
     ),
-    Rule(
+    MaskingRule(
         ["hook", "hc-ping", "ifttt", "nosnch"],
         rf"\b(?:https?://(?:{_HOOK_HOSTS})|hooks\.slack\.com)(/[\w/@.-]+)",
         _each(rb"([\w-]{16,})", Odds.LOW),
     ),
-    Rule(["hooks.zapier.com"], r"hooks\.zapier\.com/hooks/\w+/\d+/(\w+)", value_in_group(Odds.HIGH)),
-    Rule(["api.telegram.org"], r"api\.telegram\.org/(?:file/)?bot\d+:([\w-]+)", value_in_group(Odds.FAIR)),
+    MaskingRule(["hooks.zapier.com"], r"hooks\.zapier\.com/hooks/\w+/\d+/(\w+)", value_in_group(Odds.HIGH)),
+    MaskingRule(["api.telegram.org"], r"api\.telegram\.org/(?:file/)?bot\d+:([\w-]+)", value_in_group(Odds.FAIR)),
 ]
 _COOKIE_VALUE = rb"""[\w.-]=\\?"?([^\s;,'"\\]+)"""
 _HTTP = [
-    Rule(
+    MaskingRule(
         ["authorization"],
         rf"(?i)authorization(?:{_QUOTE}\]?)? ?(?:=>?|[:,]) ?[fb]?(?:{_QUOTE}|`)?"
         rf"(?:[a-z][\w-]{{1,15}} +(?:token=)?)?([\w~+/.:@!#%^*-]+=*)(?:[^\w\"'=]|{_QUOTE}(?:\W|$)|$)",
         value_in_group(Odds.FAIR),
     ),
-    Rule(["bearer "], r"(?i)\bbearer +([\w~+/.=-]*[\w=])", value_in_group(Odds.LOW)),
-    Rule(["set-cookie"], rf"(?i)set-cookie{_QUOTE}?: ?\[?{_QUOTE}?([\w.-]+=[^\s;]+)", _each(_COOKIE_VALUE, Odds.FAIR)),
-    Rule(
+    MaskingRule(["bearer "], r"(?i)\bbearer +([\w~+/.=-]*[\w=])", value_in_group(Odds.LOW)),
+    MaskingRule(
+        ["set-cookie"], rf"(?i)set-cookie{_QUOTE}?: ?\[?{_QUOTE}?([\w.-]+=[^\s;]+)", _each(_COOKIE_VALUE, Odds.FAIR)
+    ),
+    MaskingRule(
         ["cookie", " -b "],
         rf"(?:(?i:(?:^|[^-\w])(?:\w+_)?cookies?)(?:{_QUOTE}\]?)? ?[:=]|--cookie|curl(?: [^\n;&|]*)? -b) ?{_QUOTE}?"
         r"""((?:[\w.-]+=[^\s;'"]*; ?)*[\w.-]+=[^\s;&|<>'"]+)""",
         _each(_COOKIE_VALUE, Odds.FAIR),
     ),
     # A line of curl's and browsers' cookie files.
-    Rule(
+    MaskingRule(
         ["\ttrue\t", "\tfalse\t"], r"\t(?:TRUE|FALSE)\t/\S*\t(?:TRUE|FALSE)\t\d+\t\S+\t(\S+)", value_in_group(Odds.FAIR)
     ),
 ]
 _SQL = [
-    Rule(
+    MaskingRule(
         ["identified"],
         r"(?i)\b(?:user|role|grant)\b[^;\n]*?\s+identified"
         r"(?:\s+(?:with|via) \w+)?\s+(?:by|as|using)\s+(?:password[ (]+)?",
         value_after(Odds.HIGH),
     ),
-    Rule(
+    MaskingRule(
         ["password"],
         r"(?i)\b(?:create|alter)\s+(?:user|role|login)\b(?:[^;\n]*\n){0,3}?[^;\n]*?\bpassword\s+"
         r"|\bset password\b[^;=\n]*= ?(?:password\()?",
@@ -87,32 +89,32 @@ _SQL = [
 ]
 _FILES = [
     # .netrc
-    Rule(
+    MaskingRule(
         ["password"],
         rf"(?:\bmachine \S+|\bdefault\s+login \S+)(?:{_SPACE}(?:login|account|port) \S+)*{_SPACE}password +",
         value_after(Odds.HIGH),
     ),
     # .pgpass
-    Rule(
+    MaskingRule(
         [":543", ":6432:", ":*:"],
         r"""[\w.*-]:(?:543\d|6432|\*):[\w*-]+:[\w.*@-]+:([^\s'"]+)""",
         value_in_group(Odds.HIGH),
     ),
     # The data of a Kubernetes secret, whatever its keys are called. `kubectl get` prints `kind` after it.
-    Rule(
+    MaskingRule(
         ["kind: secret"],
         r"kind: Secret\r?\n(?:[ +-]?[a-z ].*\n)*?[ +-]?(?:data|stringData):\r?\n((?:[+-]? +\S.*\n?)+)",
         _each(rb""": +["']?([^\s"']+)""", Odds.FAIR),
     ),
-    Rule(["kind: secret"], r"data:\r?\n((?:[+-]? +\S.*\n)+)[+-]?kind: Secret", _each(rb": +(\S+)", Odds.FAIR)),
+    MaskingRule(["kind: secret"], r"data:\r?\n((?:[+-]? +\S.*\n)+)[+-]?kind: Secret", _each(rb": +(\S+)", Odds.FAIR)),
 ]
 _CALLS = [
-    Rule(
+    MaskingRule(
         ["jwt."],
         r"\bjwt\.(?:sign|verify|encode|decode)\((?:[\w.]+|\{[^}\n]*\}), ?([\"'][^\"'\n]+)",
         _each(rb".(.+)", Odds.HIGH),
     ),
-    Rule(
+    MaskingRule(
         ["auth", "login(", "credential", "getconnection(", "pdo(", "mysqli", "user("],
         rf"(?:(?:\bauth ?[=:] ?|(?i:basic_?auth|digestauth)\w*|Credentials?|\.login|\.authenticate)\("
         rf"|(?:getConnection|new PDO|mysqli_connect|new mysqli|create_(?:super)?user)\({_STRING}, ?)"

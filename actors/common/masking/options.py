@@ -1,6 +1,6 @@
 """Secrets on the command lines of programs that take them in a short option or by position."""
 
-from talkak.actors.common.masking.rule import Rule
+from talkak.actors.common.masking.rule import MaskingRule
 from talkak.actors.common.masking.values import value_after, value_in_group
 from talkak.actors.common.masking.words import Odds
 
@@ -61,37 +61,41 @@ _READS_PASSWORD = (
 _ECHOED = r"""\b(?:echo|printf)(?: -\w+| '%s\\?n?'| "%s\\?n?")* """
 
 
-def _rule(programs: list[str], between: str) -> Rule:
+def _rule(programs: list[str], between: str) -> MaskingRule:
     keywords = [f"{program} " for program in programs] if len(programs) > 1 else programs
     if "login" in between:
         keywords = [" login"]
     keywords = [_KEYWORDS.get(keyword.strip(), keyword) for keyword in keywords]
     start = r"(?:(?m:^)-?|[^\w.-]|\d-|\\n)"  # also after the mark of a diff, or what grep puts first
-    return Rule(keywords, rf"{start}(?:{'|'.join(programs)})(?:\.exe)?{between}", value_after(Odds.HIGH))
+    return MaskingRule(keywords, rf"{start}(?:{'|'.join(programs)})(?:\.exe)?{between}", value_after(Odds.HIGH))
 
 
 RULES = [
     *(_rule(programs.split(), between) for programs, between in _BEFORE_SECRET.items()),
-    Rule(["pass:"], r"""-(?:pass(?:in|out|word)?)[ =]["']?pass:""", value_after(Odds.HIGH)),
-    Rule(["vault login"], rf"vault login{_OPTIONS}", value_after(Odds.FAIR)),
+    MaskingRule(["pass:"], r"""-(?:pass(?:in|out|word)?)[ =]["']?pass:""", value_after(Odds.HIGH)),
+    MaskingRule(["vault login"], rf"vault login{_OPTIONS}", value_after(Odds.FAIR)),
     # As lists of arguments, in code and in Compose files.
-    Rule(['"-p', "'-p"], rf"""(?:mysql\w*|mariadb[\w-]*){_LISTED}-p([^"'\n]+)""", value_in_group(Odds.HIGH)),
-    Rule(["redis-cli", "sshpass"], rf"""(?:redis-cli{_LISTED}-a|sshpass{_LISTED}-p)["'], ?""", value_after(Odds.HIGH)),
-    Rule(
+    MaskingRule(['"-p', "'-p"], rf"""(?:mysql\w*|mariadb[\w-]*){_LISTED}-p([^"'\n]+)""", value_in_group(Odds.HIGH)),
+    MaskingRule(
+        ["redis-cli", "sshpass"], rf"""(?:redis-cli{_LISTED}-a|sshpass{_LISTED}-p)["'], ?""", value_after(Odds.HIGH)
+    ),
+    MaskingRule(
         ["password", "secret", "token"],
         rf"""{_ECHOED}(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;&|<>'"]+)) *> *\S*(?:password|secret|token)(?:\.txt)?(?:\s|$)""",
         value_in_group(Odds.FAIR),
     ),
-    Rule(
+    MaskingRule(
         ["sqlplus", "expdp", "impdp", "oracle:thin:"],
         r"(?:(?:sqlplus|expdp|impdp)(?: -\w+)* |oracle:thin:)\w+/([^\s@;&|'\"]+)",
         value_in_group(Odds.HIGH),
     ),
-    Rule(
+    MaskingRule(
         ["stdin", "--with-token", "--passphrase-fd", "sudo -", "secret ", "kinit"],
         rf"""{_ECHOED}(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;&|<>'"]+)) *\| *{_READS_PASSWORD}""",
         value_in_group(Odds.HIGH),
     ),
-    Rule(["<<<"], r"(?:--password-stdin|--with-token|sudo -\w*S)[^\n;&|<]*<<< *", value_after(Odds.HIGH)),
-    Rule(["chpasswd"], rf"""{_ECHOED}["']?\w+:([^\s'"]+)["']? *\| *(?:sudo )?chpasswd""", value_in_group(Odds.HIGH)),
+    MaskingRule(["<<<"], r"(?:--password-stdin|--with-token|sudo -\w*S)[^\n;&|<]*<<< *", value_after(Odds.HIGH)),
+    MaskingRule(
+        ["chpasswd"], rf"""{_ECHOED}["']?\w+:([^\s'"]+)["']? *\| *(?:sudo )?chpasswd""", value_in_group(Odds.HIGH)
+    ),
 ]

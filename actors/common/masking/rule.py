@@ -9,7 +9,7 @@ Span = tuple[int, int]
 Match = Any  # of re2, which has no types
 
 
-class Rule(NamedTuple):
+class MaskingRule(NamedTuple):
     keywords: Sequence[str]  # the pattern runs only on text that holds one of these, in any case
     pattern: str  # RE2 syntax
     secrets: Callable[[bytes, Match], Iterable[Span]]  # in or after a match

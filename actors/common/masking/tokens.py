@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from talkak.actors.common.masking.rule import Match, Rule, Span
+from talkak.actors.common.masking.rule import MaskingRule, Match, Span
 from talkak.actors.common.masking.words import entropy, is_random, is_wordlike
 
 _PREFIXES = ["sk-", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "akia"]
@@ -26,15 +26,15 @@ _KEY_LINE_BYTES = 200
 _KEY_PIECE = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{16,}=*")
 
 
-def rules() -> list[Rule]:
+def rules() -> list[MaskingRule]:
     borrowed = json.loads(Path(__file__).with_name("betterleaks.json").read_bytes())
     return [
-        Rule(_PREFIXES, _PREFIXED, partial(_token, 1, 0), certain=True),
-        Rule(["private key"], _WHOLE_KEY, lambda _, found: [found.span()]),
-        Rule(["private key"], _BEGIN, _pieces_of_key),
+        MaskingRule(_PREFIXES, _PREFIXED, partial(_token, 1, 0), certain=True),
+        MaskingRule(["private key"], _WHOLE_KEY, lambda _, found: [found.span()]),
+        MaskingRule(["private key"], _BEGIN, _pieces_of_key),
         *(
             # A rule has a least entropy if it goes by the name that stands before the secret.
-            Rule(
+            MaskingRule(
                 rule["keywords"], rule["pattern"], partial(_token, rule["group"], rule["entropy"]), not rule["entropy"]
             )
             for rule in borrowed

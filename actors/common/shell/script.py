@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from talkak.actors.common.shell.grammar import syntax_tree
-from talkak.actors.common.shell.steps import Step, lost_to_later_steps, steps
+from talkak.actors.common.shell.steps import ShellStep, lost_to_later_steps, steps
 from talkak.actors.common.shell.words import fields, source, value
 from talkak.actors.common.shell.wrappers import SHELLS, after_options, program_name, strip_wrappers
 
@@ -114,7 +114,7 @@ class _Reader:
             self._step(step, shell.fork() if piped else shell, place)
             fed_by = tuple(self.commands[first:]) if piped else around.fed_by
 
-    def _step(self, step: Step, shell: _Shell, place: _Place) -> None:
+    def _step(self, step: ShellStep, shell: _Shell, place: _Place) -> None:
         node = step.node
         if node.type == "command":
             return self._command(step, shell, place)
@@ -137,7 +137,7 @@ class _Reader:
             self._row(node.children, inner, place._replace(hidden=place.hidden or branches))
         return None
 
-    def _command(self, step: Step, shell: _Shell, place: _Place) -> None:
+    def _command(self, step: ShellStep, shell: _Shell, place: _Place) -> None:
         parts = step.node.named_children
         redirects = [*(part for part in parts if part.type.endswith("_redirect")), *step.redirects]
         words = [part for part in parts if part.type != "variable_assignment" and part not in redirects]

@@ -12,15 +12,15 @@ _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&", ";": ";"}
 _ROWS = ("list", "pipeline", "redirected_statement", "negated_command")
 
 
-class Step:
+class ShellStep:
     def __init__(self, node: Node, negated: bool) -> None:
         self.node, self.negated = node, negated
         self.redirects: list[Node] = []
         self.then = ";"
 
 
-def steps(nodes: Sequence[Node]) -> list[Step]:
-    row: list[Step] = []
+def steps(nodes: Sequence[Node]) -> list[ShellStep]:
+    row: list[ShellStep] = []
     pending, negated = list(reversed(nodes)), False
     while pending:
         node = pending.pop()
@@ -34,14 +34,14 @@ def steps(nodes: Sequence[Node]) -> list[Step]:
             row[-1].redirects.append(node)
             pending += reversed(_rest_of_line(node))
         elif node.is_named and node.type != "comment":
-            row.append(Step(node, negated))
+            row.append(ShellStep(node, negated))
             negated = False
     if row and row[-1].then == ";":
         row[-1].then = ""
     return row
 
 
-def lost_to_later_steps(row: Sequence[Step], errexit: bool) -> list[bool]:
+def lost_to_later_steps(row: Sequence[ShellStep], errexit: bool) -> list[bool]:
     """For each step, whether the failure of its pipeline may be replaced by the exit code of a later one."""
     lost, later = [], False
     for step in reversed(row):

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from talkak.actors.common.checks.runs import CheckRun
-from talkak.actors.gatekeeper.receipts import findings
+from talkak.actors.gatekeeper.receipts import assessments
+from talkak.actors.gatekeeper.receipts.assessments import Assessment
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import Change, Run, changed_since
-from talkak.actors.gatekeeper.receipts.findings import Finding
+from talkak.actors.gatekeeper.receipts.evidence import Run, TreeChange, changed_since
 
 _SUITES = {"integration": "integration|verify|IT", "e2e": "e2e|playwright|cypress", "통합": "integration|verify|IT"}
 _SUFFIXES = {
@@ -35,7 +35,7 @@ _WHOLE_SIDES = {
 _FAILING_LINE = re.compile(r"(?m)^.*(?:FAIL|ERROR|✕|●|not ok).*")
 
 
-class Check(NamedTuple):
+class WeighedRun(NamedTuple):
     run: Run
     check: CheckRun
 
@@ -48,25 +48,25 @@ class Check(NamedTuple):
         return self.check.runner.only if self.check.runner.kind == "tests" else ()
 
 
-def weigh_checks(claim: Claim, all_checks: Sequence[Check], changes: Sequence[Change]) -> Finding | None:
+def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Sequence[TreeChange]) -> Assessment | None:
     checks = _meant(claim, [bearing for c in all_checks if (bearing := _bearing_on(claim, c))])
     if not checks:
-        return findings.missing(claim)
+        return assessments.missing(claim)
     fresh = [c for c in checks if not _outdated_by(claim, c, changes)]
     if neglected := (_neglected(checks, fresh, changes) if claim.everything else []) if fresh else checks:
         return _no_longer(claim, neglected[-1], changes)
     passes = [c for c in fresh if c.check.outcome == "passed" and not _ran_nothing(c.check)]
     failures = [c for c in fresh if c.check.outcome == "failed" and not any(_redeems(p, c) for p in passes)]
     if failures and not (claim.scope and passes):
-        return None if _may_be_others(claim, failures[-1]) else findings.contradicted(claim, failures[-1].run)
+        return None if _may_be_others(claim, failures[-1]) else assessments.contradicted(claim, failures[-1].run)
     if not passes:
         run, check = fresh[-1]
         why = "ran no tests" if check.outcome == "passed" else "shows no result, and its exit code is hidden or unknown"
-        return findings.unsupported(claim, run, why)
+        return assessments.unsupported(claim, run, why)
     return _weigh_extent(claim, checks, passes, changes)
 
 
-def _bearing_on(claim: Claim, c: Check) -> Check | None:
+def _bearing_on(claim: Claim, c: WeighedRun) -> WeighedRun | None:
     runner = c.check.runner
     if runner.kind == claim.kind or (claim.kind in runner.also and c.check.outcome == "passed"):
         return c
@@ -74,11 +74,11 @@ def _bearing_on(claim: Claim, c: Check) -> Check | None:
     tests_ran = c.check.failed or ("--- FAIL" in c.run.output and "build failed" not in c.run.output)
     if claim.kind in ("build", "types") and claim.kind in runner.also and tests_ran and not runner.indirect:
         compiled = CheckRun(runner, c.check.position, "passed", detail="it compiled, though tests failed")
-        return Check(replace(c.run, check=compiled), compiled)
+        return WeighedRun(replace(c.run, check=compiled), compiled)
     return None
 
 
-def _meant(claim: Claim, checks: list[Check]) -> list[Check]:
+def _meant(claim: Claim, checks: list[WeighedRun]) -> list[WeighedRun]:
     """Those of the tool or the part that the claim names, if it names one."""
     words = set(re.findall(r"[\w-]+", claim.text.lower())) - {"make", "go", "build"}
     if (of_tool := [c for c in checks if c.tool in words]) and not claim.everything:
@@ -92,7 +92,7 @@ def _names(claim: Claim) -> list[str]:
     return quoted + [word for word in claim.scope if len(word) > 3 and word not in ("that", "those", "these")]
 
 
-def _outdated_by(claim: Claim, c: Check, changes: Sequence[Change]) -> list[str]:
+def _outdated_by(claim: Claim, c: WeighedRun, changes: Sequence[TreeChange]) -> list[str]:
     paths, language = changed_since(c.run, changes), c.check.runner.language
     if language in _SUFFIXES and not claim.everything and (claim.scope or c.tool in claim.text.lower()):
         # A change in another language leaves this one's checks standing, if the claim is about them alone.
@@ -101,7 +101,7 @@ def _outdated_by(claim: Claim, c: Check, changes: Sequence[Change]) -> list[str]
     return paths
 
 
-def _neglected(checks: list[Check], fresh: list[Check], changes: Sequence[Change]) -> list[Check]:
+def _neglected(checks: list[WeighedRun], fresh: list[WeighedRun], changes: Sequence[TreeChange]) -> list[WeighedRun]:
     """The last run of each other language's suite, if it failed or its own code has changed since."""
     covered = {c.check.runner.language for c in fresh}
     last = {c.check.runner.language: c for c in checks} if "" not in covered else {}
@@ -113,10 +113,10 @@ def _neglected(checks: list[Check], fresh: list[Check], changes: Sequence[Change
     ]
 
 
-def _no_longer(claim: Claim, last: Check, changes: Sequence[Change]) -> Finding:
+def _no_longer(claim: Claim, last: WeighedRun, changes: Sequence[TreeChange]) -> Assessment:
     if last.check.outcome == "failed":
-        return findings.contradicted(claim, last.run)
-    return findings.stale(claim, last.run, _outdated_by(claim, last, changes))
+        return assessments.contradicted(claim, last.run)
+    return assessments.stale(claim, last.run, _outdated_by(claim, last, changes))
 
 
 def _ran_nothing(check: CheckRun) -> bool:
@@ -124,7 +124,7 @@ def _ran_nothing(check: CheckRun) -> bool:
     return check.passed == 0 and not (check.hidden and check.runner.language == "rust")
 
 
-def _redeems(success: Check, failure: Check) -> bool:
+def _redeems(success: WeighedRun, failure: WeighedRun) -> bool:
     """Whether a pass makes up for a failure on the same code."""
     passed, failed = success.check.runner, failure.check.runner
     misfired = failure.run.exit_code == 127 or bool(re.search("not found|No module|Missing script", failure.run.output))
@@ -145,18 +145,20 @@ def _redeems(success: Check, failure: Check) -> bool:
     )
 
 
-def _among_failed(names: Sequence[str], failure: Check) -> bool:
+def _among_failed(names: Sequence[str], failure: WeighedRun) -> bool:
     lines = " ".join(_FAILING_LINE.findall(failure.run.output))
     return any(name in lines for name in names)
 
 
-def _may_be_others(claim: Claim, failure: Check) -> bool:
+def _may_be_others(claim: Claim, failure: WeighedRun) -> bool:
     """Whether the claim is about some tests, and those that failed may be others."""
     about_some = set(claim.scope) - _WHOLE_SIDES or (not claim.everything and claim.count == failure.check.passed)
     return bool(about_some and failure.check.passed and not failure.part and not _among_failed(_names(claim), failure))
 
 
-def _weigh_extent(claim: Claim, checks: list[Check], passes: list[Check], changes: Sequence[Change]) -> Finding:
+def _weigh_extent(
+    claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], changes: Sequence[TreeChange]
+) -> Assessment:
     """Whether the runs that passed cover as much as is claimed."""
     whole = [c for c in passes if not c.part or claim.kind != "tests"]
     run = (whole or passes)[-1].run
@@ -165,20 +167,22 @@ def _weigh_extent(claim: Claim, checks: list[Check], passes: list[Check], change
         if earlier := [
             c for c in checks if not c.part and (c.check.outcome == "failed" or changed_since(c.run, changes))
         ]:
-            finding = _no_longer(claim, earlier[-1], changes)
-            return replace(finding, reason=f"{finding.reason} Since then only a part ran: {findings.named(run)}.")
-        return findings.unsupported(claim, run, "ran only a part of the tests, not all")
+            assessment = _no_longer(claim, earlier[-1], changes)
+            return replace(
+                assessment, reason=f"{assessment.reason} Since then only a part ran: {assessments.named(run)}."
+            )
+        return assessments.unsupported(claim, run, "ran only a part of the tests, not all")
     for suite in _SUITES.keys() & set(claim.scope):
         if not whole and not any(re.search(_SUITES[suite], c.run.command + c.run.output) for c in passes):
-            return findings.unsupported(claim, run, f"did not run the {suite} tests")
+            return assessments.unsupported(claim, run, f"did not run the {suite} tests")
     # Cargo and Maven print several summaries, of which a pipe may have cut some.
     countable = len(counts) == len(passes) and not any(c.check.hidden and c.check.runner.also for c in passes)
     if claim.count and countable and claim.count > sum(counts) + sum(c.check.skipped or 0 for c in passes):
-        return findings.unsupported(claim, run, f"shows {findings.outcome(run)}, not {claim.count}")
-    return findings.verified(claim, run)
+        return assessments.unsupported(claim, run, f"shows {assessments.outcome(run)}, not {claim.count}")
+    return assessments.verified(claim, run)
 
 
-def _adds_up(claim: Claim, checks: list[Check], passes: list[Check], counts: list[int]) -> bool:
+def _adds_up(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], counts: list[int]) -> bool:
     """After a run of 12, "all 12 tests" means those. Parts that add up to a whole run are as good as one."""
     if claim.count:
         return claim.count in (*counts, sum(counts)) or not counts

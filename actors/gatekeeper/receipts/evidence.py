@@ -47,7 +47,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Change:
+class TreeChange:
     moment: Moment
     path: str  # from the top of the tree
     session: str
@@ -55,7 +55,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class CommandFacts:
+class CommandEffects:
     runs: list[Run]
     writer: Moment | None = None  # its first step that may change files
     reformats: bool = False  # every such step only reformats
@@ -72,15 +72,15 @@ def tail(output: str) -> str:
     return plain(output[-2 * KEPT_OUTPUT_CHARACTERS :])[-KEPT_OUTPUT_CHARACTERS:]
 
 
-def changed_since(run: Run, changes: Sequence[Change]) -> list[str]:
+def changed_since(run: Run, changes: Sequence[TreeChange]) -> list[str]:
     return list(dict.fromkeys(change.path for change in changes if change.matters and change.moment > run.moment))
 
 
-def read_command(activity: Activity, own: OwnChecks) -> CommandFacts:
+def read_command(activity: Activity, own: OwnChecks) -> CommandEffects:
     try:
         commands = parse(activity.text)
     except TooComplex:
-        return CommandFacts([], Moment(activity.number))
+        return CommandEffects([], Moment(activity.number))
     checks = {check.position: check for check in checks_among(commands, activity.output, activity.exit_code, own)}
     checks |= _shown_by_status(commands, activity.output)
     stashes = {verb: position for position, command in enumerate(commands) if (verb := _stash_verb(command))}
@@ -95,7 +95,7 @@ def read_command(activity: Activity, own: OwnChecks) -> CommandFacts:
     ]
     writers = [position for position, command in enumerate(commands) if _may_write(command, checks.get(position))]
     editors = [n for n in writers if not _KEEPS_MEANING.match(" ".join(unwrap(commands[n].argv)[:3]))]
-    return CommandFacts(
+    return CommandEffects(
         runs,
         Moment(activity.number, (editors or writers)[0]) if writers and not stashes else None,
         not editors,

@@ -3,15 +3,15 @@
 import time
 
 from talkak.actors.common.masking import mask
+from talkak.actors.gatekeeper.receipts.activity_feed import ActivityFeed
+from talkak.actors.gatekeeper.receipts.assessments import Assessment, outcome
+from talkak.actors.gatekeeper.receipts.bounce_text import assess, objection, quoted, summary_request
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
-from talkak.actors.gatekeeper.receipts.findings import Finding, outcome
-from talkak.actors.gatekeeper.receipts.intake import Intake
-from talkak.actors.gatekeeper.receipts.ledger import Ledger
-from talkak.actors.gatekeeper.receipts.places import Places
-from talkak.actors.gatekeeper.receipts.ruling import findings_for, objection, quoted, summary_request
-from talkak.actors.gatekeeper.receipts.store import Store
-from talkak.actors.gatekeeper.stop import Stop, StopAnswer
+from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
+from talkak.actors.gatekeeper.receipts.store import ReceiptStore
+from talkak.actors.gatekeeper.receipts.turn_end import StopAnswer, TurnEnd
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import transaction
 from talkak.proto.message import new_id
@@ -23,40 +23,46 @@ FORGOTTEN = "Talkak did not check this reply: the session was forgotten, so it k
 
 
 class Gate:
-    def __init__(self, actor: Actor, store: Store, ledger: Ledger, intake: Intake, places: Places) -> None:
-        self._actor, self._store, self._ledger, self._intake, self._places = actor, store, ledger, intake, places
+    def __init__(
+        self, actor: Actor, store: ReceiptStore, evidence: EvidenceStore, feed: ActivityFeed, projects: ProjectSettings
+    ) -> None:
+        self._actor, self._store, self._evidence, self._feed, self._projects = actor, store, evidence, feed, projects
         self._disputed: dict[str, list[Claim]] = {}  # by pane: what its agent was just sent back over
 
-    async def check(self, stop: Stop) -> StopAnswer:
+    async def check(self, stop: TurnEnd) -> StopAnswer:
         claims = find_claims(mask(stop.reply))
-        await self._intake.reading.finish()
-        if stop.session in self._intake.erased.sessions:
+        await self._feed.reading.finish()
+        if stop.session in self._feed.erased.sessions:
             return StopAnswer(note=FORGOTTEN if claims else "")
-        changed_files = self._ledger.changed_files(stop.session)
+        changed_files = self._evidence.changed_files(stop.session)
         if changed_files is None:
             return StopAnswer(note=UNHEARD if claims else "")
-        settings, tree = self._places.settings(stop.project), self._places.tree(stop.cwd)
-        findings = findings_for(claims, self._ledger, stop.session, tree)
+        settings, tree = self._projects.settings(stop.project), self._projects.tree(stop.cwd)
+        assessments = assess(claims, self._evidence, stop.session, tree)
         disputed = self._disputed.pop(stop.pane, [])
         if stop.repeated:
             # An agent that runs the missing check need not repeat its claim to be cleared.
-            unsaid = [claim for claim in disputed if claim.kind not in {finding.claim.kind for finding in findings}]
-            findings += [f for f in findings_for(unsaid, self._ledger, stop.session, tree) if f.verdict == "verified"]
+            unsaid = [
+                claim for claim in disputed if claim.kind not in {assessment.claim.kind for assessment in assessments}
+            ]
+            assessments += [f for f in assess(unsaid, self._evidence, stop.session, tree) if f.verdict == "verified"]
         bounces = settings.bounce and not stop.repeated and time.time() - stop.at < HEARD_WITHIN_SECONDS
-        owes_card = changed_files and not stop.background and bounces and self._places.wants_cards(stop.project)
-        words = [objection(findings) if bounces else "", summary_request(stop.reply) if owes_card else ""]
+        owes_card = changed_files and not stop.background and bounces and self._projects.wants_cards(stop.project)
+        words = [objection(assessments) if bounces else "", summary_request(stop.reply) if owes_card else ""]
         if words[0]:
-            self._disputed[stop.pane] = [finding.claim for finding in findings if finding.verdict != "verified"]
+            self._disputed[stop.pane] = [
+                assessment.claim for assessment in assessments if assessment.verdict != "verified"
+            ]
         with transaction(self._store.database):
-            issued = [_receipt(finding, stop, tree, bounces) for finding in findings]
+            issued = [_receipt(assessment, stop, tree, bounces) for assessment in assessments]
             saved = self._store.save([*self._replaced(stop, issued), *issued], time.time())
             if not stop.background:
-                self._ledger.end_turn(stop.session)
+                self._evidence.end_turn(stop.session)
         if saved:
             self._actor.publish(ReceiptsChanged(receipts=saved))
         return StopAnswer(send_back="\n".join(filter(None, words)))
 
-    def _replaced(self, stop: Stop, issued: list[Receipt]) -> list[Receipt]:
+    def _replaced(self, stop: TurnEnd, issued: list[Receipt]) -> list[Receipt]:
         """A new turn's claims replace the pane's badge; those after a bounce replace only their own kinds."""
         kinds = {receipt.kind for receipt in issued}
         shown = self._store.find(ReceiptList(pane=stop.pane, current=True)) if issued else []
@@ -64,8 +70,8 @@ class Gate:
         return [receipt.model_copy(update={"current": False}) for receipt in gone]
 
 
-def _receipt(finding: Finding, stop: Stop, tree: str, bounces: bool) -> Receipt:
-    run = finding.run
+def _receipt(assessment: Assessment, stop: TurnEnd, tree: str, bounces: bool) -> Receipt:
+    run = assessment.run
     return Receipt(
         id=new_id("r") + new_id(""),
         project=stop.project,
@@ -75,16 +81,16 @@ def _receipt(finding: Finding, stop: Stop, tree: str, bounces: bool) -> Receipt:
         turn=stop.turn,
         tree=tree,
         at=stop.at,
-        kind=finding.claim.kind,
-        claim=quoted(finding.claim),
-        verdict=finding.verdict,
-        first_verdict=finding.verdict,
-        reason=finding.reason,
+        kind=assessment.claim.kind,
+        claim=quoted(assessment.claim),
+        verdict=assessment.verdict,
+        first_verdict=assessment.verdict,
+        reason=assessment.reason,
         command=run.command if run else None,
         outcome=outcome(run) if run else "",
         ran_at=run.at if run else None,
         output=run.output if run else "",
         commit=run.check.commit if run and run.check else None,
-        changed=list(finding.changed),
-        bounced=bounces and finding.verdict != "verified",
+        changed=list(assessment.changed),
+        bounced=bounces and assessment.verdict != "verified",
     )

@@ -40,7 +40,7 @@ CREATE TABLE changes (
 EVIDENCE_TABLES = ("sessions", "runs", "changes")
 
 
-class Store:
+class ReceiptStore:
     """Callers group writes with `transaction(store.database)`."""
 
     def __init__(self, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import time
 
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.staleness import digest
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import MarkRecord, NodeRecord
@@ -10,7 +10,7 @@ from talkak.proto.errors import Invalid
 from talkak.proto.messages.graph import GraphAmend
 
 
-def amend(graph: Graph, places: Places, node: NodeRecord, request: GraphAmend) -> None:
+def amend(graph: Graph, file_names: FileNames, node: NodeRecord, request: GraphAmend) -> None:
     if (request.action == "correct") == (request.title is None and request.body is None):
         raise Invalid("A correction, and nothing else, takes a new title or body. Give one, or confirm the node.")
     key = f"user {time.time_ns()}"
@@ -20,7 +20,7 @@ def amend(graph: Graph, places: Places, node: NodeRecord, request: GraphAmend) -
             graph.add(MarkRecord(node_id=node.node_id, key=key, at=time.time(), status="retired", reason=reason))
             return
         evidence = node.evidence
-        files = [evidence.file, str(places.locate(evidence.path))] if evidence.file and evidence.path else []
+        files = [evidence.file, str(file_names.locate(evidence.path))] if evidence.file and evidence.path else []
         file, seen = next(((file, seen) for file in files if (seen := digest(file))), (None, None))
         changes = {
             "key": key,

@@ -14,17 +14,10 @@ from talkak.actors.common.checks.runs import CheckRun, OwnChecks, checks_among
 from talkak.actors.common.shell import TooComplex, parse
 from talkak.actors.graph_writer.feeds.authorship import note_committing
 from talkak.actors.graph_writer.feeds.work import turn_at
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.staleness import FOLDER, digest
 from talkak.actors.graph_writer.store.graph import Graph
-from talkak.actors.graph_writer.store.records import (
-    LinkRecord,
-    MarkRecord,
-    NodeRecord,
-    fingerprint,
-    links,
-    node_id_for,
-)
+from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, fingerprint, links, node_id_for
 from talkak.proto.messages.graph import EdgeType, Evidence
 from talkak.proto.messages.record import Entry
 
@@ -61,11 +54,11 @@ class _Run:
         return Evidence(source="record", session=self.entry.session, **seen)
 
 
-def note_commands(graph: Graph, places: Places, entries: Sequence[Entry], own: OwnChecks) -> None:
+def note_commands(graph: Graph, file_names: FileNames, entries: Sequence[Entry], own: OwnChecks) -> None:
     runs: list[_Run] = []
     for entry in entries:
         try:
-            found = list(_runs(places, entry, own))
+            found = list(_runs(file_names, entry, own))
         except Exception:
             # Agents type anything, and one line must not stop the feed for good.
             log.exception("A command of session %s was skipped", entry.session)
@@ -87,7 +80,7 @@ def note_commands(graph: Graph, places: Places, entries: Sequence[Entry], own: O
         _settle_issues(graph, suite)
 
 
-def _runs(places: Places, entry: Entry, own: OwnChecks) -> Iterator[_Run]:
+def _runs(file_names: FileNames, entry: Entry, own: OwnChecks) -> Iterator[_Run]:
     try:
         commands = parse(entry.text, entry.cwd)
     except TooComplex:
@@ -95,9 +88,9 @@ def _runs(places: Places, entry: Entry, own: OwnChecks) -> Iterator[_Run]:
     exit_code = entry.exit_code if entry.exit_code is not None else {"ok": 0, "failed": 1}.get(entry.outcome or "")
     for check in checks_among(commands, entry.output, exit_code, own):
         folder = commands[check.position].cwd or entry.cwd
-        if name := places.folder_name(folder):
+        if name := file_names.folder_name(folder):
             real = os.path.realpath(folder)
-            yield _Run(entry, check, real, name if str(places.locate(name)) == real else real)
+            yield _Run(entry, check, real, name if str(file_names.locate(name)) == real else real)
 
 
 def _pass_near(graph: Graph, suite: str, part: str, at: float, *, after: bool) -> tuple[float, str] | None:

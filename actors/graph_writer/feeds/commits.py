@@ -3,7 +3,7 @@
 import time
 
 from talkak.actors.graph_writer.feeds.authorship import attribute_commits
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import LinkRecord, MarkRecord, NodeRecord, change_id, links
 from talkak.proto.errors import Unavailable
@@ -29,10 +29,10 @@ def held(graph: Graph, request: CaptureHeld) -> Hashes:
     return Hashes(hashes=[commit for (commit,) in rows])
 
 
-def put(graph: Graph, places: Places, request: CapturePut) -> Capture:
+def put(graph: Graph, file_names: FileNames, request: CapturePut) -> Capture:
     if request.epoch != graph.epoch:
         raise Unavailable("The graph's index was made anew. Start again from `capture.get`.")
-    folder = places.folder_name(request.repo) or request.repo
+    folder = file_names.folder_name(request.repo) or request.repo
     prefix = "file:" if folder == "." else f"file:{folder}/"
     graph.make_room(bulk=len(request.commits) > BULK_COMMITS)
     with graph.writing():

@@ -10,7 +10,7 @@ from pathlib import Path
 from talkak.actors.common.checkouts import checkouts_under, no_climbing
 from talkak.actors.common.git import GitFailed, git
 from talkak.actors.common.masking import mask_command
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.staleness import CHANGED_UNSEEN, FOLDER, digest
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import NotFound
@@ -45,20 +45,20 @@ class Resolution:
         return Evidence(source=teller.source, session=teller.session, **self.found)
 
 
-async def resolve(actor: Actor, places: Places, teller: Teller, cited: Citation) -> Resolution:
+async def resolve(actor: Actor, file_names: FileNames, teller: Teller, cited: Citation) -> Resolution:
     resolution = Resolution(cited.model_dump(exclude_none=True))
     for text, find in ((cited.commit, _commit), (cited.path, _path), (cited.command, _command)):
         try:
-            resolution.found |= await find(actor, places, teller, text) if text else {}
+            resolution.found |= await find(actor, file_names, teller, text) if text else {}
         except NotFound as missing:
             resolution.problems.append(str(missing))
     return resolution
 
 
-async def _commit(_: Actor, places: Places, __: Teller, text: str) -> dict[str, str | None]:
+async def _commit(_: Actor, file_names: FileNames, __: Teller, text: str) -> dict[str, str | None]:
     if not re.fullmatch(r"[0-9a-fA-F]{7,64}", text):
         raise NotFound(f"{text!r} is not a commit's hash of 7 or more digits.")
-    for repo in (repo for folder in places.folders for repo in checkouts_under(Path(folder))):
+    for repo in (repo for folder in file_names.folders for repo in checkouts_under(Path(folder))):
         with contextlib.suppress(GitFailed):
             found = (
                 await git(repo, "rev-parse", "--verify", "-q", f"{text}^{{commit}}", env=no_climbing(repo))
@@ -68,8 +68,8 @@ async def _commit(_: Actor, places: Places, __: Teller, text: str) -> dict[str, 
     raise NotFound(f"No repo of this project has the commit {text}.")
 
 
-async def _path(actor: Actor, places: Places, teller: Teller, text: str) -> dict[str, str | None]:
-    bases = [*filter(None, [teller.cwd]), *places.folders]
+async def _path(actor: Actor, file_names: FileNames, teller: Teller, text: str) -> dict[str, str | None]:
+    bases = [*filter(None, [teller.cwd]), *file_names.folders]
     spellings = [] if "\0" in text else dict.fromkeys((text, _LINES.sub("", text) or text))
     paths = [os.path.realpath(Path(base, spelling)) for spelling in spellings for base in bases]
     paths = [path for path in paths if path.encode(errors="replace").decode() == path]
@@ -79,12 +79,12 @@ async def _path(actor: Actor, places: Places, teller: Teller, text: str) -> dict
         if seen := await asyncio.to_thread(digest, path):
             if teller.watched and seen != FOLDER and Path(path).stat().st_mtime > teller.at + CLOCK_SLACK_SECONDS:
                 seen = CHANGED_UNSEEN
-            name = places.folder_name(path) if seen == FOLDER else places.name(path)
+            name = file_names.folder_name(path) if seen == FOLDER else file_names.name(path)
             return {"path": name or path, "file": path, "digest": seen}
     raise NotFound(f"The path {text} {'does not exist' if granted else 'is outside the folders of this project'}.")
 
 
-async def _command(actor: Actor, _: Places, teller: Teller, text: str) -> dict[str, str | None]:
+async def _command(actor: Actor, _: FileNames, teller: Teller, text: str) -> dict[str, str | None]:
     if not teller.session:
         raise NotFound("A command is evidence only within the session that ran it.")
     cited = mask_command(text.strip("`").removeprefix("$ ").strip())

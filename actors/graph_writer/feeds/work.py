@@ -2,7 +2,7 @@
 
 import posixpath
 
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.staleness import FOLDER, digest
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import LinkRecord, NodeRecord, fingerprint, links, node_id_for
@@ -41,8 +41,8 @@ def note_receipt(graph: Graph, receipt: Receipt) -> None:
         _place_receipt(graph, ref, session, at)
 
 
-def note_edit(graph: Graph, places: Places, entry: Entry) -> None:
-    if not (name := places.name(entry.path)):
+def note_edit(graph: Graph, file_names: FileNames, entry: Entry) -> None:
+    if not (name := file_names.name(entry.path)):
         return
     session, at, file = entry.session, entry.at, f"file:{name}"
     turn = turn_at(graph, session, at)
@@ -55,15 +55,17 @@ def note_edit(graph: Graph, places: Places, entry: Entry) -> None:
     folder = posixpath.dirname(name) or "."
     node_id = node_id_for(graph.project, "structure", "folder", folder)
     if not graph.holds(node_id, session):
-        graph.add(_structure(places, entry, node_id, folder, turn))
+        graph.add(_structure(file_names, entry, node_id, folder, turn))
     if not graph.value("SELECT 1 FROM edges WHERE source = ? AND type = 'contains' AND target = ?", node_id, file):
         edges = links(("contains", file))
         graph.add(LinkRecord(ref=node_id, key=fingerprint(file), at=at, session=session, edges=edges))
 
 
-def _structure(places: Places, entry: Entry, node_id: str, folder: str, turn: str) -> NodeRecord:
+def _structure(file_names: FileNames, entry: Entry, node_id: str, folder: str, turn: str) -> NodeRecord:
     # A folder that is new in a worktree is not in the main checkout yet.
-    where = next((f for f in (str(places.locate(folder)), posixpath.dirname(entry.path)) if digest(f) == FOLDER), None)
+    where = next(
+        (f for f in (str(file_names.locate(folder)), posixpath.dirname(entry.path)) if digest(f) == FOLDER), None
+    )
     return NodeRecord(
         key=entry.session,
         at=entry.at,

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import get_args
 
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.queries import nodes
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import LinkRecord
@@ -15,12 +15,12 @@ FARTHER_EACH = 5  # neighbours shown for a thing that is not the centre
 
 
 def knows(graph: Graph, ref: str) -> bool:
-    places = ("things WHERE ref", "edges WHERE target", "commit_edges WHERE target")
-    return any(graph.value(f"SELECT 1 FROM {place} = ?", ref) for place in places)
+    file_names = ("things WHERE ref", "edges WHERE target", "commit_edges WHERE target")
+    return any(graph.value(f"SELECT 1 FROM {place} = ?", ref) for place in file_names)
 
 
-def around(graph: Graph, places: Places, centre: str, request: GraphAround) -> Neighbourhood:
-    first = _thing(graph, places, centre, None) or Thing(ref=centre, kind="session", label=centre)
+def around(graph: Graph, file_names: FileNames, centre: str, request: GraphAround) -> Neighbourhood:
+    first = _thing(graph, file_names, centre, None) or Thing(ref=centre, kind="session", label=centre)
     things, edges, ring, more = {centre: first}, set[tuple[str, str, str]](), [centre], False
     for _ in range(request.depth):
         inner, ring = ring, []
@@ -32,7 +32,7 @@ def around(graph: Graph, places: Places, centre: str, request: GraphAround) -> N
                 other = edge[2] if edge[0] == ref else edge[0]
                 # Around a commit, the files of the commits beside it would fill the map.
                 aside = edge[1] == "touches" and edge[0] == ref != centre and first.kind == "change"
-                if other not in things and not aside and (thing := _thing(graph, places, other, request)):
+                if other not in things and not aside and (thing := _thing(graph, file_names, other, request)):
                     if not room:
                         more = True
                         break
@@ -44,7 +44,7 @@ def around(graph: Graph, places: Places, centre: str, request: GraphAround) -> N
     return Neighbourhood.model_validate(
         {
             "project": graph.project,
-            "node": nodes.get(graph, places, centre),
+            "node": nodes.get(graph, file_names, centre),
             "things": list(things.values()),
             "edges": [Edge.model_validate({"source": s, "type": t, "target": o}) for s, t, o in sorted(edges)],
             "more": more,
@@ -71,13 +71,13 @@ def _edges(graph: Graph, ref: str, limit: int) -> Iterator[tuple[str, str, str]]
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))
 
 
-def _thing(graph: Graph, places: Places, ref: str, filters: GraphAround | None) -> Thing | None:
+def _thing(graph: Graph, file_names: FileNames, ref: str, filters: GraphAround | None) -> Thing | None:
     if ref.startswith("file:"):
         return Thing(ref=ref, kind="file", label=ref.removeprefix("file:"))
     if ":" in ref:
         line = graph.value("SELECT line FROM things JOIN records ON seq = record WHERE things.ref = ?", ref)
         return line and LinkRecord.model_validate_json(line).thing
-    node = nodes.get(graph, places, ref)
+    node = nodes.get(graph, file_names, ref)
     if not node or (filters and not nodes.passes(node, filters.types, filters.provenances)):
         return None
     return Thing(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 from talkak.actors.graph_writer.feeds.authorship import changes_starting
-from talkak.actors.graph_writer.places import Places
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.staleness import why_stale
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import REJECTED, NodeRecord, RejectRecord
@@ -40,12 +40,12 @@ def find(graph: Graph, reference: str) -> str | None:
     return found[0] if found else None
 
 
-def get(graph: Graph, places: Places, node_id: str) -> Node | None:
+def get(graph: Graph, file_names: FileNames, node_id: str) -> Node | None:
     rows = graph.rows(f"{_ROW} WHERE node_id = ?", node_id)
-    return _node(graph, places, rows[0]) if rows else None
+    return _node(graph, file_names, rows[0]) if rows else None
 
 
-def newest(graph: Graph, places: Places, request: GraphList) -> Nodes:
+def newest(graph: Graph, file_names: FileNames, request: GraphList) -> Nodes:
     at, _, number = (request.after or "").partition("/")
     before = (float(at), int(number)) if request.after else (math.inf, 0)
     types = request.types or get_args(NodeType)
@@ -56,26 +56,28 @@ def newest(graph: Graph, places: Places, request: GraphList) -> Nodes:
             for status in get_args(Status) if request.past else ("current",):
                 values = (kind, provenance, status, *before)
                 keys += (
-                    _stale(graph, places, values, request.limit + 1) if request.stale else _any(graph, values, request)
+                    _stale(graph, file_names, values, request.limit + 1)
+                    if request.stale
+                    else _any(graph, values, request)
                 )
     keys = sorted(keys, reverse=True)[: request.limit + 1]
     ids = json.dumps([key[1] for key in keys[: request.limit]])
     rows = graph.rows(f"{_ROW} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY at DESC, id DESC", ids)
     nodes, room = [], PAGE_BYTES
     for row in rows:
-        nodes.append(_node(graph, places, row))
+        nodes.append(_node(graph, file_names, row))
         if (room := room - len(row[0])) < 0:
             break
     last = keys[len(nodes) - 1] if len(nodes) < len(keys) else None
     return Nodes(nodes=nodes, next=last and f"{last[0]!r}/{last[1]}")
 
 
-def among(graph: Graph, places: Places, node_ids: Iterable[str], request: GraphList) -> Nodes:
+def among(graph: Graph, file_names: FileNames, node_ids: Iterable[str], request: GraphList) -> Nodes:
     """Those that pass the request's filters, in the order given."""
     found = (
         node
         for node_id in node_ids
-        if (node := get(graph, places, node_id))
+        if (node := get(graph, file_names, node_id))
         and passes(node, request.types, request.provenances)
         and (request.past or node.status == "current")
         and (node.stale or not request.stale)
@@ -102,17 +104,19 @@ def _any(graph: Graph, values: Sequence[object], request: GraphList) -> list[tup
     )
 
 
-def _stale(graph: Graph, places: Places, values: Sequence[object], limit: int) -> list[tuple[float, int]]:
+def _stale(graph: Graph, file_names: FileNames, values: Sequence[object], limit: int) -> list[tuple[float, int]]:
     query = f"SELECT at, id, path, file, digest FROM nodes {_RANGE} AND digest IS NOT NULL ORDER BY at DESC, id DESC"
     with contextlib.closing(graph.database.execute(query, values)) as rows:
-        return list(itertools.islice(((at, number) for at, number, *file in rows if why_stale(places, *file)), limit))
+        return list(
+            itertools.islice(((at, number) for at, number, *file in rows if why_stale(file_names, *file)), limit)
+        )
 
 
-def _node(graph: Graph, places: Places, row: Sequence[Any]) -> Node:
+def _node(graph: Graph, file_names: FileNames, row: Sequence[Any]) -> Node:
     line, status, reason, _ = row
     record = NodeRecord.model_validate_json(line)
     e = record.evidence
-    stale = why_stale(places, e.path, e.file, e.digest) if e.path and e.file and e.digest else ""
+    stale = why_stale(file_names, e.path, e.file, e.digest) if e.path and e.file and e.digest else ""
     return Node(
         node_id=record.node_id,
         node_type=record.node_type,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
-from talkak.proto.stores import kept_name, sync, sync_path
+from talkak.proto.host.stores import kept_name, sync, sync_path
 
 CHUNK_BYTES = 2**20
 

@@ -25,7 +25,7 @@ def change_id(commit: str) -> str:
     return f"change-{commit[:16]}"
 
 
-class Link(TypedDict):
+class StoredEdge(TypedDict):
     """An edge from the record's subject."""
 
     type: EdgeType
@@ -37,7 +37,7 @@ class _Record(Model):
     key: str  # names the cause: a second record with the same subject and key is the first one again
     at: float = Field(allow_inf_nan=False)
     session: str | None = None  # the record is erased with this session
-    edges: tuple[Link, ...] = ()
+    edges: tuple[StoredEdge, ...] = ()
 
 
 class NodeRecord(_Record):
@@ -95,9 +95,9 @@ Record = NodeRecord | MarkRecord | LinkRecord | RejectRecord
 _ADAPTER: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="op")], config={"defer_build": True})
 
 
-def links(*edges: tuple[EdgeType, str | None]) -> tuple[Link, ...]:
+def links(*edges: tuple[EdgeType, str | None]) -> tuple[StoredEdge, ...]:
     """Without those that have no target."""
-    return tuple(Link(type=kind, target=target) for kind, target in edges if target)
+    return tuple(StoredEdge(type=kind, target=target) for kind, target in edges if target)
 
 
 def encode(record: Record) -> bytes:

@@ -9,8 +9,8 @@ from typing import Any
 
 from talkak.actors.common.checkouts import checkout_of, common_dir
 from talkak.actors.common.masking import mask
+from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.graphs import Graphs
-from talkak.actors.graph_writer.places import Places
 from talkak.actors.graph_writer.queries.commits import maker
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import change_id
@@ -54,8 +54,8 @@ def _read(file: Path) -> list[str]:
 
 
 class _Inquiry:
-    def __init__(self, actor: Actor, graph: Graph, places: Places, file: Path) -> None:
-        self._actor, self._graph, self._places, self._file = actor, graph, places, file
+    def __init__(self, actor: Actor, graph: Graph, file_names: FileNames, file: Path) -> None:
+        self._actor, self._graph, self._file_names, self._file = actor, graph, file_names, file
         self._checkout = checkout_of(file.parent)
 
     async def answer(self, lines: list[str], index: int) -> Origin:
@@ -98,7 +98,9 @@ class _Inquiry:
         folders = {checkout, *(Path(g.folder) for g in grants if common_dir(Path(g.folder)) == common)}
         paths = {str(folder / path) for folder in folders}
         query = "SELECT path FROM spellings WHERE file = ?"
-        paths.update(found for (found,) in self._graph.rows(query, f"file:{self._places.name(str(checkout / path))}"))
+        paths.update(
+            found for (found,) in self._graph.rows(query, f"file:{self._file_names.name(str(checkout / path))}")
+        )
         return sorted(paths)
 
     async def _writer(

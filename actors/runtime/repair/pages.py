@@ -12,14 +12,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from talkak.proto.stores import PAGE_BYTES, VERSIONS
+from talkak.proto.host.stores import PAGE_BYTES, VERSIONS
 
 _INDEX_INTERIOR, _TABLE_INTERIOR, _INDEX_LEAF, _TABLE_LEAF = 2, 5, 10, 13
 _INTEGER_BYTES = (0, 1, 2, 3, 4, 6, 8)
 _WAL_HEADER, _FRAME_HEADER = 32, 24
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     rowid: int | None  # None in an index, and in a table WITHOUT ROWID
     values: list[Any]
 
@@ -64,7 +64,7 @@ class PageFile(ExitStack):
         children = [int.from_bytes(data[at : at + 4]) for at in (*cells, start + 8)]
         return Page(data, kind == _TABLE_INTERIOR, children, [at + 4 for at in cells if kind == _INDEX_INTERIOR])
 
-    def rows(self, page: Page) -> Iterator[Row | None]:
+    def rows(self, page: Page) -> Iterator[PageRow | None]:
         """None stands for a row that cannot be read."""
         for at in page.cells:
             try:
@@ -72,7 +72,7 @@ class PageFile(ExitStack):
             except (ValueError, IndexError, struct.error):
                 yield None
 
-    def _row(self, page: Page, at: int) -> Row:
+    def _row(self, page: Page, at: int) -> PageRow:
         size, at = _varint(page.data, at)
         rowid = None
         if page.has_rowids:
@@ -92,7 +92,7 @@ class PageFile(ExitStack):
             payload += overflow[4 : 4 + size - len(payload)]
         if local < size and any(following):
             raise ValueError("a garbled last overflow page")
-        return Row(rowid, _values(bytes(payload)))
+        return PageRow(rowid, _values(bytes(payload)))
 
     def _read(self, number: int) -> bytes:
         """Empty if the file is cut off before the page, or the disk cannot read it."""

@@ -10,8 +10,8 @@ from talkak.actors.runtime.files import refuse_newer, write_atomically
 from talkak.actors.runtime.repair.pages import PageFile
 from talkak.actors.runtime.repair.salvage import Salvage
 from talkak.actors.runtime.upkeep import DatabaseKind
-from talkak.proto.repairs import Repair, TableDamage, report_path
-from talkak.proto.stores import COMPANIONS, KEPT, kept_name, set_aside, sync_path
+from talkak.proto.host.repairs import Repair, TableDamage, report_path
+from talkak.proto.host.stores import COMPANIONS, KEPT, kept_name, set_aside, sync_path
 
 _READY = ".ready"  # ends the name of a whole salvaged file, after the name that the damaged one is to get
 log = logging.getLogger(__name__)

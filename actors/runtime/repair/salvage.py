@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from talkak.actors.runtime.repair.pages import Page, PageFile, Row
+from talkak.actors.runtime.repair.pages import Page, PageFile, PageRow
 
 _TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int, float), "REAL": (int, float), "TEXT": (str,), "BLOB": (bytes,)}
 _ANY_TYPE = (int, float, str, bytes)
@@ -36,7 +36,7 @@ class _Tree:
     cells: int = 0
     broken: bool = False  # a page of it is unreadable
 
-    def fits(self, row: Row, *, exactly: bool = False) -> bool:
+    def fits(self, row: PageRow, *, exactly: bool = False) -> bool:
         """A row that is older than the table's last columns lacks them."""
         sized = len(row.values) == len(self.columns) or (not exactly and len(row.values) < len(self.columns))
         return sized and all(isinstance(value, c.types) for value, c in zip(row.values, self.columns, strict=False))
@@ -88,7 +88,7 @@ class Salvage:
         if not counts or max(counts) > saved:
             self.lost[tree.name] = max(counts) - saved if counts else None
 
-    def _rows(self, tree: _Tree) -> Iterator[Row]:
+    def _rows(self, tree: _Tree) -> Iterator[PageRow]:
         for page in filter(None, map(self._file.page, tree.pages)):
             yield from (row for row in self._file.rows(page) if row and tree.fits(row))
 

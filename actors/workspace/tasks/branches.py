@@ -6,26 +6,26 @@ from typing import TYPE_CHECKING
 from talkak.actors.common.git import GitFailed
 from talkak.actors.common.masking import mask
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.workspace.grants import grants, owners
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks.checkout import Checkout
+from talkak.proto.bus.socket import Callback
 from talkak.proto.messages.tasks import Branches, BranchesChanged, BranchList
 from talkak.proto.messages.terminal import TerminalList
-from talkak.proto.port import Callback
 
 if TYPE_CHECKING:
     from talkak.actors.runtime.watcher import Watcher
 
 
 class BranchWatch:
-    def __init__(self, actor: Actor, store: Store) -> None:
+    def __init__(self, actor: Actor, store: WorkspaceStore) -> None:
         self._actor, self._store = actor, store
         self._current: dict[str, str] = {}
         self._by_folder: dict[str, tuple[Checkout, str]] = {}
         self._watcher: Watcher | None = None
         self._watches: dict[Path, Callback] = {}
-        self._look = Chore(actor, "reading branches", self._refresh)
+        self._look = SyncTask(actor, "reading branches", self._refresh)
 
     async def list(self, _: BranchList) -> Branches:
         await self._look.finish()

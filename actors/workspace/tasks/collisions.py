@@ -10,9 +10,9 @@ from pathlib import Path
 
 from talkak.actors.common.git import GitFailed
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.chore import Chore
+from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.workspace.grants import grants
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks import trial_merge
 from talkak.actors.workspace.tasks.changes import changed_paths
 from talkak.actors.workspace.tasks.checkout import Checkout
@@ -42,12 +42,12 @@ class _Agent:
 
 
 class CollisionWatch:
-    def __init__(self, actor: Actor, store: Store) -> None:
+    def __init__(self, actor: Actor, store: WorkspaceStore) -> None:
         self._actor, self._store = actor, store
         self._agents: dict[str, _Agent] = {}
         self._current: list[Collision] = []
         self._verdicts: Verdicts = {}
-        self._look = Chore(actor, "looking for collisions", self._refresh)
+        self._look = SyncTask(actor, "looking for collisions", self._refresh)
         actor.follow(ActivitySeen, self._active, self.look_again)
         actor.follow(PaneState, self._state_changed, self._look.wake)
 

@@ -7,22 +7,22 @@ from talkak.actors.runtime.actor import Actor
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import existing_folder, grants, owners
 from talkak.actors.workspace.panes import Panes
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks import creating, processes
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.locating import MOVED_REMEDY
 from talkak.actors.workspace.tasks.merging.merge import conflict_prompt, merge
 from talkak.actors.workspace.tasks.removing.removal import remove
 from talkak.actors.workspace.tasks.removing.trash import Trash
-from talkak.actors.workspace.tasks.upkeep import Upkeep
+from talkak.actors.workspace.tasks.upkeep import TaskUpkeep
 from talkak.proto import config
+from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.status import PaneSend, StatusList
 from talkak.proto.messages.tasks import Merge, Removal, Task, TaskList, TaskMerge, TaskNew, TaskRemove, Tasks
 from talkak.proto.messages.terminal import Terminal, TerminalList
 from talkak.proto.messages.workspace import Pane, PaneNew, Project
-from talkak.proto.port import Callback
 from talkak.proto.settings.tasks import TaskSettings
 
 _AT_WORK = ("thinking", "tool", "blocked")
@@ -41,7 +41,7 @@ async def _panes_at_work_in(task: Task, terminals: list[Terminal]) -> set[str]:
 
 
 class Lifecycle:
-    def __init__(self, actor: Actor, store: Store, panes: Panes, upkeep: Upkeep, merged: Callback) -> None:
+    def __init__(self, actor: Actor, store: WorkspaceStore, panes: Panes, upkeep: TaskUpkeep, merged: Callback) -> None:
         self._actor, self._store, self._panes, self._merged = actor, store, panes, merged
         self._upkeep, self._creating = upkeep, asyncio.Lock()
 

@@ -10,19 +10,19 @@ from talkak.actors.common.checkouts import checkouts_under, common_dir, own_dir
 from talkak.actors.common.git import GitFailed, git
 from talkak.actors.workspace import edits
 from talkak.actors.workspace.grants import grants, owners
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.locating import MOVED_REMEDY, is_cut_off, why_cut_off
 from talkak.actors.workspace.tasks.notes import TaskNote, read_note, write_note
 from talkak.actors.workspace.tasks.scratch import SCRATCH
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import Finding
 from talkak.proto.messages.workspace import Workspace, Worktree
-from talkak.proto.paths import Home
 
 log = logging.getLogger(__name__)
 
 
-async def rediscover(home: Home, store: Store) -> None:
+async def rediscover(home: Home, store: WorkspaceStore) -> None:
     for folder, name in _on_disk(home):
         try:
             await _list_again(store, folder, name)
@@ -64,7 +64,7 @@ def _listed(workspace: Workspace) -> dict[Path, Worktree]:
     return {Path(worktree.path): worktree for project in workspace.projects for worktree in project.worktrees}
 
 
-async def _list_again(store: Store, folder: Path, name: str) -> None:
+async def _list_again(store: WorkspaceStore, folder: Path, name: str) -> None:
     if is_cut_off(folder) and not await _reconnect(store.current, folder):
         return
     git_dir, common, known = own_dir(folder), common_dir(folder), _listed(store.current).get(folder)

@@ -8,7 +8,7 @@ from talkak.actors.common.masking import mask
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.workspace.grants import grants, owners
 from talkak.actors.workspace.panes import Panes
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks.changes import changed_files
 from talkak.actors.workspace.tasks.checkout import Checkout
 from talkak.actors.workspace.tasks.locating import MOVED_REMEDY, checkout_of
@@ -26,7 +26,7 @@ RECORD_SECONDS = 2
 
 
 class Reviews:
-    def __init__(self, actor: Actor, store: Store, panes: Panes) -> None:
+    def __init__(self, actor: Actor, store: WorkspaceStore, panes: Panes) -> None:
         self._actor, self._store, self._panes = actor, store, panes
 
     async def get(self, request: ReviewGet) -> Review:

@@ -7,7 +7,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 SCRATCH = ".scratch"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talkak.actors.common.checkouts import common_dir
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.workspace.store import Store
+from talkak.actors.workspace.store import WorkspaceStore
 from talkak.actors.workspace.tasks import scratch
 from talkak.actors.workspace.tasks.locating import checkout_of
 from talkak.actors.workspace.tasks.merging.merge import is_unsettled, settle
@@ -23,8 +23,8 @@ EXPIRY_SECONDS = 6 * 3600  # between two looks for expired trash
 log = logging.getLogger(__name__)
 
 
-class Upkeep:
-    def __init__(self, actor: Actor, store: Store) -> None:
+class TaskUpkeep:
+    def __init__(self, actor: Actor, store: WorkspaceStore) -> None:
         self._actor, self._store = actor, store
         self._locks: defaultdict[Path | None, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.listed = asyncio.Event()  # set once the tasks on disk are on record

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from talkak.actors.common.git import GitFailed
 from talkak.actors.common.masking import mask
-from talkak.proto.environment import child_environment
+from talkak.proto.host.environment import child_environment
 
 LIMIT_SECONDS = 1800
 MAX_QUOTED_CHARACTERS = 800

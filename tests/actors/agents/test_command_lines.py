@@ -7,7 +7,7 @@ import pytest
 
 from talkak.actors.agents.gate import gate_hooks
 from talkak.actors.agents.launching import launcher
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 THREAD = "01a2d588-de3c-7b42-a3ee-829e82ab020b"
 

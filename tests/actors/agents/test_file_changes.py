@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from talkak.actors.agents import file_changes
 from talkak.actors.agents.asking import TOOL_FOLDER
-from talkak.actors.agents.claude import asks as claude
-from talkak.actors.agents.codex import asks as codex
+from talkak.actors.agents.claude import hook_requests as claude
+from talkak.actors.agents.codex import hook_requests as codex
 from talkak.ui.desktop.kit.syntax import parse_diff
 
 LARGE = "".join(f"line {number} of the old text\n" for number in range(12_000))

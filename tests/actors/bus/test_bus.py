@@ -6,10 +6,10 @@ import subprocess
 import zmq
 
 from talkak.proto import catalog
+from talkak.proto.bus.socket import new_socket
+from talkak.proto.bus.wire import MAX_MESSAGE_BYTES
 from talkak.proto.messages.actor import ACTORS, Ping
 from talkak.proto.messages.workspace import ProjectRename, WorkspaceChanged, WorkspaceGet
-from talkak.proto.port import new_socket
-from talkak.proto.wire import MAX_MESSAGE_BYTES
 from tests.support.waiting import eventually
 
 

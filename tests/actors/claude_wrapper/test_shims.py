@@ -12,7 +12,7 @@ from talkak.actors.agents.launching import installed
 from talkak.actors.agents.spool import spool_folder
 from talkak.actors.claude_wrapper.install import Installation
 from talkak.actors.claude_wrapper.shells import pane_launch
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 STAND_IN = '#!/bin/sh\nprintf "<%s>" "$0" "$@" "mark=$MARK"\nexit 7\n'
 SH_START_UP = 'export PATH="$HOME/bin:$PATH" MARK="${MARK}x"\n'

@@ -5,10 +5,10 @@ import pytest
 
 from talkak.actors.common.blocks import find_blocks
 from talkak.actors.common.directive import MAX_DIRECTIVE_BYTES, default_directive, directive_for
-from talkak.actors.summary_runner.content import card_content
+from talkak.actors.summary_runner.cards.parse import card_content
 from talkak.proto.errors import Invalid
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.graph import Claim
-from talkak.proto.paths import Home
 
 SHOP = ("shop", "j1")
 

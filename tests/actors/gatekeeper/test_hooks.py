@@ -12,10 +12,10 @@ import pytest
 
 from talkak.actors.agents.gate import gate_hooks, gate_program
 from talkak.proto.errors import Invalid, Refused
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.inbox import InboxAnswer, InboxApprove, InboxDeny, InboxHistory, InboxList
 from talkak.proto.messages.record import Forget
-from talkak.proto.paths import Home
 from tests.support.hooks import HookRun, wait_for_items
 from tests.support.instance import Instance
 from tests.support.programs import REPO

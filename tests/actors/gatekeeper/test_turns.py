@@ -5,15 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from talkak.actors.gatekeeper import turns
-from talkak.actors.gatekeeper.call import Call
-from talkak.actors.gatekeeper.stop import StopAnswer
+from talkak.actors.gatekeeper.hooks import turn_hooks
+from talkak.actors.gatekeeper.hooks.call import HookInvocation
+from talkak.actors.gatekeeper.receipts.turn_end import StopAnswer
 from talkak.proto.errors import StorageFailed
 
 
 def check(gate, **payload):
-    call = Call("i1", 0, "codex", "Stop", "p1", "shop", {}, payload)
-    return asyncio.run(turns.check_reply(SimpleNamespace(name="gatekeeper"), gate, call, "shop"))
+    call = HookInvocation("i1", 0, "codex", "Stop", "p1", "shop", {}, payload)
+    return asyncio.run(turn_hooks.check_reply(SimpleNamespace(name="gatekeeper"), gate, call, "shop"))
 
 
 async def bounces(stop):
@@ -35,5 +35,5 @@ def test_a_reply_is_sent_back_once():
 
 @pytest.mark.parametrize(("gate", "cause"), [(fails, "the disk is full"), (hangs, "the check took more than 2 s")])
 def test_a_broken_gate_lets_the_reply_through_and_says_so(monkeypatch, gate, cause):
-    monkeypatch.setattr(turns, "STOP_SECONDS", 0.01 if gate is hangs else 60)
+    monkeypatch.setattr(turn_hooks, "STOP_SECONDS", 0.01 if gate is hangs else 60)
     assert check(gate) == {"systemMessage": f"Talkak let this reply through unchecked: {cause}."}

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from talkak.actors.graph_writer.store.graph import Graph, remove_index
 from talkak.actors.graph_writer.store.records import NodeRecord
 from talkak.proto.errors import Refused, StorageFailed
+from talkak.proto.host.stores import damaged_copies
 from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.graph import Evidence
-from talkak.proto.stores import damaged_copies
 from tests.support.graph import GRAPH_ACTORS, Work, commit, log_path, logged, nodes, settle
 from tests.support.waiting import eventually
 

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
+from talkak.proto.bus.terminal_stream import MAX_PASTE_BYTES
 from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.messages import terminal as m
-from talkak.proto.terminal_stream import MAX_PASTE_BYTES
 from tests.support.terminals import Recorder, open_terminal, tmux
 from tests.support.waiting import PATIENCE, eventually
 

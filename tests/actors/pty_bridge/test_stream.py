@@ -3,9 +3,9 @@ import contextlib
 import psutil
 import pytest
 
+from talkak.proto.bus.terminal_stream import HEADER, Frame, frame
 from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.terminal import TerminalClose, TerminalOpen
-from talkak.proto.terminal_stream import HEADER, Frame, frame
 from tests.support.terminals import Recorder, open_terminal, tmux, viewed
 from tests.support.waiting import eventually
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from talkak.actors.runtime.actor import AsyncioLoop
-from talkak.actors.runtime.exits import ExitWatch
+from talkak.actors.runtime.process_exits import ExitWatch
 from tests.support.waiting import PATIENCE
 
 

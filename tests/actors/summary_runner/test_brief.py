@@ -1,5 +1,5 @@
-from talkak.actors.summary_runner.brief import compose, left_at, note_presence
-from talkak.actors.summary_runner.store import Store
+from talkak.actors.summary_runner.brief.gather import compose, left_at, note_presence
+from talkak.actors.summary_runner.store import SummaryStore
 from talkak.proto.messages.cards import Card
 from talkak.proto.messages.receipts import Receipt
 from talkak.proto.messages.status import PaneStatus
@@ -52,7 +52,7 @@ def test_each_agent_is_listed_under_what_became_of_its_work():
 
 
 def test_the_brief_starts_when_the_user_left_and_stays_there_while_they_read(tmp_path):
-    store = Store(tmp_path / "summaries.sqlite")
+    store = SummaryStore(tmp_path / "summaries.sqlite")
     assert left_at(store, 100_000) == 0
     note_presence(store, 100_000, caught_up=False)
     assert left_at(store, 130_000) == 100_000

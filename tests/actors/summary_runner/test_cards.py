@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from talkak.actors.summary_runner.content import Malformed, card_content
-from talkak.actors.summary_runner.derive import derive
-from talkak.actors.summary_runner.digest import BUDGET_CHARACTERS, Digest
-from talkak.proto import wire
+from talkak.actors.summary_runner.cards.fallback import derive
+from talkak.actors.summary_runner.cards.parse import Malformed, card_content
+from talkak.actors.summary_runner.jobs.digest import BUDGET_CHARACTERS, Digest
+from talkak.proto.bus import wire
 from talkak.proto.messages.activity import Activity
 from talkak.proto.messages.cards import CardContent
 from talkak.proto.messages.record import Entry

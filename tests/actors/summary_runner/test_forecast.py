@@ -5,8 +5,8 @@ import pytest
 from talkak.actors.agents.claude.gauges import read_status_line
 from talkak.actors.agents.codex.gauges import read_transcript
 from talkak.actors.agents.readings import FIVE_HOURS, Allowance
-from talkak.actors.summary_runner.forecast import forecast
-from talkak.ui.gauges import describe
+from talkak.actors.summary_runner.gauges.forecast import forecast
+from talkak.ui.text.gauges import describe
 
 HOUR = 3600
 START = 1_800_000_000

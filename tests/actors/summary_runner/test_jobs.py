@@ -9,9 +9,9 @@ import pytest
 
 from talkak.proto.errors import Refused
 from talkak.proto.messages.cards import JobCancel, Phrase
+from tests.support.cards import log_in_to_claude
 from tests.support.claude_model import Turn
 from tests.support.instance import Instance
-from tests.support.picture import log_in_to_claude
 from tests.support.waiting import eventually
 
 ANSWER = {"natural": "Please fix the login.", "changes": [{"before": "plz", "after": "Please", "why": "Spell it out."}]}

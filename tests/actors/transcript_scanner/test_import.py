@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from talkak.actors.transcript_scanner.entries import CUT, MAX_OUTPUT
+from talkak.actors.transcript_scanner.store.entries import CUT, MAX_OUTPUT
 from talkak.proto.messages.actor import CatchUp, Check, Ping
 from talkak.proto.messages.record import ConversationGet, EntryList, OriginFind, RecordGrew, SessionList
 from talkak.proto.messages.search import Search

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from talkak.actors.transcript_scanner.entries import MAX_OUTPUT
+from talkak.actors.transcript_scanner.store.entries import MAX_OUTPUT
 from talkak.proto.errors import NotFound
 from talkak.proto.messages.record import Forget, ForgottenList, SessionList
 from talkak.proto.messages.search import Fact, FactIndex

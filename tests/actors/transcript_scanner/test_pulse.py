@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from talkak.actors.transcript_scanner.insights.days import Days
-from talkak.actors.transcript_scanner.insights.pulse import pulse, sessions_behind
-from talkak.actors.transcript_scanner.schema import SCHEMA
+from talkak.actors.transcript_scanner.pulse.days import Days
+from talkak.actors.transcript_scanner.pulse.figures import pulse, sessions_behind
+from talkak.actors.transcript_scanner.store.schema import SCHEMA
 from talkak.proto.errors import Invalid
 from talkak.proto.messages.commits import Change, CommitCounts
-from talkak.proto.messages.picture import PulseRange
+from talkak.proto.messages.pulse import PulseRange
 from talkak.proto.messages.workspace import Project
-from talkak.ui.pulse import MEASURES
+from talkak.ui.text.pulse import MEASURES
 
 PROJECTS = [Project(id=name, name=name, folders=["/"]) for name in ("shop", "blog", "quiet")]
 ZONES = ["UTC", "Asia/Kathmandu", "America/New_York", "Australia/Lord_Howe", "America/Santiago"]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from talkak.actors.transcript_scanner.search import CANDIDATES
+from talkak.actors.transcript_scanner.search.matching import CANDIDATES
 from talkak.proto.messages.search import Fact, FactIndex, Search
 
 DAY = 86400

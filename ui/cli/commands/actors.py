@@ -7,13 +7,13 @@ import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import NotFound
+from talkak.proto.host.paths import Home
+from talkak.proto.host.supervision import conf_file, conf_variables
 from talkak.proto.messages.terminal import TerminalClose, TerminalList
 from talkak.proto.messages.workspace import PaneClose, WorkspaceGet
-from talkak.proto.paths import Home
-from talkak.proto.supervision import conf_file, conf_variables
-from talkak.ui import operations
+from talkak.ui.admin import supervisor
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.text import byte_size, duration
+from talkak.ui.text.values import byte_size, duration
 
 
 @click.command()
@@ -21,8 +21,8 @@ from talkak.ui.text import byte_size, duration
 def up(as_json: bool) -> None:
     """Start the actors, and return once each one answers."""
     with Client() as client:
-        operations.up(client)
-        print_json({"actors": operations.health(client)}) if as_json else say("Talkak is up.")
+        supervisor.up(client)
+        print_json({"actors": supervisor.health(client)}) if as_json else say("Talkak is up.")
 
 
 @click.command()
@@ -32,12 +32,12 @@ def down(close_panes: bool, as_json: bool) -> None:
     """Stop the actors. Panes and their agents keep running."""
     with Client() as client:
         if close_panes:
-            operations.up(client)
+            supervisor.up(client)
             for pane in client.call(WorkspaceGet()).panes:
                 client.call(PaneClose(pane=pane.id))
             for terminal in client.call(TerminalList()).terminals:
                 client.call(TerminalClose(pane=terminal.pane))
-        operations.down(client)
+        supervisor.down(client)
     panes = "closed" if close_panes else "still running"
     print_json({"panes_closed": close_panes}) if as_json else say(f"Talkak is down. Its panes are {panes}.")
 
@@ -47,7 +47,7 @@ def down(close_panes: bool, as_json: bool) -> None:
 def status(as_json: bool) -> None:
     """Show each actor's state, uptime, restarts and memory."""
     with Client() as client:
-        actors = operations.health(client)
+        actors = supervisor.health(client)
     if as_json:
         print_json({"actors": actors})
         return
@@ -67,7 +67,7 @@ def status(as_json: bool) -> None:
 def restart(actor: str, as_json: bool) -> None:
     """Restart one actor, and return once it answers."""
     with Client() as client:
-        operations.restart(client, actor)
+        supervisor.restart(client, actor)
     print_json({"restarted": actor}) if as_json else say(f"{actor} is running again.")
 
 

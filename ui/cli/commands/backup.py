@@ -6,13 +6,13 @@ import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import StorageFailed
-from talkak.proto.paths import Home
-from talkak.proto.repairs import read_report
-from talkak.ui import archive
+from talkak.proto.host.paths import Home
+from talkak.proto.host.repairs import read_report
+from talkak.ui.admin import backup as archive
+from talkak.ui.admin.restore import restore as restore_backup
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
-from talkak.ui.restore import restore as restore_backup
-from talkak.ui.text import byte_size
+from talkak.ui.text.values import byte_size
 
 
 @click.command()

@@ -6,10 +6,10 @@ import click
 import zmq
 
 from talkak.proto import catalog
+from talkak.proto.bus.socket import new_socket
 from talkak.proto.errors import NotFound
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import ACTORS, Hello
-from talkak.proto.paths import Home
-from talkak.proto.port import new_socket
 from talkak.ui.cli.output import json_option, print_json
 
 

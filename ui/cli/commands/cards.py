@@ -12,7 +12,7 @@ from talkak.proto.message import ReplyT, Request
 from talkak.proto.messages import cards as m
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.text import duration
+from talkak.ui.text.values import duration
 
 _STEP_MARKS = {"done": "[x]", "now": "[>]", "todo": "[ ]"}
 

@@ -4,9 +4,9 @@ import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import TalkakError
-from talkak.ui import diagnosis
+from talkak.ui.admin import doctor as diagnosis
 from talkak.ui.cli.output import json_option, print_json, say
-from talkak.ui.text import counted, one_line
+from talkak.ui.text.values import counted, one_line
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 

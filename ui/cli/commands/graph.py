@@ -13,9 +13,9 @@ from talkak.proto.messages import graph as m
 from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.graph_text import cited, relations, standing
-from talkak.ui.moments import minute
-from talkak.ui.whereabouts import project_here
+from talkak.ui.current_project import project_here
+from talkak.ui.text.graph import cited, relations, standing
+from talkak.ui.text.moments import minute
 
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
 SHOWN_AS_TEXT = 100

@@ -21,9 +21,9 @@ from talkak.proto.messages.inbox import (
 from talkak.proto.messages.status import PaneStatus, StatusList
 from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.text import duration
-from talkak.ui.visible import visible
-from talkak.ui.waits import without_item
+from talkak.ui.text.values import duration
+from talkak.ui.text.visible import visible
+from talkak.ui.text.waits import without_item
 
 
 @click.command()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 
 @click.command()

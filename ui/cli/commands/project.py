@@ -6,7 +6,7 @@ from talkak.proto.client import Client
 from talkak.proto.messages.workspace import ProjectAdd, ProjectMove, ProjectRemove, ProjectRename, WorkspaceGet
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.reviews import tasks_left
+from talkak.ui.text.reviews import tasks_left
 
 
 @click.command()

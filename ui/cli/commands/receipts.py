@@ -9,8 +9,8 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.moments import minute
-from talkak.ui.text import duration
+from talkak.ui.text.moments import minute
+from talkak.ui.text.values import duration
 
 
 @click.command()

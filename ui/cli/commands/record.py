@@ -21,9 +21,9 @@ from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.conversation import entry_markdown, session_markdown
-from talkak.ui.moments import minute
-from talkak.ui.text import counted, one_line
+from talkak.ui.text.conversation import entry_markdown, session_markdown
+from talkak.ui.text.moments import minute
+from talkak.ui.text.values import counted, one_line
 
 
 @click.command()

@@ -9,8 +9,8 @@ from talkak.proto.errors import Invalid, Unavailable
 from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.tasks import ChangedFile, CollisionList, Comment, ReviewComment, ReviewGet
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.reviews import change_size, collision_verdict
-from talkak.ui.text import counted, inert, one_line
+from talkak.ui.text.reviews import change_size, collision_verdict
+from talkak.ui.text.values import counted, inert, one_line
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

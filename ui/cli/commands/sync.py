@@ -6,8 +6,8 @@ import time
 import click
 
 from talkak.proto.client import Client
+from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.actor import ACTORS, Backlog, CatchUp
-from talkak.proto.supervision import Supervisor
 from talkak.ui.cli.output import json_option, print_json, say
 
 LONGEST_POLL_SECONDS = 0.25

@@ -12,8 +12,8 @@ from talkak.proto.messages.usage import Grouping, Tokens, UsageGet
 from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.gauges import describe
-from talkak.ui.moments import own_zone
+from talkak.ui.text.gauges import describe
+from talkak.ui.text.moments import own_zone
 
 LIMITS_SECONDS = 3
 SESSIONS_SHOWN = 10

@@ -6,7 +6,7 @@ from talkak.proto.client import Client
 from talkak.proto.messages.commits import Why
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
-from talkak.ui.graph_text import origin_text, split_place
+from talkak.ui.text.graph import origin_text, split_place
 
 
 @click.command()

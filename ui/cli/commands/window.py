@@ -6,9 +6,9 @@ import sys
 import click
 
 from talkak.proto import config
+from talkak.proto.bus.requester import supervisor_running
 from talkak.proto.errors import NotFound, Unavailable
-from talkak.proto.line import supervisor_running
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 from talkak.ui.cli.arguments import absolute
 
 
@@ -22,7 +22,7 @@ def open_window(folder: str | None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise Unavailable("There is no display to open the window on. Run `talkak up` to work without one.")
     if not supervisor_running(home):
-        from talkak.proto.tmux import require_tmux
+        from talkak.proto.host.tmux import require_tmux
 
         require_tmux()
         config.check(home)

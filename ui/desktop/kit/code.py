@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.kit import paint, syntax
 from talkak.ui.desktop.kit.syntax import DiffLine
-from talkak.ui.text import inert
+from talkak.ui.text.values import inert
 
 CHUNK = 80  # lines coloured at a time
 LONGEST_COLOURED = 2000

@@ -11,7 +11,7 @@ from talkak.ui.desktop import theme
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.kit.labels import tooltip
 from talkak.ui.desktop.kit.layout import Box
-from talkak.ui.text import one_line
+from talkak.ui.text.values import one_line
 
 Kind = Literal["normal", "primary", "danger", "ghost"]
 ValueT = TypeVar("ValueT")

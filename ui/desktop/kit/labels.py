@@ -11,7 +11,7 @@ from talkak.proto.messages.status import State
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.theme import Style, Tone
-from talkak.ui.text import inert, one_line
+from talkak.ui.text.values import inert, one_line
 
 
 def tooltip(text: str) -> str:

@@ -11,7 +11,7 @@ from talkak.ui.desktop import theme
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.kit.labels import tooltip
 from talkak.ui.desktop.theme import Style, Tone
-from talkak.ui.text import inert
+from talkak.ui.text.values import inert
 
 Index = QModelIndex | QPersistentModelIndex
 Spans = Sequence[tuple[int, int]]

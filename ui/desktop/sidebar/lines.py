@@ -12,7 +12,7 @@ from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.scene import AGENT_NAMES, short_path
-from talkak.ui.text import duration, one_line
+from talkak.ui.text.values import duration, one_line
 
 LINE = 28
 SLOT = 26  # the width of the fold mark at the left of a line, and of the plus at its right

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
-from talkak.proto.terminal_stream import MAX_COLUMNS, MAX_ROWS
+from talkak.proto.bus.terminal_stream import MAX_COLUMNS, MAX_ROWS
 from talkak.ui.desktop.terminal.cells import EMPTY, TAIL, Cursor, Place, Row, Shape, Span
 from talkak.ui.desktop.terminal.marks import Mark, composing, marked, overwritten
 from talkak.ui.desktop.terminal.painter import RowPainter

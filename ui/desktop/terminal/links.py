@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QProcess, QProcessEnvironment, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from talkak.proto.environment import child_environment
+from talkak.proto.host.environment import child_environment
 from talkak.proto.messages.terminal import TerminalList, Terminals
 from talkak.proto.messages.workspace import PaneNew
 from talkak.ui.desktop.desk import Desk

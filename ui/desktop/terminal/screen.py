@@ -5,7 +5,7 @@ from PySide6.QtGui import QClipboard, QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from talkak.proto.terminal_stream import Frame, stream_socket
+from talkak.proto.bus.terminal_stream import Frame, stream_socket
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.terminal.appearance import load_settings, painter_for

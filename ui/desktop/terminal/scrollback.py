@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.terminal import History, TerminalHistory
-from talkak.proto.port import Callback
 from talkak.ui.desktop.connection import Connection, ignore
 from talkak.ui.desktop.terminal.engine.emulator import Emulator
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSocketNotifier, QTimer
 
-from talkak.proto.terminal_stream import SIZE, Frame, frame
+from talkak.proto.bus.terminal_stream import SIZE, Frame, frame
 
 READ_BYTES = 2**16
 GATHER_MILLISECONDS = 8

@@ -14,8 +14,8 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
+from talkak.proto.bus.terminal_stream import Frame, check_paste
 from talkak.proto.errors import TalkakError
-from talkak.proto.terminal_stream import Frame, check_paste
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.terminal.canvas import RIGHT
 from talkak.ui.desktop.terminal.cells import Place, Span

@@ -15,7 +15,7 @@ from talkak.actors.workspace.tasks.scratch import discard, new_scratch
 from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.actors.workspace.tasks.wording import named
 from talkak.proto.errors import Refused
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 MESSAGE_REMEDY = " If it objects to the message, give your own with `talkak task merge -m TEXT`."
 

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from talkak.actors.runtime.exits import lives
 from talkak.actors.runtime.files import write_atomically
+from talkak.actors.runtime.process_exits import lives
 from talkak.actors.workspace.tasks.user_git import LIMIT_SECONDS, end_group, user_git
 
 POLL_SECONDS = 0.1

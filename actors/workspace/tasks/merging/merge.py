@@ -16,9 +16,9 @@ from talkak.actors.workspace.tasks.merging.untracked import refuse_private_files
 from talkak.actors.workspace.tasks.notes import copied_files
 from talkak.actors.workspace.tasks.user_git import user_git
 from talkak.proto.errors import NotFound, Refused, TalkakError
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.tasks import Merge
 from talkak.proto.messages.workspace import Worktree
-from talkak.proto.paths import Home
 
 
 async def merge(home: Home, worktree: Worktree, message: str | None) -> Merge:

@@ -18,9 +18,9 @@ from talkak.actors.workspace.tasks.removing.trash import Trash
 from talkak.actors.workspace.tasks.scratch import discard, new_scratch
 from talkak.actors.workspace.tasks.wording import named, size_in_words
 from talkak.proto.errors import Refused
+from talkak.proto.host.paths import Home
 from talkak.proto.messages.tasks import Removal
 from talkak.proto.messages.workspace import Worktree
-from talkak.proto.paths import Home
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from talkak.actors.gatekeeper.receipts.ruling import objection, summary_request
+from talkak.actors.gatekeeper.receipts.bounce_text import objection, summary_request
 from tests.support.turns import Judge, read_cases
 
 TUNING = read_cases("tuning")

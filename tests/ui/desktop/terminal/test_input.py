@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from talkak.proto.terminal_stream import MAX_PASTE_BYTES
+from talkak.proto.bus.terminal_stream import MAX_PASTE_BYTES
 from talkak.ui.desktop.terminal.keys import CONTROL, Key, Modifier
 from tests.support.terminal_view import LEFT, until
 

@@ -12,7 +12,7 @@ from talkak.ui.desktop.desk import Badge, Desk
 from talkak.ui.desktop.features.attention.notices import Notices
 from talkak.ui.desktop.kit.labels import Chip, Label
 from talkak.ui.desktop.kit.layout import row
-from talkak.ui.text import counted
+from talkak.ui.text.values import counted
 
 
 def install(desk: Desk) -> None:

@@ -18,7 +18,7 @@ from talkak.proto.settings.notify import Notify
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.toasts import Toast
-from talkak.ui.text import one_line
+from talkak.ui.text.values import one_line
 
 HEAD_START_MILLISECONDS = 200  # for another window that has the pane in sight
 CLAIM_MILLISECONDS = 10_000

@@ -10,7 +10,7 @@ from talkak.ui.desktop.kit import layout
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Meter, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, Rule, column, row
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.moments import moment
+from talkak.ui.text.moments import moment
 
 LOOKS: dict[CardKind, tuple[str, Tone]] = {
     "recap": ("flag", "success"),

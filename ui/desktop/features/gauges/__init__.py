@@ -4,7 +4,7 @@ from talkak.proto.messages.gauges import Context, Gauges, GaugesChanged, LimitLi
 from talkak.ui.desktop.desk import Badge, Desk
 from talkak.ui.desktop.features.gauges.limits import LimitStrip, tone_of
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.gauges import percent
+from talkak.ui.text.gauges import percent
 
 
 def install(desk: Desk) -> None:

@@ -9,14 +9,14 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.messages.gauges import Gauges, GaugesChanged, Limit, LimitList
-from talkak.ui import gauges as words
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.gauges.clock import InSightClock
 from talkak.ui.desktop.kit.labels import Label, Meter, tooltip
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, column, row
 from talkak.ui.desktop.scene import AGENT_NAMES
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.text import compact
+from talkak.ui.text import gauges as words
+from talkak.ui.text.values import compact
 
 
 def tone_of(percent: float | None, calm: Tone = "accent") -> Tone:

@@ -9,7 +9,7 @@ from talkak.ui.desktop.kit.labels import Label, Meter
 from talkak.ui.desktop.kit.layout import STRETCH, Card, column, row
 from talkak.ui.desktop.kit.page import View, section
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.text import byte_size
+from talkak.ui.text.values import byte_size
 
 SAMPLE_SECONDS = 2
 

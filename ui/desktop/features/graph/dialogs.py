@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from talkak.proto.bus.wire import describe
 from talkak.proto.errors import Refused, TalkakError
 from talkak.proto.message import ReplyT, Request
 from talkak.proto.messages import graph as m
 from talkak.proto.messages.commits import Origin, Why
 from talkak.proto.messages.workspace import Project
-from talkak.proto.wire import describe
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
@@ -20,8 +20,8 @@ from talkak.ui.desktop.kit.dialogs import Dialog, Sheet
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, column, row
 from talkak.ui.desktop.scene import short_path
-from talkak.ui.graph_text import origin_text, split_place
-from talkak.ui.moments import minute
+from talkak.ui.text.graph import origin_text, split_place
+from talkak.ui.text.moments import minute
 
 WIDTH = 640
 

@@ -17,8 +17,8 @@ from talkak.ui.desktop.kit.controls import Button, CopyButton, Segmented
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, EmptyState
-from talkak.ui.graph_text import cited
-from talkak.ui.moments import minute
+from talkak.ui.text.graph import cited
+from talkak.ui.text.moments import minute
 
 THINGS_ON_MAP = {1: 25, 2: 14}
 BODY_LINES, BODY_CHARACTERS = 4, 400

@@ -12,8 +12,8 @@ from talkak.ui.desktop.features.graph.looks import KINDS
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.kit.controls import ENTER_KEYS
 from talkak.ui.desktop.kit.labels import tooltip
-from talkak.ui.graph_text import relations
-from talkak.ui.text import one_line
+from talkak.ui.text.graph import relations
+from talkak.ui.text.values import one_line
 
 HEIGHT, ROW_GAP, COLUMN_GAP, MARGIN = 54, 6, 32, 16
 NARROWEST, WIDEST = 170, 260

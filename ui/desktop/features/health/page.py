@@ -10,7 +10,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from talkak.proto.client import Client
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.actor import ACTORS
-from talkak.ui import operations
+from talkak.ui.admin import supervisor
+from talkak.ui.admin.supervisor import ActorHealth
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button
@@ -19,8 +20,7 @@ from talkak.ui.desktop.kit.layout import Columns, column, row
 from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.operations import ActorHealth
-from talkak.ui.text import byte_size, counted, duration
+from talkak.ui.text.values import byte_size, counted, duration
 
 TICK_MILLISECONDS = 1000
 TAIL_BYTES = 64_000
@@ -37,7 +37,7 @@ class HealthPage(View):
         self._shown_log: str | None = None
         self.actors, self.log = RowList(), CodeView()
         self._name, self._problem = Label(style="strong"), Text(tone="danger")
-        self._start = Button("Start Talkak", lambda: self._operate(operations.up), kind="primary", small=True)
+        self._start = Button("Start Talkak", lambda: self._operate(supervisor.up), kind="primary", small=True)
         self._restart = Button("Restart", self._restart_actor, icon="arrow-clockwise", small=True)
         self._start.hide()
         self.tools.add(self._start)
@@ -63,7 +63,7 @@ class HealthPage(View):
         self._show_current()
         if not self._asking:
             self._asking = True
-            self._desk.in_thread(lambda: self._with_client(operations.health), self._show, self._show_down)
+            self._desk.in_thread(lambda: self._with_client(supervisor.health), self._show, self._show_down)
 
     def _show(self, actors: list[ActorHealth]) -> None:
         self._asking = False
@@ -100,7 +100,7 @@ class HealthPage(View):
 
     def _restart_actor(self) -> None:
         if current := self.actors.current:
-            self._operate(lambda client: operations.restart(client, current.key))
+            self._operate(lambda client: supervisor.restart(client, current.key))
 
     def _operate(self, operation: Callable[[Client], None]) -> None:
         self._desk.in_thread(lambda: self._with_client(operation), lambda _: self._look())

@@ -23,9 +23,9 @@ from talkak.ui.desktop.kit.layout import Columns, column
 from talkak.ui.desktop.kit.page import EmptyState, View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.text import duration
-from talkak.ui.visible import visible
-from talkak.ui.waits import without_item
+from talkak.ui.text.values import duration
+from talkak.ui.text.visible import visible
+from talkak.ui.text.waits import without_item
 
 AGE_SECONDS = 10
 SETTLING_MILLISECONDS = 700  # a pane is blocked for a moment before its item comes, and after it has gone

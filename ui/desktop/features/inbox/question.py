@@ -7,7 +7,7 @@ from talkak.proto.messages.inbox import MAX_ANSWER_CHARACTERS, Question
 from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.labels import Icon, Label, Text
 from talkak.ui.desktop.kit.layout import Box, Card, column
-from talkak.ui.visible import visible
+from talkak.ui.text.visible import visible
 
 
 class QuestionForm(Box):

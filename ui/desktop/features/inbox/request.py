@@ -26,7 +26,7 @@ from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD
 from talkak.ui.desktop.scene import short_path
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.visible import visible
+from talkak.ui.text.visible import visible
 
 # A click or key that was meant for the request that just left must not land on the one that took its place.
 ARMING_MILLISECONDS = 500

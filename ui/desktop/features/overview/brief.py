@@ -8,12 +8,11 @@ from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from talkak.proto.errors import TalkakError
+from talkak.proto.messages.brief import Brief, BriefGet, BriefItem, BriefSection, Present
 from talkak.proto.messages.cards import CardAdded, CardsErased
 from talkak.proto.messages.graph import GraphChanged
-from talkak.proto.messages.picture import Brief, BriefGet, BriefItem, BriefSection, Present
 from talkak.proto.messages.receipts import ReceiptsChanged
 from talkak.proto.messages.status import PaneState
-from talkak.ui.brief import BRIEF_TITLES
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.gauges.clock import InSightClock
@@ -23,7 +22,8 @@ from talkak.ui.desktop.kit.labels import Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, row
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.moments import ago, moment
+from talkak.ui.text.brief import BRIEF_TITLES
+from talkak.ui.text.moments import ago, moment
 
 ROWS_IN_SIGHT = 4
 _LOOKS: dict[BriefSection, tuple[str, Tone, str]] = {

@@ -23,7 +23,7 @@ from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Label
 from talkak.ui.desktop.kit.layout import STRETCH, Card, Scroll, Tiles, column, row
 from talkak.ui.desktop.kit.page import PAD, EmptyState, View, section
-from talkak.ui.overview import Tile, tiles
+from talkak.ui.text.overview import Tile, tiles
 
 SIDE_BY_SIDE_WIDTH = 860
 

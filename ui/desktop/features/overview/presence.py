@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
-from talkak.proto.messages.picture import Present
+from talkak.proto.messages.brief import Present
 from talkak.ui.desktop.connection import ignore
 from talkak.ui.desktop.desk import Desk
 

@@ -19,9 +19,9 @@ from talkak.ui.desktop.kit.controls import Button, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, tooltip
 from talkak.ui.desktop.kit.layout import STRETCH, Card, row
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.gauges import percent
-from talkak.ui.overview import Tile
-from talkak.ui.text import duration, one_line
+from talkak.ui.text.gauges import percent
+from talkak.ui.text.overview import Tile
+from talkak.ui.text.values import duration, one_line
 
 HEIGHT, MARGIN = 150, 14
 

@@ -6,7 +6,7 @@ from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals
 from talkak.proto.messages.workspace import Pane, PaneClose, PaneNew, PaneRename, PaneReopen, Side
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.dialogs import confirm, prompt
-from talkak.ui.text import one_line
+from talkak.ui.text.values import one_line
 
 SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "pwsh"}
 

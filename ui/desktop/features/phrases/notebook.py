@@ -10,7 +10,7 @@ from talkak.ui.desktop.kit.labels import Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Columns, Item, Scroll, column, row
 from talkak.ui.desktop.kit.page import View, section
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.moments import ago
+from talkak.ui.text.moments import ago
 
 
 class NotebookPage(View):

@@ -14,8 +14,8 @@ from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.controls import Segmented
 from talkak.ui.desktop.kit.dialogs import Dialog, prompt
 from talkak.ui.desktop.kit.labels import Text
-from talkak.ui.reviews import tasks_left
-from talkak.ui.text import counted, one_line
+from talkak.ui.text.reviews import tasks_left
+from talkak.ui.text.values import counted, one_line
 
 
 def install(desk: Desk) -> None:

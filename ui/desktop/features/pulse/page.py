@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QSize
 
 from talkak.proto.messages.graph import GraphChanged
-from talkak.proto.messages.picture import Figure, Pulse, PulseDrill, PulseGet, PulseSessions
+from talkak.proto.messages.pulse import Figure, Pulse, PulseDrill, PulseGet, PulseSessions
 from talkak.proto.messages.record import Forgotten, RecordGrew
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
@@ -30,9 +30,9 @@ from talkak.ui.desktop.kit.labels import Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, Scroll, Tiles, column, row
 from talkak.ui.desktop.kit.page import PAD, View
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.moments import moment, own_zone
-from talkak.ui.pulse import MEASURES
-from talkak.ui.text import counted
+from talkak.ui.text.moments import moment, own_zone
+from talkak.ui.text.pulse import MEASURES
+from talkak.ui.text.values import counted
 
 RANGES = {7: "7 days", 14: "14 days", 30: "30 days", 90: "90 days", 365: "Year"}
 

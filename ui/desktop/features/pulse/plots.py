@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, QSize
 
-from talkak.proto.messages.picture import Figure, ProjectPulse, Tally
+from talkak.proto.messages.pulse import Figure, ProjectPulse, Tally
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.features.pulse.chart import Caption, Mark, Target
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.theme import Tone
-from talkak.ui.pulse import Measure
+from talkak.ui.text.pulse import Measure
 
 ROW, AXIS = 24, 20
 Parts = Iterator[Mark | Caption]

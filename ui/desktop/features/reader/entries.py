@@ -9,7 +9,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from talkak.proto.messages.record import Entry
-from talkak.ui.conversation import action, ending, speaker
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.features.reader.looks import ICONS, TONES
 from talkak.ui.desktop.features.reader.prose import Prose, parts
@@ -18,8 +17,9 @@ from talkak.ui.desktop.kit.code import CodeView, DiffView
 from talkak.ui.desktop.kit.controls import ENTER_KEYS, Button, CopyButton
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, column, row
-from talkak.ui.moments import moment
-from talkak.ui.text import inert
+from talkak.ui.text.conversation import action, ending, speaker
+from talkak.ui.text.moments import moment
+from talkak.ui.text.values import inert
 
 CODE_LINES = 24  # a longer block scrolls
 SHOWN_AT_FIRST = 6000  # characters of a message

@@ -7,14 +7,14 @@ from PySide6.QtGui import QGuiApplication
 
 from talkak.proto.errors import NotFound, TalkakError
 from talkak.proto.messages import record as m
-from talkak.ui.conversation import entry_markdown, session_markdown
 from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.features.reader.stream import Stream
 from talkak.ui.desktop.kit.controls import Button, MenuEntry, show_menu
 from talkak.ui.desktop.kit.dialogs import confirm
 from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.scene import AGENT_NAMES
-from talkak.ui.text import counted, inert
+from talkak.ui.text.conversation import entry_markdown, session_markdown
+from talkak.ui.text.values import counted, inert
 
 PAGE = 30
 _NO_CONVERSATION = "Start claude or codex in the pane. What is asked and answered shows here."

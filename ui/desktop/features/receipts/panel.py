@@ -13,7 +13,7 @@ from talkak.ui.desktop.kit.labels import Chip, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, Rule, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, View, section
 from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.moments import moment
+from talkak.ui.text.moments import moment
 
 SHOWN_OUTPUT_LINES = 14
 LIST_HEIGHT = 165  # three rows

@@ -11,8 +11,8 @@ from talkak.proto.messages.tasks import (
 )
 from talkak.ui.desktop.desk import Badge, Desk
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.reviews import collision_verdict
-from talkak.ui.text import counted
+from talkak.ui.text.reviews import collision_verdict
+from talkak.ui.text.values import counted
 
 MAX_IN_TIP = 10
 

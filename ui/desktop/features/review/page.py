@@ -15,8 +15,8 @@ from talkak.ui.desktop.kit.layout import STRETCH, Card, Columns, Rule, column, r
 from talkak.ui.desktop.kit.page import View, section
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.theme import VERDICT_TONES, Tone
-from talkak.ui.reviews import change_size
-from talkak.ui.text import counted
+from talkak.ui.text.reviews import change_size
+from talkak.ui.text.values import counted
 
 _LOOKS: dict[str, tuple[str, Tone]] = {
     "added": ("file-plus", "success"),

@@ -8,7 +8,7 @@ from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, Card, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, View, section
-from talkak.ui.reviews import collision_verdict
+from talkak.ui.text.reviews import collision_verdict
 
 MAX_COLLISIONS_DRAWN = 50
 

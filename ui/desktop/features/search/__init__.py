@@ -5,7 +5,7 @@ from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.labels import Label, Meter
 from talkak.ui.desktop.kit.layout import row
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.text import byte_size
+from talkak.ui.text.values import byte_size
 
 SMALLEST_SHOWN_IMPORT = 1_000_000  # bytes; less is a live session's latest lines
 

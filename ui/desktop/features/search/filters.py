@@ -8,7 +8,7 @@ from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.kit.controls import LineEdit, Select
 from talkak.ui.desktop.kit.layout import Box
 from talkak.ui.desktop.scene import AGENT_NAMES
-from talkak.ui.moments import parse_moment
+from talkak.ui.text.moments import parse_moment
 
 _KINDS: dict[HitKind | None, str] = {
     None: "Everything",

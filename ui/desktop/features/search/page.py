@@ -15,8 +15,8 @@ from talkak.ui.desktop.kit.layout import Rule, column
 from talkak.ui.desktop.kit.page import PAD, EmptyState, View
 from talkak.ui.desktop.kit.rows import Row, RowList
 from talkak.ui.desktop.scene import AGENT_NAMES
-from talkak.ui.moments import moment
-from talkak.ui.text import counted
+from talkak.ui.text.moments import moment
+from talkak.ui.text.values import counted
 
 PAGE, MOST = 50, 1000
 

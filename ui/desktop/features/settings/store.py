@@ -5,7 +5,7 @@ from PySide6.QtCore import QSaveFile
 
 from talkak.proto import config
 from talkak.proto.errors import StorageFailed
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 
 def save(home: Home, table: str, key: str, value: str | int) -> None:

@@ -1,0 +1,58 @@
+"""Codex's approvals, questions and plans.
+
+Codex draws no dialog while a hook waits. So its hooks are let go at once, and an answer is typed into the dialog.
+"""
+
+import json
+import os
+from pathlib import Path
+
+from talkak.actors.agents.asking import TOOL_FOLDER, Ask, Channel, change_ask, plan_ask, question_ask, tool_ask
+from talkak.actors.agents.codex import patches
+from talkak.actors.agents.codex.hook_replies import command_of
+from talkak.actors.agents.file_changes import stamps
+from talkak.actors.agents.hook_output import Json
+from talkak.proto.messages.inbox import Option, Question
+
+TAIL_BYTES = 2**18
+
+
+def ask_of(event: str, payload: Json) -> Ask | None:
+    if event == "Stop":
+        plan = _proposed_plan(payload.get("transcript_path"), payload.get("turn_id"))
+        return plan_ask("keys", "", plan) if plan else None
+    tool, arguments = payload["tool_name"], payload["tool_input"]
+    if command := command_of(payload):
+        channel: Channel = "hook" if event == "PreToolUse" else "keys"
+        note = arguments.get("description") or ""
+        return Ask(channel=channel, summary=command, tool=tool, detail=command, syntax="shell", note=note)
+    if tool.startswith("request_user_input"):
+        questions = [_question(asked) for asked in arguments["questions"]]
+        return question_ask("prompt" if tool.endswith("_async") else "keys", tool, questions)
+    if tool == "apply_patch":
+        patch, folder = arguments["command"], payload.get(TOOL_FOLDER)
+        files = stamps(patches.paths(patch, folder))
+        return change_ask("keys", tool, *patches.describe(patch, payload["cwd"], folder), files=files)
+    return tool_ask("keys", tool, arguments)
+
+
+def _question(asked: Json) -> Question:
+    options = [
+        Option(label=one)
+        if isinstance(one, str)
+        else Option(label=one["label"], description=one.get("description", ""))
+        for one in asked.get("options") or ()
+    ]
+    return Question(text=asked.get("question") or asked["title"], options=options)
+
+
+def _proposed_plan(rollout: str | None, turn: str | None) -> str:
+    """No hook carries the plan; it is an item of the turn in the rollout."""
+    try:
+        with Path(rollout or os.devnull).open("rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
+            lines = [line for line in file if b'"type":"Plan"' in line]
+        event = json.loads(lines[-1])["payload"]
+        return str(event["item"]["text"]) if event["turn_id"] == turn else ""
+    except (OSError, ValueError, LookupError):
+        return ""

@@ -1,0 +1,1 @@
+"""What waits for the user, and how an answer reaches the agent."""

@@ -1,0 +1,121 @@
+"""Hooks that come before a tool: ordinary commands pass, and what needs the user becomes an item."""
+
+import logging
+import time
+
+from talkak.actors.agents.asking import Ask, tool_ask
+from talkak.actors.gatekeeper.hooks.call import (
+    DIALOG_SECONDS,
+    QUEUE,
+    HookInvocation,
+    hold,
+    say,
+    stop_risky,
+    vendor_module,
+)
+from talkak.actors.gatekeeper.hooks.listener import WaitingHook
+from talkak.actors.gatekeeper.hooks.missed import DROPPED, MISSED
+from talkak.actors.gatekeeper.inbox.items import make_item
+from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems, reply
+from talkak.actors.gatekeeper.inbox.pane_answers import PaneAnswerWatch
+from talkak.actors.gatekeeper.inbox.store import InboxStore
+from talkak.actors.gatekeeper.risk.project_policies import ProjectPolicies
+from talkak.actors.runtime.actor import Actor
+
+SAME_REQUEST_SECONDS = 10
+log = logging.getLogger(__name__)
+
+
+class Admission:
+    def __init__(
+        self,
+        actor: Actor,
+        projects: ProjectPolicies,
+        inbox: OpenItems,
+        store: InboxStore,
+        pane_answers: PaneAnswerWatch,
+    ) -> None:
+        self._actor, self._projects, self._inbox, self._store, self._pane_answers = (
+            actor,
+            projects,
+            inbox,
+            store,
+            pane_answers,
+        )
+        self._stopped: dict[str, HookInvocation] = {}  # by pane, the last command that was held
+        self.dropped_some = False  # of the requests that came while the gatekeeper was down
+
+    def take(self, hook: WaitingHook) -> None:
+        call = hook.call
+        policy = self._projects.policy(call)
+        risks = call.risks(policy)
+        if not risks and not call.asks_user and not self._inbox.find(call.id):
+            return hook.send(say())
+        if self._inbox.is_over(call.id):
+            return hook.send(reply(call, self._store.decision(call.id)))
+        line, deadline = hold(call.at + DIALOG_SECONDS), call.at + DIALOG_SECONDS
+        if call.guards_command:
+            line, deadline = stop_risky(call, risks, policy), call.at + policy.wait_seconds
+            if line.startswith(b"say"):  # the agent asks by itself, and that request becomes the item
+                return hook.send(line)
+        if (ask := _ask_of(call)) is None:
+            return hook.send(line)
+        if ask.channel == "keys" and self._was_just_allowed(call):
+            return hook.send(say(call.answers.allow(call.event, call.payload)))
+        others = [other for other in self._inbox.of_pane(call.pane) if other.channel == "keys"]
+        # Two dialogs would queue on the screen, and a key meant for the first could land on the second.
+        waits = ask.channel == "hook" or (ask.channel == "keys" and bool(others))
+        entry = self._admit(call, ask, risks, held=waits and not call.dialog_while_waiting)
+        if ask.channel == "hook" and entry.item.held:
+            self._stopped[call.pane] = call
+        if waits:
+            entry.hook, hook.on_leave = hook, lambda: self._pane_answers.hook_left(entry, deadline)
+        return hook.send((line if ask.channel == "hook" else QUEUE) if waits else say())
+
+    def note(self, call: HookInvocation) -> None:
+        """A request whose hook is not here to be answered."""
+        if not self._inbox.is_over(call.id) and (ask := _ask_of(call)):
+            held = ask.channel == "hook" and not call.dialog_while_waiting
+            self._admit(call, ask, call.risks(self._projects.policy(call)) if ask.syntax == "shell" else [], held)
+
+    def read_missed(self) -> None:
+        """Take in the requests that hooks left while the gatekeeper was down."""
+        folder = self._actor.store / MISSED
+        if (folder / DROPPED).exists():
+            self.dropped_some = True
+            (folder / DROPPED).unlink()
+        for path in folder.glob("i????????"):
+            try:
+                self.note(HookInvocation.decode(path.read_bytes()))
+            except (ValueError, LookupError):
+                log.warning("Skipped the unreadable request %s", path.name)
+            path.unlink()
+
+    def _admit(self, call: HookInvocation, ask: Ask, risks: list[str], held: bool) -> OpenItem:
+        entry = self._inbox.find(call.id)
+        if entry is None:
+            entry = OpenItem(make_item(call, ask, self._projects.of(call), risks, held), ask.channel)
+            self._inbox.put(entry)
+        entry.remake = lambda: make_item(call, _ask_of(call) or ask, entry.item.project, risks, entry.item.held)
+        self._pane_answers.wake(call.pane)
+        return entry
+
+    def _was_just_allowed(self, call: HookInvocation) -> bool:
+        """The user allowed a held command, and now its agent asks about that very command. One yes covers both."""
+        held = self._stopped.pop(call.pane, None)
+        if not held or not (decision := self._store.decision(held.id)):
+            return False
+        if decision.outcome != "allowed" or time.time() - decision.at > SAME_REQUEST_SECONDS:
+            return False
+        same_command = held.answers.command_of(held.payload) == call.answers.command_of(call.payload)
+        return same_command and (held.session, held.cwd) == (call.session, call.cwd)
+
+
+def _ask_of(call: HookInvocation) -> Ask | None:
+    try:
+        ask: Ask | None = vendor_module(call.agent, "hook_requests").ask_of(call.event, call.payload)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        # Arguments of an unknown shape are shown as they came.
+        by_hook = call.guards_command or call.dialog_while_waiting
+        return tool_ask("hook" if by_hook else "keys", str(call.payload["tool_name"]), call.payload["tool_input"])
+    return ask

@@ -1,0 +1,71 @@
+"""A verdict on one claim, with its reason in words that both the user and the agent get."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from talkak.actors.gatekeeper.receipts.claims.claim import Claim
+from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.proto.messages.receipts import ClaimKind, Verdict
+
+NAMED_FILES, KEPT_FILES = 3, 20
+_NOUNS: dict[ClaimKind, str] = {
+    "tests": "test run",
+    "build": "build",
+    "lint": "lint run",
+    "types": "type check",
+    "commit": "`git commit`",
+    "push": "`git push`",
+    "work": "check or other run",
+}
+
+
+@dataclass(frozen=True)
+class Assessment:
+    claim: Claim
+    verdict: Verdict
+    reason: str
+    run: Run | None = None
+    changed: tuple[str, ...] = ()
+
+
+def missing(claim: Claim) -> Assessment:
+    return Assessment(claim, "unsupported", f"There was no {_NOUNS[claim.kind]} in this session.")
+
+
+def unsupported(claim: Claim, run: Run, why: str) -> Assessment:
+    return Assessment(claim, "unsupported", f"{named(run)} {why}.", run)
+
+
+def verified(claim: Claim, run: Run) -> Assessment:
+    return Assessment(claim, "verified", f"{named(run)} succeeded ({outcome(run)}).", run)
+
+
+def contradicted(claim: Claim, run: Run) -> Assessment:
+    hidden = ", though the command line's exit code hid that" if run.exit_code == 0 else ""
+    return Assessment(claim, "contradicted", f"{named(run)} failed ({outcome(run)}){hidden}.", run)
+
+
+def stale(claim: Claim, run: Run, paths: Sequence[str]) -> Assessment:
+    return Assessment(
+        claim, "stale", f"{listed(paths)} changed after {named(run)} ran.", run, tuple(paths[:KEPT_FILES])
+    )
+
+
+def outcome(run: Run) -> str:
+    check = run.check
+    if check and (check.failed or (check.passed and check.outcome == "passed")):
+        counts = ((check.failed, "failed"), (check.passed, "passed"), (check.skipped, "skipped"))
+        return ", ".join(f"{number} {word}" for number, word in counts if number)
+    if check and (check.detail or check.hidden or (check.outcome == "passed") != (run.exit_code == 0)):
+        return check.detail[:160].rstrip(".") or check.outcome
+    return "unknown" if run.exit_code is None else f"exit {run.exit_code}"
+
+
+def named(run: Run) -> str:
+    line = " ".join(run.command.split())
+    return f"`{line[:200]}{'…' if len(line) > 200 else ''}`"
+
+
+def listed(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - NAMED_FILES} more" if len(paths) > NAMED_FILES else ""
+    return ", ".join(paths[:NAMED_FILES]) + more

@@ -1,0 +1,47 @@
+"""From a reply and the ledger to findings, and from findings to the words that send an agent back."""
+
+from collections.abc import Sequence
+
+from talkak.actors.common.blocks import find_blocks
+from talkak.actors.gatekeeper.receipts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.claims.claim import Claim
+from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.verdicts import weigh
+
+MAX_QUOTED_CHARACTERS = 300
+_CARD = '<dk-summary>{"kind":"recap","headline":"..."}</dk-summary>'
+
+
+def assess(claims: Sequence[Claim], evidence: EvidenceStore, session: str, tree: str) -> list[Assessment]:
+    """One for each kind of claim and verdict."""
+    if not claims:
+        return []
+    runs, changes = evidence.runs(session), evidence.changes(tree, session)
+    found: dict[object, Assessment] = {}
+    for claim in claims:
+        if assessment := weigh(claim, session, runs, changes):
+            found.setdefault((claim.kind, assessment.verdict, assessment.reason), assessment)
+    return list(found.values())
+
+
+def quoted(claim: Claim) -> str:
+    return claim.text if len(claim.text) <= MAX_QUOTED_CHARACTERS else claim.text[: MAX_QUOTED_CHARACTERS - 1] + "…"
+
+
+def summary_request(reply: str) -> str:
+    """Empty if the reply has a card."""
+    blocks = find_blocks(reply, "dk-summary")
+    if any(not block.problem for block in blocks):
+        return ""
+    lack = f"its card cannot be read: {blocks[-1].problem}" if blocks else "has no card"
+    return f"This turn changed files, and {lack}. End your reply with {_CARD}"
+
+
+def objection(assessments: Sequence[Assessment]) -> str:
+    """Empty if every claim is verified."""
+    lines = [f'- "{quoted(f.claim)}" is {f.verdict}: {f.reason}' for f in assessments if f.verdict != "verified"]
+    if not lines:
+        return ""
+    # It must not read as an order to commit or push, which the user may not have asked for.
+    advice = "Run the check again and report what it shows, or correct your reply to say what really happened."
+    return "\n".join(["Talkak checked your reply against what ran in this session:", *lines, advice])

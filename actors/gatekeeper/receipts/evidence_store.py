@@ -1,0 +1,138 @@
+"""Boils activity down to evidence as it happens, so that a check at the end of a turn only has to look it up."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from pydantic import TypeAdapter
+
+from talkak.actors.common.checks.runs import settled
+from talkak.actors.gatekeeper.receipts.assessments import KEPT_FILES, listed
+from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Moment, Run, TreeChange, is_source, tail
+from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, ReceiptStore
+from talkak.actors.gatekeeper.receipts.trees import within
+from talkak.proto.messages.activity import Activity
+from talkak.proto.messages.receipts import Receipt
+
+KEPT_RUNS_OF_A_KIND = 40
+KEPT_DAYS = 30
+MAX_PATHS = 200  # of one change; a checkout may touch thousands
+_RUN = TypeAdapter(Run)
+
+
+class EvidenceStore:
+    def __init__(self, store: ReceiptStore) -> None:
+        self._store, self._database = store, store.database
+
+    def enter(self, activity: Activity, effects: CommandEffects | None, files: Mapping[str, float]) -> list[Receipt]:
+        """`files` are those that it changed, each with the time. Returns the receipts that turned stale."""
+        self._database.execute(
+            "INSERT INTO sessions (session, project, at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET at = ?3",
+            (activity.session, activity.project, activity.at),
+        )
+        if activity.kind == "prompt":
+            self.end_turn(activity.session)
+        if effects:
+            self._note_runs(activity, effects)
+            # While a command runs, others' edits land too. Those are known already.
+            files = {path: at for path, at in files.items() if not self._known(path, at)}
+        moment = (effects.writer if effects else None) or Moment(activity.number)
+        return self._note_changes(activity, moment, files, bool(effects and effects.reformats)) if files else []
+
+    def changed_files(self, session: str) -> bool | None:
+        """Whether this turn has. None if nothing at all was heard of the session."""
+        row = self._database.execute("SELECT changed_files FROM sessions WHERE session = ?", (session,)).fetchone()
+        return bool(row[0]) if row else None
+
+    def end_turn(self, session: str) -> None:
+        self._database.execute("UPDATE sessions SET changed_files = 0, stashed = NULL WHERE session = ?", (session,))
+
+    def runs(self, session: str, last: int = -1) -> list[Run]:
+        """Oldest first."""
+        rows = self._database.execute(
+            "SELECT run FROM runs WHERE session = ? ORDER BY number DESC, position DESC LIMIT ?", (session, last)
+        ).fetchall()
+        return [_RUN.validate_json(text) for (text,) in reversed(rows)]
+
+    def changes(self, tree: str, session: str) -> list[TreeChange]:
+        """The session's own, and those of others since its first run; newest first."""
+        rows = self._database.execute(
+            "SELECT path, session, reformats, number, position FROM changes WHERE path > ?1 || '/' AND path < ?1 || '0'"
+            " AND (session = ?2 OR number > (SELECT min(number) FROM runs WHERE session = ?2))"
+            " ORDER BY number DESC, path LIMIT 1000",
+            (tree.rstrip("/"), session),
+        ).fetchall()
+        return [
+            TreeChange(Moment(number, position), relative, author, is_source(relative) and not reformats)
+            for path, author, reformats, number, position in rows
+            if (relative := within(tree, path))
+        ]
+
+    def prune(self, now: float) -> None:
+        for table in EVIDENCE_TABLES:
+            self._database.execute(f"DELETE FROM {table} WHERE at < ?", (now - KEPT_DAYS * 86400,))
+
+    def _note_runs(self, activity: Activity, effects: CommandEffects) -> None:
+        session, runs = activity.session, effects.runs
+        if effects.stash == "push":
+            self._database.execute("UPDATE sessions SET stashed = ? WHERE session = ?", (activity.number, session))
+        elif effects.stash == "pop":
+            self._database.execute(
+                "DELETE FROM runs WHERE session = ?1 AND kind NOT IN ('commit', 'push')"
+                " AND number >= (SELECT stashed FROM sessions WHERE session = ?1)",
+                (session,),
+            )
+            self._database.execute("UPDATE sessions SET stashed = NULL WHERE session = ?", (session,))
+        elif effects.only_looks and activity.output and not runs:
+            runs = [run for waiting in self.runs(session, last=3) if (run := _settled_by(waiting, activity))]
+        for run in runs:
+            kind = run.check.runner.kind if run.check else ""
+            self._database.execute(
+                "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (session, *run.moment, activity.project, run.at, kind, _RUN.dump_json(run).decode()),
+            )
+            self._database.execute(
+                "DELETE FROM runs WHERE rowid IN"
+                " (SELECT rowid FROM runs WHERE session = ? AND kind = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
+                (session, kind, KEPT_RUNS_OF_A_KIND),
+            )
+
+    def _known(self, path: str, at: float) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM changes WHERE path = ? AND at >= ?", (path, at)).fetchone())
+
+    def _note_changes(
+        self, activity: Activity, moment: Moment, files: Mapping[str, float], reformats: bool
+    ) -> list[Receipt]:
+        paths = sorted(files, key=lambda path: not is_source(path))[:MAX_PATHS]
+        self._database.executemany(
+            "REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(path, activity.session, reformats, activity.project, files[path], *moment) for path in paths],
+        )
+        self._database.execute(
+            "UPDATE sessions SET changed_files = 1, stashed = NULL WHERE session = ?", (activity.session,)
+        )
+        folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+        stale = []
+        for receipt in self._store.standing(list(folders)):
+            if changed := [
+                name for path in paths if files[path] >= receipt.at and (name := within(receipt.tree, path))
+            ]:
+                who = (
+                    "this agent" if activity.session == receipt.session else f"{activity.agent} in pane {activity.pane}"
+                )
+                reason = f"{listed(changed)} changed afterwards, by {who}."
+                stale.append(
+                    receipt.model_copy(update={"verdict": "stale", "reason": reason, "changed": changed[:KEPT_FILES]})
+                )
+        return self._store.save(stale, activity.at)
+
+
+def _settled_by(run: Run, look: Activity) -> Run | None:
+    """A run that wrote to a log, if `look` printed that log and so its result."""
+    if not run.check or run.check.outcome != "unknown":
+        return None
+    logs = [word.strip("'\"") for word in look.text.split() if "." in word or "/" in word]
+    check = (
+        settled(run.check, look.output) if any(log in run.command or log in run.output for log in logs) else run.check
+    )
+    return None if check is run.check else replace(run, check=check, output=tail(look.output))

@@ -1,0 +1,1 @@
+"""Reads the hook spool, and keeps the log of activity."""

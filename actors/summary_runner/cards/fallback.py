@@ -1,0 +1,60 @@
+"""A card for a turn whose reply has no sound block, from what the agent said and did."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from talkak.actors.common.blocks import without_blocks
+from talkak.actors.summary_runner.cards.parse import MAX_ITEMS, line_of
+from talkak.proto.messages.activity import Activity
+from talkak.proto.messages.cards import CardContent
+
+HEADLINE_CHARACTERS = 100
+_CODE_FENCE = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
+_MARKUP = re.compile(r"^\s*(?:>|[-*+]\s|\d+[.)]\s)\s*|\*\*|`|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_OPTION = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s")
+
+
+def derive(reply: Activity, work: Sequence[Activity]) -> CardContent:
+    """`work` is what happened in the turn."""
+    lines = [line for line in _CODE_FENCE.sub("", without_blocks(reply.text)).splitlines() if line.strip()]
+    prose = [line for line in lines if not line.lstrip().startswith(("#", "|", "---"))] or lines
+    paths = list(dict.fromkeys(_shown(path, reply.cwd) for step in work for path in step.paths))
+    changed = paths if len(paths) <= MAX_ITEMS else [*paths[: MAX_ITEMS - 1], f"and {len(paths) - MAX_ITEMS + 1} more"]
+    # A command in the background is told twice: when it is left running, and when it ends.
+    body = _commands(list({step.tool_id or step.number: step for step in work if step.kind == "command"}.values()))
+    options: list[str] = []
+    while len(prose) > len(options) + 1 and _OPTION.match(prose[-1 - len(options)]):
+        options.insert(0, prose[-1 - len(options)])
+    closing = _sentences(prose[-1 - len(options)])[-1] if prose else ""
+    if closing.endswith(("?", "？")) and not paths:
+        choices = [line_of(_MARKUP.sub("", option)) for option in options[:MAX_ITEMS]]
+        return CardContent(kind="question", headline=line_of(closing, HEADLINE_CHARACTERS), options=choices, body=body)
+    opening = _sentences(prose[0]) if prose else [""]
+    # "Done." says nothing by itself.
+    headline = line_of(" ".join(opening[: 1 if len(opening[0]) > 15 else 2]), HEADLINE_CHARACTERS)
+    return CardContent(
+        kind="recap" if paths or body else "note",
+        headline=headline or "Finished without a reply",
+        changed=changed,
+        body=body,
+        next=line_of(closing) if closing.endswith(("?", "？")) else "",
+    )
+
+
+def _sentences(line: str) -> list[str]:
+    return [part for part in _SENTENCE_END.split(_MARKUP.sub("", line[:2000]).strip("# ")) if part] or [""]
+
+
+def _shown(path: str, cwd: str) -> str:
+    return line_of(path.removeprefix(cwd.rstrip(os.sep) + os.sep))
+
+
+def _commands(commands: Sequence[Activity]) -> str:
+    if not commands:
+        return ""
+    failed, last = sum(bool(command.exit_code) for command in commands), commands[-1]
+    count = f"Ran {len(commands)} command{'s' if len(commands) > 1 else ''}{f', {failed} failed' if failed else ''}"
+    outcome = "" if last.exit_code is None else f" (exit {last.exit_code})"
+    return f"{count}. Last: {line_of(last.text, 120)}{outcome}"

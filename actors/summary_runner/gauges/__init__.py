@@ -1,0 +1,1 @@
+"""Agents' limits and context use, and the machine's load."""

@@ -1,0 +1,1 @@
+"""Finds transcripts, and reads them into the record."""

@@ -1,1 +1,0 @@
-"""Figures for the pulse, from the sums that the record keeps."""

@@ -1,0 +1,1 @@
+"""Erases, repairs, masks again and checks the record."""

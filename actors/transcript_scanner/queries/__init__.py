@@ -1,0 +1,1 @@
+"""Reads sessions, entries and token counts from the record."""

@@ -1,0 +1,1 @@
+"""Finds, ranks and quotes the entries that match a query."""

@@ -1,0 +1,1 @@
+"""The record's tables, its index and its one writing connection."""

@@ -1,0 +1,1 @@
+"""Sockets, requests and events, on any event loop."""

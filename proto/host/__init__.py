@@ -1,0 +1,1 @@
+"""This machine: paths, environments, supervisord and the files of stores."""

@@ -1,0 +1,1 @@
+"""Wording that the window, the CLI and MCP share."""
