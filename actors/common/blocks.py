@@ -25,12 +25,12 @@ class Block:
     tag: str
     start: int
     end: int
-    fields: dict[str, Any]  # empty if it is malformed
-    problem: str = ""  # why it is malformed
+    fields: dict[str, Any]  # empty if the block is malformed
+    problem: str = ""  # why the block is malformed
 
 
 def find_blocks(reply: str, tag: Tag | None = None) -> list[Block]:
-    """In order, malformed ones too; at most `MAX_BLOCKS`."""
+    """The reply's first `MAX_BLOCKS` blocks, in order. Malformed blocks are included."""
     if "<dk-" not in reply:
         return []
     blocks = list(_scan(reply))

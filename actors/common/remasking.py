@@ -24,7 +24,7 @@ def is_due(database: sqlite3.Connection) -> bool:
 
 
 def note_rewritten(database: sqlite3.Connection) -> None:
-    """Call it in the transaction that changes a row."""
+    """Mark the database as needing a scrub. Call this in the transaction that changes a row."""
     database.execute(f"PRAGMA application_id = {_REWRITTEN}")
 
 
@@ -39,7 +39,7 @@ def finish(database: sqlite3.Connection) -> None:
 
 
 def in_background(actor: Actor, subject: str, work: Callable[[], Awaitable[object]]) -> None:
-    """Doctor tells of it until it is done."""
+    """Run `work` until it succeeds. Meanwhile, doctor says that `subject` is being masked again."""
     sync_task = SyncTask(actor, f"masking {subject} again", work)
 
     def findings() -> Iterator[Finding]:

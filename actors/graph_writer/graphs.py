@@ -26,12 +26,12 @@ class Graphs:
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def of(self, reference: str) -> tuple[Graph, FileNames]:
-        """For a project's id or name."""
+        """The graph of the project with this id or name."""
         project = await self.workspace.project(reference)
         return await self.by_id(project.id), FileNames(project.folders)
 
     async def each(self, reference: str | None) -> list[tuple[Graph, FileNames]]:
-        """That project's, or every project's."""
+        """The graph of the named project or, with no name, those of all projects."""
         if reference is not None:
             return [await self.of(reference)]
         return [await self.of(project.id) for project in (await self.workspace.fresh()).projects if project.folders]

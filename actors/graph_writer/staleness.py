@@ -14,7 +14,7 @@ CHANGED_UNSEEN = "changed"  # the digest of a file that changed between a claim 
 
 
 def digest(path: str) -> str | None:
-    """None if there is nothing to read there."""
+    """A fingerprint of the file's content, or None if there is no file to read."""
     try:
         found = os.stat(path)  # noqa: PTH116
         if stat.S_ISDIR(found.st_mode):
@@ -27,7 +27,7 @@ def digest(path: str) -> str | None:
 
 
 def why_stale(file_names: FileNames, name: str, file: str, checked: str) -> str:
-    """Empty if it is not."""
+    """The reason why the evidence is stale, or nothing if it is fresh."""
     # When a worktree has been merged and removed, the main checkout's file stands in.
     now = digest(file) or (None if Path(file).parent.exists() else digest(str(file_names.locate(name))))
     if now == checked:

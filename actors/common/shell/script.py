@@ -30,7 +30,7 @@ class Command(NamedTuple):
     then: str  # the operator that follows: && || | ; & or nothing
     hidden: bool  # its failure may not reach the exit code of the line
     fed_by: tuple["Command", ...]  # the step that pipes into it
-    uses: tuple["Command", ...]  # those in substitutions among its words
+    uses: tuple["Command", ...]  # the commands in its substitutions
     writes: tuple[str, ...]  # the files that its standard output goes to
     stdin: str  # a here-document or here-string
     text: str
@@ -71,7 +71,7 @@ class _Shell:
 
 
 def parse(line: str, cwd: str = "", variables: Mapping[str, str] | None = None) -> list[Command]:
-    """In running order. `variables` are those whose values are known; the line's own assignments add to them.
+    """The line's commands in running order. `variables` have known values, and the line's assignments add to them.
 
     A variable named `$(program)` or `$(program arguments)` gives the output of that substitution.
     """

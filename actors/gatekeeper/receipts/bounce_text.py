@@ -13,7 +13,7 @@ _CARD = '<dk-summary>{"kind":"recap","headline":"..."}</dk-summary>'
 
 
 def assess(claims: Sequence[Claim], evidence: EvidenceStore, session: str, tree: str) -> list[Assessment]:
-    """One for each kind of claim and verdict."""
+    """One assessment for each kind of claim and verdict."""
     if not claims:
         return []
     runs, changes = evidence.runs(session), evidence.changes(tree, session)
@@ -29,7 +29,7 @@ def quoted(claim: Claim) -> str:
 
 
 def summary_request(reply: str) -> str:
-    """Empty if the reply has a card."""
+    """The words that ask an agent for a card, or nothing if its reply has one."""
     blocks = find_blocks(reply, "dk-summary")
     if any(not block.problem for block in blocks):
         return ""
@@ -38,7 +38,7 @@ def summary_request(reply: str) -> str:
 
 
 def objection(assessments: Sequence[Assessment]) -> str:
-    """Empty if every claim is verified."""
+    """The words that send an agent back, or nothing if every claim is verified."""
     lines = [f'- "{quoted(f.claim)}" is {f.verdict}: {f.reason}' for f in assessments if f.verdict != "verified"]
     if not lines:
         return ""

@@ -79,7 +79,7 @@ def _bearing_on(claim: Claim, c: WeighedRun) -> WeighedRun | None:
 
 
 def _meant(claim: Claim, checks: list[WeighedRun]) -> list[WeighedRun]:
-    """Those of the tool or the part that the claim names, if it names one."""
+    """The runs of the tool or the part that the claim names, if it names one."""
     words = set(re.findall(r"[\w-]+", claim.text.lower())) - {"make", "go", "build"}
     if (of_tool := [c for c in checks if c.tool in words]) and not claim.everything:
         return [c for c in checks if c in of_tool or c.check.runner.indirect]
@@ -183,7 +183,7 @@ def _weigh_extent(
 
 
 def _adds_up(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], counts: list[int]) -> bool:
-    """After a run of 12, "all 12 tests" means those. Parts that add up to a whole run are as good as one."""
+    """True if the runs cover the claimed count. After a run of 12 tests, "all 12 tests" means those 12."""
     if claim.count:
         return claim.count in (*counts, sum(counts)) or not counts
     totals = [(c.check.passed or 0) + (c.check.failed or 0) for c in checks if not c.part]

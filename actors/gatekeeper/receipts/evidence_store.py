@@ -25,7 +25,7 @@ class EvidenceStore:
         self._store, self._database = store, store.database
 
     def enter(self, activity: Activity, effects: CommandEffects | None, files: Mapping[str, float]) -> list[Receipt]:
-        """`files` are those that it changed, each with the time. Returns the receipts that turned stale."""
+        """Store an activity's evidence; `files` maps each changed file to its time. Returns the receipts now stale."""
         self._database.execute(
             "INSERT INTO sessions (session, project, at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET at = ?3",
             (activity.session, activity.project, activity.at),
@@ -40,7 +40,7 @@ class EvidenceStore:
         return self._note_changes(activity, moment, files, bool(effects and effects.reformats)) if files else []
 
     def changed_files(self, session: str) -> bool | None:
-        """Whether this turn has. None if nothing at all was heard of the session."""
+        """True if the session's current turn has changed files. None if nothing was heard of the session."""
         row = self._database.execute("SELECT changed_files FROM sessions WHERE session = ?", (session,)).fetchone()
         return bool(row[0]) if row else None
 
@@ -48,14 +48,14 @@ class EvidenceStore:
         self._database.execute("UPDATE sessions SET changed_files = 0, stashed = NULL WHERE session = ?", (session,))
 
     def runs(self, session: str, last: int = -1) -> list[Run]:
-        """Oldest first."""
+        """The session's runs, oldest first."""
         rows = self._database.execute(
             "SELECT run FROM runs WHERE session = ? ORDER BY number DESC, position DESC LIMIT ?", (session, last)
         ).fetchall()
         return [_RUN.validate_json(text) for (text,) in reversed(rows)]
 
     def changes(self, tree: str, session: str) -> list[TreeChange]:
-        """The session's own, and those of others since its first run; newest first."""
+        """The session's own changes, and those of other sessions since its first run, newest first."""
         rows = self._database.execute(
             "SELECT path, session, reformats, number, position FROM changes WHERE path > ?1 || '/' AND path < ?1 || '0'"
             " AND (session = ?2 OR number > (SELECT min(number) FROM runs WHERE session = ?2))"
@@ -128,7 +128,7 @@ class EvidenceStore:
 
 
 def _settled_by(run: Run, look: Activity) -> Run | None:
-    """A run that wrote to a log, if `look` printed that log and so its result."""
+    """The earlier run that wrote to a log, if the command `look` printed that log and so the run's result."""
     if not run.check or run.check.outcome != "unknown":
         return None
     logs = [word.strip("'\"") for word in look.text.split() if "." in word or "/" in word]

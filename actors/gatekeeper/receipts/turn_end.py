@@ -11,7 +11,7 @@ class TurnEnd(NamedTuple):
     session: str
     cwd: str
     reply: str  # not yet masked
-    repeated: bool  # a Stop hook has sent the agent back in this turn already
+    repeated: bool  # a hook has already sent the agent back in this turn
     turn: str
     background: bool  # subagents or commands are still at work
     at: float

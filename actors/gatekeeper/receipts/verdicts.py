@@ -13,7 +13,7 @@ _EXCUSES = {"contradicted": "failure", "stale": "not_run", "unsupported": "not_r
 
 
 def weigh(claim: Claim, session: str, runs: Sequence[Run], changes: Sequence[TreeChange]) -> Assessment | None:
-    """`runs` are the session's, oldest first. `changes` are those of any agent in its tree."""
+    """The verdict on a claim, from the session's `runs` (oldest first) and any agent's `changes` in its tree."""
     checks = [WeighedRun(run, run.check) for run in runs if run.check]
     own_changes = [change for change in changes if change.session == session]
     if claim.kind in ("commit", "push"):

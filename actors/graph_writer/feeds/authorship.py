@@ -18,7 +18,7 @@ SLACK_SECONDS = 1  # git keeps whole seconds
 
 
 def note_committing(graph: Graph, entry: Entry) -> None:
-    """For a command that ran `git commit` or the like."""
+    """Remember a command that ran `git commit` or the like, so that its commit can be joined to the prompt."""
     for printed in _ANNOUNCED.findall(entry.output) or [""]:
         run = (entry.at, entry.session, printed, entry.ended_at or entry.at, "" if printed else entry.text)
         graph.rows("INSERT OR REPLACE INTO committings VALUES (?, ?, ?, ?, ?)", *run)
@@ -39,7 +39,7 @@ def attribute_commits(graph: Graph, commits: Sequence[Commit]) -> None:
 
 
 def changes_starting(graph: Graph, start: str) -> list[str]:
-    """The nodes of the commits whose hashes start so."""
+    """The nodes of the commits whose hashes start with the given text."""
     low = change_id(start)
     rows = graph.rows("SELECT node_id, hash FROM nodes WHERE node_id BETWEEN ? AND ? LIMIT 10", low, f"{low}g")
     return [node for node, commit in rows if commit.startswith(start)]

@@ -32,7 +32,7 @@ class Teller:
     at: float
     session: str | None
     cwd: str | None
-    live: bool = False  # it came by a request, so the transcript may lag behind the hooks
+    live: bool = False  # the fact came by a request, so the transcript may lag behind the hooks
     watched: bool = False  # Talkak had the project by then, so a file's time says whether it changed since
 
 
@@ -63,7 +63,7 @@ async def _commit(_: Actor, file_names: FileNames, __: Teller, text: str) -> dic
             found = (
                 await git(repo, "rev-parse", "--verify", "-q", f"{text}^{{commit}}", env=no_climbing(repo))
             ).strip()
-            if found.startswith(text.lower()):  # and is not a branch with such a name
+            if found.startswith(text.lower()):  # otherwise git found a branch with such a name
                 return {"commit": found, "repo": str(repo)}
     raise NotFound(f"No repo of this project has the commit {text}.")
 

@@ -34,7 +34,7 @@ from talkak.proto.messages.graph import FACT_TYPES, Claim, EdgeType, NodeType, R
 
 @dataclass(frozen=True)
 class Statement:
-    """A claim whose evidence has been looked at, or text that is no claim, with the reason."""
+    """A stated fact whose evidence has been looked at, or text that states none, with the reason."""
 
     teller: Teller
     key: str
@@ -50,7 +50,7 @@ async def from_request(actor: Actor, file_names: FileNames, teller: Teller, fiel
 
 
 async def from_reply(actor: Actor, graph: Graph, file_names: FileNames, teller: Teller, reply: str) -> list[Statement]:
-    """Those that the graph has not seen yet."""
+    """The statements in a reply's blocks that the graph has not seen yet."""
     statements = []
     for block in find_blocks(reply, "dk-node"):
         text = reply[block.start : block.end]

@@ -53,7 +53,7 @@ def around(graph: Graph, file_names: FileNames, centre: str, request: GraphAroun
 
 
 def _edges(graph: Graph, ref: str, limit: int) -> Iterator[tuple[str, str, str]]:
-    """The newest of each type and direction in turn, so that a thousand commits do not crowd out one issue."""
+    """Takes the newest edge of each type and direction in turn, so that many commits do not crowd out one issue."""
     groups = [
         rows
         for kind in _EDGE_TYPES

@@ -73,7 +73,7 @@ def newest(graph: Graph, file_names: FileNames, request: GraphList) -> Nodes:
 
 
 def among(graph: Graph, file_names: FileNames, node_ids: Iterable[str], request: GraphList) -> Nodes:
-    """Those that pass the request's filters, in the order given."""
+    """The given nodes that pass the request's filters, in the order given."""
     found = (
         node
         for node_id in node_ids

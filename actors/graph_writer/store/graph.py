@@ -41,7 +41,7 @@ INDEXES = DatabaseKind(
 
 
 class Graph:
-    """Opening one checks it from end to end and heals it, so do that in a thread."""
+    """Opening a graph checks and heals all of it, which is slow, so open it in a thread."""
 
     def __init__(self, folder: Path, project: str, forgotten: Collection[str] = ()) -> None:
         self.project = project
@@ -131,7 +131,7 @@ class Graph:
             self.on_write(self._touched)
 
     def add(self, record: Record) -> bool:
-        """False if it is stored already, or its session was forgotten. Raises `Refused` if it breaks a rule."""
+        """Store a record. False if it is stored already or its session was forgotten; `Refused` if it breaks a rule."""
         if record.session in self._forgotten:
             return False
         record = validator.admitted(record)
@@ -144,7 +144,7 @@ class Graph:
         return True
 
     def rewrite_log(self) -> None:
-        """From the index, in the transaction that the caller has open."""
+        """Write the log anew from the index, in the transaction that the caller has open."""
         lines = self.database.execute("SELECT line FROM records ORDER BY seq")
         self._set_extent(self.log.replace(line for (line,) in lines))
 
@@ -197,7 +197,7 @@ class Graph:
 
 
 def stored_projects(folder: Path) -> set[str]:
-    """The ids of all that have files, removed projects too."""
+    """The ids of all projects that have graph files, removed projects too."""
     return {path.stem for pattern in ("*.jsonl", "*.sqlite") for path in folder.glob(pattern)}
 
 

@@ -94,7 +94,7 @@ _TIMES = {
 
 
 def insert(database: sqlite3.Connection, record: Record, line: bytes) -> bool:
-    """False if the index holds it already."""
+    """Add a record to the index. False if the index holds it already."""
     added = database.execute(
         "INSERT OR IGNORE INTO records (ref, key, session, line) VALUES (?, ?, ?, ?)",
         (record.ref, record.key, record.session, line),

@@ -96,7 +96,7 @@ _ADAPTER: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminato
 
 
 def links(*edges: tuple[EdgeType, str | None]) -> tuple[StoredEdge, ...]:
-    """Without those that have no target."""
+    """The given edges, without those that have no target."""
     return tuple(StoredEdge(type=kind, target=target) for kind, target in edges if target)
 
 

@@ -24,14 +24,14 @@ class Blame:
     title: str
     author: str
     at: float
-    path: str  # these three as they were in that commit
+    path: str  # this field and the next two are as they were in that commit
     lines: list[str]
     index: int
     since: float | None  # the line was written after this; None if a rebase hides when
 
 
 def split_lines(text: str) -> list[str]:
-    """As git and editors count them."""
+    """Split text into lines as git and editors count them."""
     return (
         [line.removesuffix("\r") for line in text.removeprefix("\ufeff").removesuffix("\n").split("\n")] if text else []
     )
@@ -42,7 +42,7 @@ class Blamer:
         self._checkout, self._path = checkout, str(file.relative_to(checkout))
 
     async def blame(self, lines: Sequence[str], index: int) -> Blame:
-        """Raises `NotFound` with the reason if no commit is known to have made the line."""
+        """The commit that made a line. Raises `NotFound`, with the reason, if none is known."""
         # Mostly the file is as committed, so both run at once.
         committed, report = await asyncio.gather(self._lines("HEAD", self._path), self._report(index))
         position = await asyncio.to_thread(line_before, committed, lines, index)

@@ -38,7 +38,7 @@ class _Spot(NamedTuple):
 
 
 def edit_behind(lines: Sequence[str], index: int, edits: Sequence[Origin], *, recent: bool) -> Origin | None:
-    """`edits` are newest first; `recent` says that all of them came after the file's previous commit.
+    """The edit that wrote a line. `edits` are newest first; `recent` means that all follow the previous commit.
 
     A line that the file has once is known by its text. For any other, such as `}`, the edit must have added it between
     these neighbours, and fit no other place in the file better.
@@ -56,7 +56,7 @@ def edit_behind(lines: Sequence[str], index: int, edits: Sequence[Origin], *, re
 
 
 def command_wrote(command_line: str, name: str, lines: Sequence[str], index: int) -> bool:
-    """Whether a step of it writes to a file of that name, and spells out a line that the file has once."""
+    """True if a step of the command writes to a file of that name, and spells out a line that is unique there."""
     text = mask(lines[index]).strip()
     if not text or lines.count(lines[index]) > 1:
         return False

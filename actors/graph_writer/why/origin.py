@@ -81,7 +81,7 @@ class _Inquiry:
         return Origin(**known, receipts=await self._receipts(turns), note=note)
 
     async def _blame(self, lines: list[str], index: int) -> tuple[Blame | None, float | None, str]:
-        """With the time after which the line was written, if that is known, and why there is no commit."""
+        """The line's commit, the time after which the line was written if that is known, and why there is no commit."""
         if not self._checkout or (await self._actor.call(GrantFind(paths=[str(self._checkout)]))).projects == [None]:
             return None, 0, "The file is in no granted repo."
         blamer = Blamer(self._checkout, self._file)
@@ -92,7 +92,7 @@ class _Inquiry:
         return blame, blame.since, ""
 
     async def _in_every_worktree(self, checkout: Path, path: str) -> list[str]:
-        """Removed ones too, if the graph saw an edit there."""
+        """The file's path in each worktree, also in removed ones where the graph saw an edit."""
         grants = (await self._actor.call(GrantList())).grants
         common = common_dir(checkout)
         folders = {checkout, *(Path(g.folder) for g in grants if common_dir(Path(g.folder)) == common)}
@@ -118,7 +118,7 @@ class _Inquiry:
         return next(((origin, "command") for origin in writers), None)
 
     async def _commands(self, name: str, period: dict[str, Any]) -> list[record.Origin]:
-        """Only the last days of the period: the record has no index of the files that commands name."""
+        """The commands of the period's last days only, as the record has no index of the files that commands name."""
         period = period | {"since": max(period["since"] or 0, period["until"] - COMMAND_SEARCH_SECONDS)}
         request = record.OriginFind(kind="command", containing=name, limit=CANDIDATES, **period)
         return [origin for origin in (await self._actor.call(request)).origins if origin.entry.outcome != "declined"]

@@ -1,8 +1,42 @@
-"""The state machine: a pane's facts and one signal give its next facts. It has no clock and does no I/O.
+"""The state machine: a pane's model and one signal give its next model. It has no clock and does no I/O.
 
 Hooks say what an agent does and how a turn ended. They cannot say that it has stopped: Stop may be bounced, another
 prompt may be queued, and an interrupt may fire nothing. So where the agent reports on itself, that decides when work
 ends and when a dialog is open, and hooks decide alone only where it does not.
+
+`_apply` changes the model, and `_state` reads the state off it. This table gives the result, and a test plays each row.
+"Hooks" is an agent that is known by its hooks alone, and "reports" one that also tells when it is busy and idle.
+
+| Agent   | From     | Signals                   | To       | Note                                                   |
+|---------|----------|---------------------------|----------|--------------------------------------------------------|
+| any     | shell    | launched                  | shell    | It is starting.                                        |
+| any     | shell    | launched dialog           | blocked  | A start-up dialog, such as a folder's trust.           |
+| any     | shell    | launched session          | idle     |                                                        |
+| any     | idle     | prompt                    | thinking | The same from done, limited and failed.                |
+| any     | idle     | compacting                | thinking |                                                        |
+| reports | idle     | busy                      | thinking |                                                        |
+| any     | thinking | tool_started              | tool     |                                                        |
+| any     | tool     | tool_ended                | thinking |                                                        |
+| any     | tool     | held                      | blocked  | The gatekeeper holds the command.                      |
+| hooks   | tool     | asked                     | blocked  |                                                        |
+| reports | tool     | asked                     | tool     | Another hook may answer before a dialog opens.         |
+| any     | tool     | dialog                    | blocked  |                                                        |
+| reports | blocked  | ready                     | tool     | The dialog has closed, so the tool was allowed.        |
+| reports | blocked  | interrupted ready         | blocked  | The tool was refused, and must not show as running.    |
+| reports | blocked  | interrupted ready idle    | idle     |                                                        |
+| hooks   | thinking | stop                      | done     |                                                        |
+| reports | thinking | stop                      | thinking | Another hook may still send the agent back.            |
+| reports | thinking | stop idle                 | done     |                                                        |
+| any     | thinking | question stop idle        | blocked  | The turn ended with a question.                        |
+| any     | thinking | interrupted idle          | idle     |                                                        |
+| any     | thinking | limited idle              | limited  |                                                        |
+| any     | thinking | failed idle               | failed   |                                                        |
+| reports | thinking | idle                      | thinking | The hook that tells why may be on its way.             |
+| reports | thinking | idle settled              | idle     | No hook came: an interrupt.                            |
+| any     | thinking | suspended                 | shell    |                                                        |
+| any     | thinking | suspended continued       | thinking |                                                        |
+| any     | thinking | gone                      | shell    | From any state. The conversation can then be resumed.  |
+| any     | thinking | terminal                  | exited   | From any state: the pane's own program has ended.      |
 """
 
 from copy import copy
@@ -78,7 +112,7 @@ def _apply(model: PaneModel, signal: Signal) -> None:
         case "terminal":
             model.ended = signal.text
         case "held":
-            model.held = _brief(signal.text)
+            model.held = _one_line(signal.text)
         case "seen":
             model.unseen = False
         case "launched" if signal.start:
@@ -118,14 +152,16 @@ def _apply_to_run(run: AgentProcess, signal: Signal) -> None:
         case "suspended" | "continued":
             run.suspended = signal.kind == "suspended"
         case "dialog":
-            run.dialog, run.shows_dialogs, run.settling = _brief(signal.text) or "a dialog", True, False
+            run.dialog, run.shows_dialogs, run.settling = _one_line(signal.text) or "a dialog", True, False
+        case "ready" if run.working and run.dialog and run.outcome == ("idle", ""):
+            pass  # the dialog was refused, and `_rest` closes it once the agent is idle
         case "ready":
             run.asked = "" if run.dialog else run.asked
             run.dialog, run.shows_dialogs, run.ready = "", True, True
         case "asked":
             run.asked = _label(signal)
         case "question":
-            run.question = _brief(signal.text) or "a question"
+            run.question = _one_line(signal.text) or "a question"
         case "tool_ended":
             run.tools = {key: tool for key, tool in run.tools.items() if key != signal.tool_id}
             run.asked = "" if run.asked == _label(signal) else run.asked
@@ -207,7 +243,7 @@ def _end_turn(run: AgentProcess, signal: Signal) -> None:
     if signal.kind == "stop":
         run.outcome = ("blocked", run.question) if run.question else ("done", "")
     elif signal.kind in ("limited", "failed"):
-        run.outcome, run.owed = (signal.kind, _brief(signal.text)), True
+        run.outcome, run.owed = (signal.kind, _one_line(signal.text)), True
     else:
         run.outcome, run.question = ("idle", ""), ""
     run.outcome_at, run.outcome_source, run.delegated = signal.at, signal.source, bool(signal.subagents)
@@ -234,8 +270,8 @@ def _end_tools(run: AgentProcess, owner: str | None) -> None:
 
 
 def _label(signal: Signal) -> str:
-    return _brief(f"{signal.tool}: {signal.text}" if signal.text else signal.tool or "a tool")
+    return _one_line(f"{signal.tool}: {signal.text}" if signal.text else signal.tool or "a tool")
 
 
-def _brief(text: str) -> str:
+def _one_line(text: str) -> str:
     return " ".join(text[: 4 * DETAIL_CHARACTERS].split())[:DETAIL_CHARACTERS]

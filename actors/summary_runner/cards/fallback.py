@@ -17,7 +17,7 @@ _OPTION = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s")
 
 
 def derive(reply: Activity, work: Sequence[Activity]) -> CardContent:
-    """`work` is what happened in the turn."""
+    """A card made from the reply and from `work`, the activity of its turn."""
     lines = [line for line in _CODE_FENCE.sub("", without_blocks(reply.text)).splitlines() if line.strip()]
     prose = [line for line in lines if not line.lstrip().startswith(("#", "|", "---"))] or lines
     paths = list(dict.fromkeys(_shown(path, reply.cwd) for step in work for path in step.paths))

@@ -18,12 +18,12 @@ _BY_SESSION = ("inherited", "responses", "token_sums", "entry_sums", "skipped")
 
 
 def fork_key(session: str) -> int:
-    """Among the erased keys, it marks a fork of an erased session. The agent's titles for it tell of that session."""
+    """The erased key that marks a fork of an erased session, whose titles would tell of the erased session."""
     return key_of(f"fork of an erased session {session}")
 
 
 def erase_rows(database: sqlite3.Connection, erased: Erased) -> list[int]:
-    """Returns the keys that must never be imported again."""
+    """Delete the erased sessions' rows. Returns the keys that must never be imported again."""
     tables = Tables(database)
     barred = [key for erasure in erased.erasures for key in _erase(tables, erasure)]
     barred += _repair_forks(tables, _held_by_others(database, erased))
@@ -48,7 +48,7 @@ def _repair_forks(tables: Tables, keys: Sequence[int]) -> list[int]:
 
 
 def first_prompt(database: sqlite3.Connection, session: int) -> str:
-    """As a title."""
+    """The session's first prompt, shortened to a title."""
     query = "SELECT text FROM entries WHERE session = ? AND kind = 'prompt' ORDER BY id LIMIT 1"
     return title_of((database.execute(query, [session]).fetchone() or [""])[0])
 
@@ -80,7 +80,7 @@ def _erase(tables: Tables, erasure: Erasure) -> list[int]:
 
 
 def _delete(tables: Tables, keys: Sequence[int], touched: Touched) -> set[int]:
-    """Returns the sessions that held them."""
+    """Delete the entries with these keys. Returns the sessions that held them."""
     holders = set()
     for start in range(0, len(keys), _AT_ONCE):
         entries = tables.load(keys[start : start + _AT_ONCE])

@@ -62,7 +62,7 @@ class Eraser:
         return self._erased.covers(session, project, at)
 
     def keys_to_read_again(self) -> list[int]:
-        """Of the forgotten sessions, if a repair of erased.sqlite lost the keys of their entries."""
+        """The keys of the forgotten sessions, if a repair of erased.sqlite lost the keys of their entries."""
         return list(self._erased_at) if self._keys_were_lost else []
 
     async def forget(self, session: str | None, project: str | None, ran: Collection[PaneSession]) -> Erasure:

@@ -40,7 +40,7 @@ def rebuild(database: sqlite3.Connection, salvage: "Salvage") -> None:
 
 
 def _drop_loose_ends(database: sqlite3.Connection) -> None:
-    """A fact is a copy that its owner sends again, so one that lost any of its rows goes whole."""
+    """Drop each commit, node or decision that lost any of its rows: its owner sends it again."""
     database.execute(
         """DELETE FROM entries WHERE kind IN ('commit', 'node', 'decision')
         AND (id NOT IN (SELECT entry FROM facts) OR session NOT IN (SELECT id FROM sessions))"""

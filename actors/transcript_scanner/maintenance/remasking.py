@@ -28,7 +28,7 @@ def remask_record(actor: Actor, store: RecordStore, look_for_transcripts: Callab
 
 
 def _remask_entries(store: RecordStore, after: int, newest: int) -> int:
-    """Returns the cursor of the last one, or 0 if none was left."""
+    """Mask the next batch of entries. Returns the cursor of its last entry, or 0 if no entry was left."""
     query = "SELECT cursor, key FROM entries WHERE cursor > ? AND cursor <= ? ORDER BY cursor LIMIT ?"
     keys = dict(store.database.execute(query, [after, newest, _AT_ONCE]))
     entries = store.load(keys.values())

@@ -67,7 +67,7 @@ class _Finder:
         return found
 
     def _narrow_to_scopes(self) -> bool:
-        """False if no session fits."""
+        """Limit the search to the sessions that pass the filters. False if no session does."""
         if self._request.project is None and self._request.agent is None:
             return True
         rows = self._database.execute(

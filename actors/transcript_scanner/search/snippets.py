@@ -38,7 +38,7 @@ def _line(text: str, query: Query) -> tuple[str, list[tuple[int, int]]]:
 
 @lru_cache(maxsize=4096)
 def _folded(character: str) -> str:
-    """Always one character, so that positions hold."""
+    """A character's folded form, which is always one character, so that positions in the text hold."""
     return fold(character)[:1] or character
 
 

@@ -28,7 +28,7 @@ def scope_of(name: str) -> int:
 
 
 def clean(text: str, limit: int = MAX_TEXT, masked: Callable[[str], str] = mask) -> str:
-    """Masks before it cuts, as half a secret matches no rule."""
+    """Text as it is stored. It is masked before it is cut, as half a secret matches no rule."""
     if text == "":
         return text
     text = masked((_ESCAPE.sub("", text) if "\x1b" in text else text).replace("\0", ""))

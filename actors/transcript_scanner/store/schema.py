@@ -107,4 +107,4 @@ CREATE TABLE skipped (
 
 # Of erased.sqlite: the keys of erased entries and responses, so that no fork brings them back.
 ERASED_SCHEMA = "CREATE TABLE erased (key INTEGER PRIMARY KEY)"
-KEYS_LOST = 0  # among those keys, it tells that a repair lost some
+KEYS_LOST = 0  # stored as an erased key, it tells that a repair lost some of the others

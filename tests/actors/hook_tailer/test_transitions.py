@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from talkak.actors.agents.signals import Kind, Signal, Start
+from talkak.actors.hook_tailer.state import transitions
 from talkak.actors.hook_tailer.state.model import PaneModel
 from talkak.actors.hook_tailer.state.transitions import HISTORY_LENGTH, step
 
@@ -19,11 +20,11 @@ def signal(kind, at, **fields):
 
 
 def play(*script):
-    """The facts after each signal. A word is a signal's kind, and a pair adds its fields."""
-    facts, seen = PaneModel("project", 0), []
+    """The model after each signal. A word is a signal's kind, and a pair adds its fields."""
+    model, seen = PaneModel("project", 0), []
     for at, entry in enumerate(["launched", "session", *script], 1):
         kind, fields = (entry, {}) if isinstance(entry, str) else entry
-        seen.append(facts := step(facts, signal(kind, **{"at": at} | fields)))
+        seen.append(model := step(model, signal(kind, **{"at": at} | fields)))
     return seen[2:]
 
 
@@ -48,7 +49,22 @@ def play(*script):
     ],
 )
 def test_states(script, states):
-    assert [facts.state for facts in play(*script.split())] == states.split()
+    assert [model.state for model in play(*script.split())] == states.split()
+
+
+ROWS = [
+    [cell.strip() for cell in line.split("|")[1:5]] for line in transitions.__doc__.splitlines() if line[:2] == "| "
+]
+WAYS = {"shell": "gone", "idle": "session", "thinking": "prompt", "tool": "prompt tool_started"}
+WAYS["blocked"] = "prompt tool_started asked dialog"
+
+
+@pytest.mark.parametrize(("agent", "before", "signals", "after"), ROWS[1:])
+def test_each_row_of_the_table(agent, before, signals, after):
+    for start in {"hooks": [""], "reports": ["ready idle"], "any": ["", "ready idle"]}[agent]:
+        way = f"{start} {WAYS[before]}".split()
+        seen = play(*way, *((kind, {"text": "why"}) for kind in signals.split()))
+        assert (seen[len(way) - 1].state, seen[-1].state) == (before, after)
 
 
 def test_what_an_agents_file_said_before_the_last_hook_is_ignored():
@@ -58,30 +74,30 @@ def test_what_an_agents_file_said_before_the_last_hook_is_ignored():
 
 def test_a_queued_prompt_bridges_the_moment_of_idleness():
     queued = ["busy", "stop", ("idle", {"queued": True})]
-    assert {facts.state for facts in play(*queued, "busy", "settled")} == {"thinking"}
+    assert {model.state for model in play(*queued, "busy", "settled")} == {"thinking"}
     assert play(*queued, "settled")[-1].state == "done"
 
 
 def test_a_subagents_result_bridges_it_too():
     script = ["busy", ("stop", {"subagents": ("a",)}), ("subagent_ended", {"subagent": "a"}), "idle", "busy", "stop"]
-    assert [facts.state for facts in play(*script, "idle")] == [*["thinking"] * 6, "done"]
+    assert [model.state for model in play(*script, "idle")] == [*["thinking"] * 6, "done"]
 
 
 def test_subagents_keep_the_pane_at_work_and_hidden_helpers_do_not():
     own, hidden = {"subagent": "a"}, {"subagent": "hidden"}
     script = ["prompt", ("subagent_started", own), "stop", ("tool_started", own), ("subagent_ended", own)]
-    states = [facts.state for facts in play(*script, ("tool_started", hidden))]
+    states = [model.state for model in play(*script, ("tool_started", hidden))]
     assert states == ["thinking", "thinking", "thinking", "tool", "done", "done"]
 
 
 def test_a_held_command_blocks_until_it_is_released():
     seen = play("prompt", "tool_started", ("held", {"text": "git push -f"}), "held")
-    assert [(facts.state, facts.detail) for facts in seen[2:]] == [("blocked", "git push -f"), ("tool", "a tool")]
+    assert [(model.state, model.detail) for model in seen[2:]] == [("blocked", "git push -f"), ("tool", "a tool")]
 
 
 def test_a_turn_is_announced_once_and_a_menu_or_an_interrupt_never():
     done = play("busy", "stop", "idle", "seen", "dialog", "ready")
-    assert [(facts.announcements, facts.unseen) for facts in done[2:]] == [(1, True), *[(1, False)] * 3]
+    assert [(model.announcements, model.unseen) for model in done[2:]] == [(1, True), *[(1, False)] * 3]
     assert play("prompt", "interrupted")[-1].announcements == 0
 
 
@@ -107,8 +123,8 @@ def test_only_a_conversation_that_was_lost_is_offered(script, lost):
 
 
 def test_a_conversation_resumes_where_it_began_and_not_where_its_commands_went():
-    facts = play(("session", {"cwd": "/tree"}), ("session", {"session": "cleared", "cwd": "/tree/sub"}), "prompt")[-1]
-    assert (facts.last.session, facts.last.cwd) == ("cleared", "/tree")
+    model = play(("session", {"cwd": "/tree"}), ("session", {"session": "cleared", "cwd": "/tree/sub"}), "prompt")[-1]
+    assert (model.last.session, model.last.cwd) == ("cleared", "/tree")
 
 
 signals = st.builds(
@@ -125,24 +141,24 @@ signals = st.builds(
 @settings(max_examples=150)
 @given(st.lists(signals, max_size=40))
 def test_after_any_past_the_agents_own_word_and_its_death_decide(past):
-    facts = play("ready")[-1]
+    model = play("ready")[-1]
     for one in past:
-        before = deepcopy(facts)
-        after = step(facts, one)
-        assert facts == before
-        facts = after
-    assert len(facts.history) <= HISTORY_LENGTH
-    assert TypeAdapter(PaneModel).validate_json(TypeAdapter(PaneModel).dump_json(facts)) == facts
+        before = deepcopy(model)
+        after = step(model, one)
+        assert model == before
+        model = after
+    assert len(model.history) <= HISTORY_LENGTH
+    assert TypeAdapter(PaneModel).validate_json(TypeAdapter(PaneModel).dump_json(model)) == model
     for kind in ("terminal", "held", "continued"):
-        facts = step(facts, signal(kind, 60))
-    if facts.run:
-        assert step(facts, signal("dialog", 61, text="?")).state == "blocked"
-        assert step(step(facts, signal("busy", 61)), signal("ready", 61)).state in ("thinking", "tool", "blocked")
-        resting = facts
+        model = step(model, signal(kind, 60))
+    if model.run:
+        assert step(model, signal("dialog", 61, text="?")).state == "blocked"
+        assert step(step(model, signal("busy", 61)), signal("ready", 61)).state in ("thinking", "tool", "blocked")
+        resting = model
         for kind in ("idle", "ready", "settled"):
             resting = step(resting, signal(kind, 61, subagents=()))
         assert resting.state not in ("thinking", "tool", "shell")
-    assert step(facts, signal("gone", 61)).state == "shell"
+    assert step(model, signal("gone", 61)).state == "shell"
 
 
 @pytest.mark.parametrize(("later", "state"), [([], "done"), ([("busy", {"at": 15})], "thinking")])

@@ -36,7 +36,7 @@ _PLACE = re.compile(
 
 
 def claims(sentence: str, before: str) -> Iterator[Claim]:
-    """`before` is the sentence that precedes it, which "they all pass" may refer to."""
+    """The claims in one sentence. `before` is the previous sentence, which "they all pass" may refer to."""
     for clause in clauses(sentence):
         if not clause.endswith("?"):
             found = _in_clause(clause, before)

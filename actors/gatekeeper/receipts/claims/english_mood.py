@@ -99,7 +99,7 @@ _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
 
 
 def clauses(sentence: str) -> Iterator[str]:
-    """Up to the first that supposes something, as the rest then depends on it."""
+    """A sentence's clauses, up to the first that supposes something: the later ones depend on that supposition."""
     for clause in map(str.strip, _CLAUSE_END.split(sentence)):
         yield clause
         if re.match(r"(?:if|once|unless|assuming)\b", clause) or _SUPPOSED.match(clause):
@@ -140,7 +140,7 @@ def heads_its_clause(clause: str, found: re.Match[str]) -> bool:
 
 
 def figurative(clause: str, found: re.Match[str]) -> bool:
-    """Such as "a test pass", "the types are fine" and "the tests are clean", which say nothing of a run."""
+    """True for phrases such as "a test pass" and "the types are fine", which say nothing of a run."""
     if re.search(r"\b(?:an?|each|another) (?:\w+ )?$", clause[: found.start()]):
         return True
     plain_noun = re.fullmatch(r"types|tests?|specs|builds?|typescript", found["checks"])

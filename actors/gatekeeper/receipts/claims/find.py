@@ -40,7 +40,7 @@ _GIT_WORDS: dict[ClaimKind, re.Pattern[str]] = {
 
 
 def find_claims(reply: str) -> list[Claim]:
-    """In order. A claim that is made twice is listed once."""
+    """The claims of a reply, in order. A claim that is made twice is listed once."""
     said = list(sentences(reply))
     found: dict[Claim, str] = {}
     candidates = [n for n, sentence in enumerate(said) if _GOOD_NEWS.search(sentence.lower())]
@@ -60,7 +60,7 @@ def _language(sentence: str) -> _Language:
 
 
 def _admissions(said: list[str]) -> Iterator[tuple[Admission, list[ClaimKind]]]:
-    """Each with the kinds of check that its sentence names."""
+    """The failures that the reply owns up to, each with the kinds of check that its sentence names."""
     for sentence in [simplified(sentence) for sentence in said if _BAD_NEWS.search(sentence.lower())][-MAX_CANDIDATES:]:
         language = _language(sentence)
         for admission in language.admissions(sentence):

@@ -90,7 +90,7 @@ _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
 
 
 def claims(sentence: str, before: str) -> Iterator[Claim]:
-    """`before` is the sentence that precedes it, which "모두 통과" may refer to."""
+    """The claims in one sentence. `before` is the previous sentence, which "모두 통과" may refer to."""
     for clause in _CLAUSE_END.split(sentence):
         if not clause.endswith("?"):
             in_passing = not _REPORT.search(clause)

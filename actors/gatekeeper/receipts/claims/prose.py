@@ -64,7 +64,7 @@ def sentences(reply: str) -> Iterator[str]:
 
 
 def simplified(sentence: str) -> str:
-    """Without quotations, and with each piece of code as one word: `@tests` for a test command, or else `@code`."""
+    """Drops quotations, and turns each piece of code into `@tests` for a test command, or else `@code`."""
     sentence = " ".join(sentence.split())
     return _QUOTATION.sub("@quote", _CODE.sub(_as_word, sentence)).replace("’", "'").replace(" | ", ": ").lower()
 
