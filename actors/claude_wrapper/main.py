@@ -1,15 +1,15 @@
-"""In: `launch.plan`. Owns the shims, shell start-up files, hook script, plugins and directives in its folder.
+"""In: `launch.*`, `agent.list`. Owns the shims, shell start-up files, hook script, plugins and directives.
 
 All of it is made from the installed code, so healing is writing it again: at the start, and before each new pane.
 """
 
 from talkak.actors.claude_wrapper.directives import Directives
 from talkak.actors.claude_wrapper.install import Installation
-from talkak.actors.claude_wrapper.programs import check_programs, find_programs
+from talkak.actors.claude_wrapper.programs import check_programs, find_programs, list_agents
 from talkak.actors.claude_wrapper.shells import pane_launch
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.messages.actor import Finding
-from talkak.proto.messages.launch import AgentPrograms, Launch, LaunchPlan
+from talkak.proto.messages.launch import AgentList, AgentPrograms, Launch, LaunchPlan
 
 
 def start(actor: Actor) -> None:
@@ -33,5 +33,6 @@ def start(actor: Actor) -> None:
     actor.run(heal)
     actor.serve(LaunchPlan, plan)
     actor.serve(AgentPrograms, lambda _: find_programs(actor.home))
+    actor.serve(AgentList, lambda _: list_agents())
     actor.on_check(lambda: check_programs(actor.home))
     actor.on_check(check_files)

@@ -9,15 +9,31 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.actors.agents import AGENTS
-from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.agents.launching import installed
+from talkak.actors.agents.manifest import vendor, vendors
 from talkak.actors.claude_wrapper.install import SHIMS_MARK
 from talkak.actors.claude_wrapper.shells import pane_launch
 from talkak.proto.host.environment import child_environment
 from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import Finding
-from talkak.proto.messages.launch import Programs
+from talkak.proto.messages.launch import AgentInfo, Agents, Programs
 
 PATIENCE_SECONDS = 20
+
+
+def list_agents() -> Agents:
+    return Agents(
+        agents=[
+            AgentInfo(
+                id=one.id,
+                name=one.name,
+                install=one.install,
+                prompt_flags=list(one.prompt_flags),
+                parts=[part for part, module in one.parts._asdict().items() if module],
+            )
+            for one in vendors()
+        ]
+    )
 
 
 async def find_programs(home: Home) -> Programs:
@@ -33,7 +49,7 @@ async def check_programs(home: Home) -> list[Finding]:
     found = await find_programs(home)
     findings = []
     for agent in AGENTS:
-        remedy = f"Install it with `{launcher(agent).INSTALL}`."
+        remedy = f"Install it with `{vendor(agent).install}`."
         if not (program := found.programs.get(agent)):
             findings.append(Finding(subject=agent, level="warning", detail="Not on your PATH.", remedy=remedy))
         elif version := (await _output([program, "--version"], {"PATH": found.path})).strip():

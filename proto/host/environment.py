@@ -5,15 +5,15 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-_DROPPED_PREFIXES = ("npm_config_", "SUPERVISOR_", "TALKAK_SUPERVISED_", "CODEX_SANDBOX")
+from talkak.proto.host.agent_folders import agent_data
+
+_DROPPED_PREFIXES = ("npm_config_", "SUPERVISOR_", "TALKAK_SUPERVISED_")
 _DROPPED = {
     # The terminal or pane that Talkak was started from.
     *("TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "TALKAK_PANE_ID"),
     *("TALKAK_PROJECT_ID", "TALKAK_AGENT", "TALKAK_LAUNCH", "TALKAK_HOOK", "TALKAK_SPOOL", "TALKAK_DIRECTIVE"),
     *("TALKAK_TRIED", "TALKAK_SHIMS", "TALKAK_FOLDER"),
-    # The agent that started Talkak: with these, each agent in a pane would take itself for that one's child.
-    *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID"),
-    *("CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_EXECPATH", "CODEX_THREAD_ID", "AI_AGENT"),
+    "AI_AGENT",  # several agents set it for their commands
     *("UV", "UV_RUN_RECURSION_DEPTH"),
 }
 _SYSTEM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
@@ -22,7 +22,11 @@ _PLATFORM_FOLDERS = ("/opt/homebrew/bin",) if sys.platform == "darwin" else ()
 
 
 def child_environment(extra: Mapping[str, str] | None = None, source: Mapping[str, str] = os.environ) -> dict[str, str]:
-    env = {k: v for k, v in source.items() if k not in _DROPPED and not k.startswith(_DROPPED_PREFIXES)}
+    # With the variables of an agent that started Talkak, each agent in a pane would take itself for that one's child.
+    agents = agent_data().values()
+    dropped = _DROPPED.union(*(agent.markers + agent.session_variables for agent in agents))
+    prefixes = (*_DROPPED_PREFIXES, *(prefix for agent in agents for prefix in agent.session_prefixes))
+    env = {k: v for k, v in source.items() if k not in dropped and not k.startswith(prefixes)}
     folders = [*env.get("PATH", "").split(os.pathsep), *_PLATFORM_FOLDERS, *_SYSTEM_FOLDERS]
     folders = [folder for folder in folders if folder != source.get("TALKAK_SHIMS")]
     if sys.prefix != sys.base_prefix:

@@ -1,4 +1,4 @@
-"""What a pane is started with, so that `claude` and `codex` in it run with Talkak's hooks."""
+"""Which agents there are, and what a pane is started with so that they run with Talkak's hooks."""
 
 from pydantic import Field
 
@@ -25,3 +25,23 @@ class Programs(Model):
 
 class AgentPrograms(Request[Programs], route="launch.programs", actor="claude_wrapper", patience=30):
     """What typing an agent's name in a pane would start."""
+
+
+class AgentInfo(Model):
+    id: str = Field(description="The agent's command, and its name in every other message.")
+    name: str = Field(description="As its maker writes it.")
+    install: str = Field(description="The command that installs it.")
+    prompt_flags: list[str] = Field(description="A first prompt is passed as `ID PROMPT_FLAGS... PROMPT`.")
+    parts: list[str] = Field(description="What Talkak can do with it, such as `hooks`, `history` or `quota`.")
+
+    def command(self, prompt: str = "") -> list[str]:
+        """The command that starts the agent, with a first prompt if there is one."""
+        return [self.id, *self.prompt_flags, prompt] if prompt else [self.id]
+
+
+class Agents(Model):
+    agents: list[AgentInfo]
+
+
+class AgentList(Request[Agents], route="agent.list", actor="claude_wrapper"):
+    """The agents that Talkak knows, whether they are installed or not."""

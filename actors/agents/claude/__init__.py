@@ -1,1 +1,22 @@
 """Claude Code."""
+
+from talkak.actors.agents.manifest import Parts, Vendor
+
+VENDOR = Vendor(
+    id="claude",
+    name="Claude Code",
+    install="npm install -g @anthropic-ai/claude-code",
+    prompt_flags=("--",),
+    home_variable="CLAUDE_CONFIG_DIR",
+    config_folders=(".claude",),
+    parts=Parts(
+        launch="launch",
+        hooks="hook_replies",
+        requests="hook_requests",
+        dialogs="dialogs",
+        live="signals",
+        history="transcript",
+        quota="gauges",
+        one_shot="one_shot",
+    ),
+)

@@ -1,0 +1,69 @@
+"""The `VENDOR` that each agent's folder declares. All other code reaches an agent through it.
+
+Hooks import this, so a part is loaded only when it is used.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from talkak.actors.agents import AGENTS
+
+if TYPE_CHECKING:
+    from talkak.actors.agents.launching import Launcher
+    from talkak.actors.agents.signals import Reader
+    from talkak.actors.agents.transcript import Format
+
+
+class Parts(NamedTuple):
+    """For each part that the agent has, the module in its folder that implements it."""
+
+    launch: str  # its command line, and what Talkak adds to it
+    hooks: str | None = None  # the hooks that it waits for
+    requests: str | None = None  # how its permission requests, questions and plans are shown
+    dialogs: str | None = None  # the keys that answer its dialogs
+    live: str | None = None  # the signals from which a pane's state follows
+    history: str | None = None  # its stored conversations
+    quota: str | None = None  # its usage limits and context use
+    one_shot: str | None = None  # one question, for a summary
+
+
+class Vendor(NamedTuple):
+    id: str  # the name of the folder, and of the agent's command
+    name: str
+    install: str  # the command that installs it
+    parts: Parts
+    prompt_flags: tuple[str, ...] = ()  # the arguments that come before a first prompt
+    home_variable: str = ""  # moves the folder of its settings and conversations
+    config_folders: tuple[str, ...] = ()  # those that it keeps in a project
+
+    @property
+    def launch(self) -> Launcher:
+        return cast("Launcher", self._load(self.parts.launch))
+
+    @property
+    def live(self) -> Reader | None:
+        return cast("Reader | None", self._load(self.parts.live))
+
+    @property
+    def history(self) -> Format | None:
+        return cast("Format | None", self._load(self.parts.history))
+
+    @property
+    def quota(self) -> Any:
+        return self._load(self.parts.quota)
+
+    def _load(self, module: str | None) -> object:
+        return importlib.import_module(f"{__package__}.{self.id}.{module}") if module else None
+
+
+def vendor(agent: str) -> Vendor:
+    """Raises `LookupError` if there is no such agent."""
+    if agent not in AGENTS:
+        raise LookupError(f"There is no agent {agent[:80]!r}.")
+    return cast("Vendor", importlib.import_module(f"{__package__}.{agent}").VENDOR)
+
+
+def vendors() -> list[Vendor]:
+    return [vendor(agent) for agent in AGENTS]
