@@ -1,4 +1,4 @@
-"""Keeps the board in step with the other actors, and answers requests about it."""
+"""Keeps the panes' states in step with the other actors, and answers requests about it."""
 
 import time
 
@@ -9,6 +9,7 @@ from talkak.actors.hook_tailer.control.resume import Resumer
 from talkak.actors.hook_tailer.control.send import Sender
 from talkak.actors.hook_tailer.spool.tailer import Tailer
 from talkak.actors.hook_tailer.state.pane_states import PaneStates
+from talkak.actors.hook_tailer.state.questions import follow_questions
 from talkak.actors.hook_tailer.state.screen_watch import ScreenWatch
 from talkak.actors.hook_tailer.store import HookStore, without_erased
 from talkak.actors.runtime.actor import Actor
@@ -32,6 +33,7 @@ class Service:
         self._workspace = WorkspaceMirror(actor, self._workspace_changed)
         self._notifier = Notifier(actor, self._workspace)
         self._states = PaneStates(actor, self._store, self._notifier.announce)
+        follow_questions(actor, self._states)
         self._tailer = Tailer(actor, self._store, self._states)
         self.screens = ScreenWatch(actor, self._workspace, self._states, self._tailer)
         self._sender, self._resumer = (

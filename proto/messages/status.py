@@ -7,6 +7,7 @@ from pydantic import Field
 from talkak.proto.message import Done, Event, Model, Request
 
 State = Literal["shell", "idle", "thinking", "tool", "blocked", "done", "limited", "failed", "exited"]
+Attention = Literal["blocked", "question", "limited", "failed", "lost", "unseen"]
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 
@@ -23,6 +24,16 @@ class PaneStatus(Model):
     unseen: bool = Field(default=False, description="A turn ended that the user has not looked at.")
     unhooked: str = Field(default="", description="If the agent runs without Talkak's hooks: why, and the remedy.")
     resumable: bool = Field(default=False, description="Its agent was lost, as in a reboot: offer `pane.resume`.")
+    attention: Attention | None = Field(
+        default=None,
+        description="Why the pane wants the user. `question`: its turn ended with a question card. `lost`: it is "
+        "resumable. `unseen` is only news; with any other value, the agent cannot go on without the user.",
+    )
+
+
+def needs_user(status: PaneStatus) -> bool:
+    """True if the agent cannot go on without the user."""
+    return status.attention not in (None, "unseen")
 
 
 class PaneState(Event, PaneStatus, topic="pane.state", actor="hook_tailer"):
@@ -57,7 +68,7 @@ class Cause(Model):
 
 class Explanation(PaneStatus):
     signal: str = Field(description="The signal that set the state.")
-    pid: int | None = Field(default=None, description="Of the agent.")
+    pid: int | None = Field(default=None, description="The process id of the agent.")
     history: list[Cause] = Field(description="The latest signals, oldest first.")
 
 

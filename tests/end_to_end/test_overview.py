@@ -30,6 +30,7 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
     question = block("question", "Round per line?", options=["Per line", "On the total"], recommendation="Per line")
     codex.turn("Refunds", Say(f"One thing.\n{question}"))
     talkak.run("sync")
+    eventually(lambda: codex.status.attention == "question")
 
     # It was sent back for its block, and the turn still has one card.
     assert [card["source"] for card in talkak.json("cards", "--pane", claude.pane)] == ["agent"]

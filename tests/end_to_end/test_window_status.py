@@ -9,6 +9,8 @@ import psutil
 
 from talkak.proto.messages.actor import Ping
 from tests.support.agents import Run, Say, start_agent
+from tests.support.cards import block
+from tests.support.hook_source import HookSource
 from tests.support.terminals import tmux
 from tests.support.waiting import eventually
 from tests.support.window import open_window
@@ -72,6 +74,35 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         bare = instance.pane(near.project)
         instance.run("pane", "send", bare, instance.bin / "claude")
         window.wait_for_text("No hooks")
+
+
+def test_every_view_agrees_on_who_needs_the_user(talkak):
+    project = talkak.project()
+    calm, limited, asking = (HookSource(talkak, talkak.pane(project, "cat"), project) for _ in range(3))
+    for agent in (calm, limited, asking):
+        agent.fire("UserPromptSubmit", prompt="Go")
+    calm.fire("Stop", last_assistant_message=block("recap", "All done"))
+    limited.fire("StopFailure", error="rate_limit", last_assistant_message="You've hit your limit")
+    asking.fire("Stop", last_assistant_message=block("question", "Round per line?"))
+    talkak.run("pane", "seen", calm.pane, limited.pane, asking.pane)
+
+    def attention():
+        return {tile["pane"]: tile["attention"] for tile in talkak.json("overview") if tile["needs_user"]}
+
+    eventually(lambda: attention() == {limited.pane: "limited", asking.pane: "question"}, attention)
+    brief = talkak.json("brief")
+    assert [item["pane"] for item in brief["failed"] + brief["waiting"]] == [limited.pane, asking.pane]
+    with open_window(talkak) as window:
+        window.wait_for_text("2 need you")
+        for agent in (limited, asking, limited):
+            window.press("Mod+J")
+            assert window.desk.pane.id == agent.pane
+        asking.fire("UserPromptSubmit", prompt="Per line")
+        asking.fire("Stop", last_assistant_message="It rounds per line now.")
+        assert attention() == {limited.pane: "limited"}
+        window.wait_for_text("1 needs you")
+    for agent in (calm, limited, asking):
+        agent.end()
 
 
 def test_a_dead_actor_and_a_killed_supervisor_show_and_pass(instance):

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from talkak.proto.messages.cards import Card
 from talkak.proto.messages.gauges import Context
 from talkak.proto.messages.receipts import Receipt
-from talkak.proto.messages.status import PaneStatus
+from talkak.proto.messages.status import PaneStatus, needs_user
 from talkak.proto.messages.workspace import Workspace
+from talkak.ui.text.waits import wait_order
 
 _WORST_FIRST = ("contradicted", "unsupported", "stale", "verified")
 
@@ -28,7 +29,7 @@ def tiles(
     receipts: Iterable[Receipt],
     contexts: Iterable[Context],
 ) -> list[Tile]:
-    """One for each agent: those who need the user by how long they have waited, then news, work and rest."""
+    """One tile for each agent. Waiting agents come first, then working ones, then those at rest."""
     projects = {project.id: project.name for project in workspace.projects}
     panes = {pane.id: pane for pane in workspace.panes}
     # By session too: what an earlier conversation in the pane said is not this one's.
@@ -38,15 +39,14 @@ def tiles(
     receipt_of = {(receipt.pane, receipt.session): receipt for receipt in ranked}
     found = []
     for status in statuses:
-        if (pane := panes.get(status.pane)) and (status.resumable or status.state not in ("shell", "exited")):
+        if (pane := panes.get(status.pane)) and (status.attention or status.state not in ("shell", "exited")):
             key = (status.pane, status.session or "")
             card = card_of.get(key)
-            asks = bool(card and card.kind == "question" and status.state == "done")
             tile = Tile(
                 **{name: getattr(status, name) for name in PaneStatus.model_fields},
                 project_name=projects.get(pane.project, pane.project),
                 name=pane.name or pane.worktree or "",
-                needs_user=asks or status.resumable or status.state in ("blocked", "failed", "limited"),
+                needs_user=needs_user(status),
                 headline=card.headline if card else "",
                 card=card,
                 receipt=receipt_of.get(key),
@@ -57,9 +57,7 @@ def tiles(
 
 
 def _place(tile: Tile) -> tuple[int, float, str]:
-    if tile.needs_user:
-        return 0, tile.since, ""
-    if tile.unseen:
-        return 1, tile.since, ""
+    if tile.attention:
+        return *wait_order(tile), ""
     # Not by time: these change state every few seconds, and must not change places.
     return 2 if tile.state in ("thinking", "tool") else 3, 0, tile.project_name

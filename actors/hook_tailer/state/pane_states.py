@@ -1,4 +1,4 @@
-"""Every pane's facts: feeds signals to the state machine, and publishes what changes."""
+"""Holds every pane's model, feeds signals to the state machine, and publishes what changes."""
 
 import asyncio
 import time
@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from talkak.actors.agents.signals import Signal
 from talkak.actors.hook_tailer.control.conversations import Conversations
+from talkak.actors.hook_tailer.state.attention import attention
 from talkak.actors.hook_tailer.state.model import AgentProcess, PaneModel, ResumableConversation
 from talkak.actors.hook_tailer.state.transitions import step
 from talkak.actors.hook_tailer.store import HookStore
 from talkak.actors.runtime.actor import Actor
+from talkak.proto.messages.cards import Card
 from talkak.proto.messages.status import Cause, Explanation, PaneState, PaneStatus
 
 
@@ -18,6 +20,7 @@ class PaneStates:
     def __init__(self, actor: Actor, store: HookStore, announce: Callable[[PaneStatus], object]) -> None:
         self._actor, self._store, self._announce = actor, store, announce
         self.panes = store.panes()
+        self.questions: dict[str, Card] = {}  # for each pane whose newest card is a question
         self._published = {pane: (self.status(pane), model.announcements) for pane, model in self.panes.items()}
         self._unpublished: set[str] = set()
         self._unsaved: set[str] = set()
@@ -42,8 +45,13 @@ class PaneStates:
                 self._keep_conversation(after)
 
     def offer(self, pane: str, conversation: ResumableConversation) -> None:
-        """Make it the one that this pane resumes."""
+        """Make this conversation the one that the pane resumes."""
         self._put(pane, replace(self.panes[pane], last=conversation, lost=True))
+        self.publish()
+
+    def set_questions(self, questions: dict[str, Card]) -> None:
+        self._unpublished |= (self.questions.keys() | questions.keys()) & self.panes.keys()
+        self.questions = questions
         self.publish()
 
     def drop(self, pane: str) -> None:
@@ -104,6 +112,7 @@ class PaneStates:
             unseen=model.unseen,
             unhooked=run.unhooked if run else "",
             resumable=model.lost and not run,
+            attention=attention(model, self.questions.get(pane)),
         )
 
     def explanation(self, pane: str) -> Explanation:

@@ -101,18 +101,18 @@ def compose(
 def _of_panes(since: float, panes: Sequence[PaneStatus], claimed: set[str], card_near: CardNear) -> Found:
     for pane in panes:
         where: dict[str, Any] = {"at": pane.since} | pane.model_dump(include={"project", "pane", "session"})
-        if pane.state == "blocked":
+        card = card_near(pane.session, time.time()) if pane.state == "done" and pane.session else None
+        if pane.attention == "blocked":
             yield "waiting", BriefItem(text=pane.detail or "Waits for you", **where)
-        elif pane.state in ("failed", "limited"):
-            cause = "Stopped at a usage limit" if pane.state == "limited" else "Stopped by an API error"
+        elif pane.attention == "question":
+            yield "waiting", BriefItem(text=card.headline if card else "Asks you", **where)
+        elif pane.attention in ("failed", "limited"):
+            cause = "Stopped at a usage limit" if pane.attention == "limited" else "Stopped by an API error"
             yield "failed", BriefItem(text=cause, detail=pane.detail, **where)
-        elif pane.resumable:
+        elif pane.attention == "lost":
             yield "failed", BriefItem(text="The agent was lost", detail="It can be resumed.", **where)
-        elif pane.state == "done" and pane.session and (card := card_near(pane.session, time.time())):
-            if card.kind == "question":
-                yield "waiting", BriefItem(text=card.headline, **where)
-            elif pane.since >= since and pane.session not in claimed:
-                yield "finished", BriefItem(text=card.headline, **where)
+        elif card and pane.since >= since and pane.session not in claimed:
+            yield "finished", BriefItem(text=card.headline, **where)
 
 
 def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
@@ -124,7 +124,7 @@ def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
             by_session[receipt.session].append(receipt)
     order = list(_SECTIONS)
     for session, standing in by_session.items():
-        # One that was bounced and then taken back is no longer claimed, but a check that failed still did.
+        # A claim that was bounced and then taken back no longer stands, unless a failed check contradicted it.
         standing = [r for r in standing if r.current or not r.bounced or r.first_verdict == "contradicted"]
         if not standing:
             continue

@@ -23,9 +23,9 @@ def card_near(name, at):
 
 def test_each_agent_is_listed_under_what_became_of_its_work():
     panes = [
-        pane("held", "blocked", 120, detail="git push -f"),
-        pane("asks", "done", 50),
-        pane("out", "limited", 130),
+        pane("held", "blocked", 120, attention="blocked", detail="git push -f"),
+        pane("asks", "done", 50, attention="question"),
+        pane("out", "limited", 130, attention="limited"),
         pane("quiet", "done", 140),
         pane("old", "done", 60),
         pane("fixed", "done", 150),

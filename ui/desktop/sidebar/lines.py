@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
+from talkak.proto.messages.status import needs_user
 from talkak.proto.messages.workspace import panes_in
 from talkak.ui.desktop import theme
 from talkak.ui.desktop.desk import Desk
@@ -83,9 +84,9 @@ def _draw_project(painter: QPainter, desk: Desk, line: Line, rect: QRect, hovere
     if hovered:
         _trail(painter, rect, "plus", "muted")
     statuses = [s for s in desk.statuses.values() if s.pane in desk.panes and desk.panes[s.pane].project == line.name]
-    _count(painter, rect, sum(status.state == "blocked" for status in statuses), "warning")
+    _count(painter, rect, sum(map(needs_user, statuses)), "warning")
     if line.folded:
-        _count(painter, rect, sum(status.unseen for status in statuses), "success")
+        _count(painter, rect, sum(status.attention == "unseen" for status in statuses), "success")
     here = desk.project and desk.project.id == line.name
     paint.draw_text(painter, rect, desk.project_name(line.name), "strong", "text" if here else "muted")
 
@@ -93,7 +94,10 @@ def _draw_project(painter: QPainter, desk: Desk, line: Line, rect: QRect, hovere
 def _draw_pane(painter: QPainter, desk: Desk, line: Line, rect: QRect, current: bool) -> None:
     pane, state, status = line.name, desk.state(line.name), desk.statuses.get(line.name)
     unseen, tone = bool(status and status.unseen), theme.STATE_TONES[state]
-    _lead(painter, rect, "check-circle-fill" if unseen and state == "done" else theme.STATE_ICONS[state], tone, 14)
+    icon = "check-circle-fill" if unseen and state == "done" else theme.STATE_ICONS[state]
+    if status and status.attention == "question":
+        icon, tone = "question-fill", "warning"
+    _lead(painter, rect, icon, tone, 14)
     second = rect.translated(0, theme.scaled(17))
     if unseen:
         _trail(painter, rect, "circle-fill", "accent", 8)
@@ -104,12 +108,12 @@ def _draw_pane(painter: QPainter, desk: Desk, line: Line, rect: QRect, current: 
     for badge in sorted(desk.badges.get(pane, {}).values(), key=lambda badge: -badge.order):
         if badge.in_sidebar and badge.icon:
             _trail(painter, rect, badge.icon, badge.tone, 13)
-    stressed = unseen or state == "blocked"
+    stressed = bool(status and status.attention)
     style: theme.Style = "strong" if stressed else "body"
     taken = paint.draw_text(painter, rect, desk.pane_title(pane), style, "text" if current or stressed else "muted")
     note = one_line(desk.pane_note(pane)[: paint.MAX_LINE])
     if line.tall:
-        urgent = state in ("blocked", "failed", "limited")
+        urgent = status and needs_user(status)
         agent = AGENT_NAMES.get(status.agent or "") if status else None
         plain = theme.STATE_LABELS[state] + (f" · {agent}" if agent not in (None, desk.pane_title(pane)) else "")
         paint.draw_text(painter, second, note or plain, "small", tone if urgent else "faint")

@@ -1,22 +1,21 @@
 """Who needs the user: the tally, the jump to the longest wait, marking seen, and the offer to resume."""
 
-from collections.abc import Iterable
-
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 
 from talkak.proto.errors import Refused, TalkakError
-from talkak.proto.messages.status import PaneResume, PaneSeen, PaneStatus
+from talkak.proto.messages.status import PaneResume, PaneSeen, PaneStatus, needs_user
 from talkak.ui.desktop.connection import ignore
 from talkak.ui.desktop.desk import Badge, Desk
 from talkak.ui.desktop.features.attention.notices import Notices
 from talkak.ui.desktop.kit.labels import Chip, Label
 from talkak.ui.desktop.kit.layout import row
 from talkak.ui.text.values import counted
+from talkak.ui.text.waits import waiting
 
 
 def install(desk: Desk) -> None:
-    attention = Attention(desk)
+    attention = WaitingPanes(desk)
     Notices(desk)
     add = desk.add_command
     add("attention.next", "Go to the longest wait", attention.jump, "Mod+J", "Go", "bell-simple", repeats=False)
@@ -25,23 +24,17 @@ def install(desk: Desk) -> None:
     add("pane.unhooked", "Why this agent has no hooks", attention.explain_unhooked, listed=False)
 
 
-def waiting(statuses: Iterable[PaneStatus]) -> list[PaneStatus]:
-    """Those who cannot go on without the user, and then those who finished unseen; the longest wait first."""
-    found = [status for status in statuses if status.state == "blocked" or status.unseen]
-    return sorted(found, key=lambda status: (status.state != "blocked", status.since))
-
-
-class Attention(QObject):
+class WaitingPanes(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._desk = desk
         self._resuming: list[str] = []
         self._jumped_to = ""
-        self._blocked = Chip("", "warning", "warning-circle-fill", self.jump, "Go to the longest wait")
+        self._needing = Chip("", "warning", "warning-circle-fill", self.jump, "Go to the longest wait")
         self._unseen = Chip("", "success", "check-circle-fill", self.jump, "Go to the longest wait")
         self._cut_off = Chip("", "accent", "play-fill", self.resume_all)
         self._working = Label(style="small", tone="faint")
-        desk.add_status_item(row(self._blocked, self._unseen, self._cut_off, self._working, gap=6), 10)
+        desk.add_status_item(row(self._needing, self._unseen, self._cut_off, self._working, gap=6), 10)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
         for signal in (desk.status_changed, desk.workspace_changed, desk.current_changed, desk.pages.changed):
@@ -105,11 +98,12 @@ class Attention(QObject):
         for status in statuses:
             mark = Badge("No hooks", "warning", "link-break", status.unhooked, "pane.unhooked", 5, in_sidebar=True)
             desk.set_badge(status.pane, "unhooked", mark if status.unhooked else None)
-        blocked, cut_off = sum(s.state == "blocked" for s in statuses), sum(s.resumable for s in statuses)
-        unseen = sum(s.unseen and s.pane not in in_sight for s in statuses)
+        cut_off = sum(s.attention == "lost" for s in statuses)
+        needing = sum(map(needs_user, statuses)) - cut_off  # lost agents have a chip of their own
+        unseen = sum(s.attention == "unseen" and s.pane not in in_sight for s in statuses)
         working = sum(s.state in ("thinking", "tool") for s in statuses)
         tally: list[tuple[Chip | Label, int, str]] = [
-            (self._blocked, blocked, f"{blocked} need{'s' if blocked == 1 else ''} you"),
+            (self._needing, needing, f"{needing} need{'s' if needing == 1 else ''} you"),
             (self._unseen, unseen, f"{unseen} finished"),
             (self._cut_off, cut_off, f"Resume {counted(cut_off, 'conversation')}"),
             (self._working, working, f"{working} working"),

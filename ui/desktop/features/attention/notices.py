@@ -21,7 +21,7 @@ from talkak.ui.desktop.kit.toasts import Toast
 from talkak.ui.text.values import one_line
 
 HEAD_START_MILLISECONDS = 200  # for another window that has the pane in sight
-CLAIM_MILLISECONDS = 10_000
+MARKER_MILLISECONDS = 10_000
 _APPLESCRIPT = ("on run words_", "display notification (item 2 of words_) with title (item 1 of words_)", "end run")
 
 
@@ -39,7 +39,7 @@ class Notices(QObject):
         self._desk = desk
         self._open: dict[str, QProcess] = {}
         self._toasts: dict[str, Toast] = {}
-        self._claims: list[Path] = []
+        self._markers: list[Path] = []
         desk.follow(PaneAttention, self._heard)
         desk.status_changed.connect(self._withdraw_if_answered)
         for moved in (desk.current_changed, desk.pages.changed):
@@ -48,19 +48,21 @@ class Notices(QObject):
 
     def _heard(self, event: PaneAttention) -> None:
         if event.pane in self._desk.panes_in_sight():
-            self._claim(event)
+            self._reserve(event)
         else:
-            QTimer.singleShot(HEAD_START_MILLISECONDS, self, lambda: self._tell(event) if self._claim(event) else None)
+            QTimer.singleShot(
+                HEAD_START_MILLISECONDS, self, lambda: self._tell(event) if self._reserve(event) else None
+            )
 
-    def _claim(self, event: PaneAttention) -> bool:
-        """Of all open windows, one deals with an event."""
-        claim = self._desk.home.runtime / f"notice-{event.boot}-{event.seq}"
+    def _reserve(self, event: PaneAttention) -> bool:
+        """True for the first of the open windows to ask, which alone deals with the event."""
+        marker = self._desk.home.runtime / f"notice-{event.boot}-{event.seq}"
         try:
-            claim.touch(exist_ok=False)
+            marker.touch(exist_ok=False)
         except OSError as error:
             return not isinstance(error, FileExistsError)
-        self._claims.append(claim)
-        QTimer.singleShot(CLAIM_MILLISECONDS, self, lambda: self._claims.pop(0).unlink(missing_ok=True))
+        self._markers.append(marker)
+        QTimer.singleShot(MARKER_MILLISECONDS, self, lambda: self._markers.pop(0).unlink(missing_ok=True))
         return True
 
     def _tell(self, event: PaneAttention, *, clickable: bool = True) -> None:
@@ -90,7 +92,7 @@ class Notices(QObject):
 
     def _withdraw_if_answered(self, pane: str) -> None:
         status = self._desk.statuses.get(pane)
-        if not status or not (status.unseen or status.state in ("blocked", "limited", "failed", "exited")):
+        if not status or not (status.attention or status.state == "exited"):
             self._withdraw(pane)
 
     def _close(self) -> None:
@@ -98,8 +100,8 @@ class Notices(QObject):
             self._withdraw(pane)
         for process in self.findChildren(QProcess):
             process.waitForFinished(200)
-        for claim in self._claims:
-            claim.unlink(missing_ok=True)
+        for marker in self._markers:
+            marker.unlink(missing_ok=True)
 
     def _toast(self, event: PaneAttention) -> None:
         """For a desktop that shows no notifications."""

@@ -97,7 +97,7 @@ class OverviewPage(View):
 def _summary(found: list[Tile]) -> str:
     def doing(tile: Tile) -> str:
         if tile.needs_user:
-            return "waiting" if tile.state in ("blocked", "done") else "stopped"
+            return "waiting" if tile.attention in ("blocked", "question") else "stopped"
         return "working" if tile.state in ("thinking", "tool") else "at rest"
 
     return " · ".join(f"{count} {label}" for label, count in Counter(map(doing, found)).items())

@@ -101,9 +101,9 @@ class TileView(Card):
 
     def _state(self) -> tuple[str, Tone, str]:
         state = self.tile.state
-        if self.tile.resumable:
+        if self.tile.attention == "lost":
             return "Lost", "danger", "link-break"
-        if state == "done" and self.tile.needs_user:
+        if self.tile.attention == "question":
             return "Asks you", "warning", "question-fill"
         return theme.STATE_LABELS[state], theme.STATE_TONES[state], theme.STATE_ICONS[state]
 

@@ -49,7 +49,8 @@ class EntryView(Box):
             marks = [mark for word in set(words) for mark in _marks(view, word)]
             view.setExtraSelections(marks)
             if marks and not self.first_mark:
-                first = min((mark.cursor for mark in marks), key=QTextCursor.position)
+                # A copy, because a mark's own cursor is deleted with the mark.
+                first = QTextCursor(min((mark.cursor for mark in marks), key=QTextCursor.position))
                 self.first_mark = view, first
                 if isinstance(view, CodeView):
                     view.verticalScrollBar().setValue(max(0, first.block().firstLineNumber() - 3))
