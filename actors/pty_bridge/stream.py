@@ -7,8 +7,7 @@ import os
 import struct
 from typing import cast
 
-from ptyprocess import PtyProcess
-
+from talkak.actors.pty_bridge.pty_client import PtyClient
 from talkak.actors.pty_bridge.server import Server
 from talkak.actors.pty_bridge.sessions import SessionRequests, preamble
 from talkak.actors.pty_bridge.tmux import Tmux
@@ -20,7 +19,7 @@ from talkak.proto.messages.terminal import TerminalPaste
 WINDOW_BYTES = 2**20
 READ_BYTES = 2**14
 REATTACH_SECONDS = 0.2
-CRUMB_BYTES, MANY_CRUMBS, COUNTING_SECONDS, GATHER_SECONDS = 512, 60, 0.25, 0.008
+SMALL_READ_BYTES, MANY_SMALL_READS, COUNTING_SECONDS, GATHER_SECONDS = 512, 60, 0.25, 0.008
 _RECEIVED = memoryview(bytearray(READ_BYTES))
 log = logging.getLogger(__name__)
 
@@ -31,10 +30,10 @@ class Attachment(asyncio.BufferedProtocol):
         self._loop = asyncio.get_running_loop()
         self._pane = ""
         self._size = (24, 80)
-        self._client: PtyProcess | None = None
+        self._client: PtyClient | None = None
         self._frames = bytearray()
         self._unwritten = b""
-        self._counted_since, self._crumbs = 0.0, 0
+        self._counted_since, self._small_reads = 0.0, 0
         self._pasting = self._lagging = self._starting = False
 
     @property
@@ -92,7 +91,7 @@ class Attachment(asyncio.BufferedProtocol):
     def _obey(self, kind: Frame, body: bytes) -> None:
         if kind is Frame.INPUT:
             self._write(body)
-            self._crumbs = 0  # an echo must not wait
+            self._small_reads = 0  # an echo must not wait
             self._sessions.input_events.note(self._pane)
         elif kind is Frame.REPORT:
             self._write(body)
@@ -104,7 +103,7 @@ class Attachment(asyncio.BufferedProtocol):
             columns, rows = SIZE.unpack_from(body)
             self._size = (min(max(rows, 1), MAX_ROWS), min(max(columns, 1), MAX_COLUMNS))
             if self._client:
-                self._client.setwinsize(*self._size)
+                self._client.resize(self._size)
             elif kind is Frame.ATTACH:
                 self._pane = body[SIZE.size :].decode()
                 self._attach()
@@ -136,8 +135,8 @@ class Attachment(asyncio.BufferedProtocol):
         if self._client or not session or self._view.is_closing():
             return
         argv = [*self._tmux.argv, "-N", "attach-session", "-t", session.target]
-        self._client = PtyProcess.spawn(argv, cwd="/", env=self._tmux.env, echo=False, dimensions=self._size)
-        os.set_blocking(self._client.fd, False)
+        self._client = client = PtyClient(argv, self._tmux.env, self._size)
+        self._actor.run(lambda: client.started, f"attaching to pane {self._pane}")
         self._starting = True
         self._view.write(preamble(self._server).encode())
         if not self._lagging:
@@ -155,20 +154,20 @@ class Attachment(asyncio.BufferedProtocol):
             if self._starting:
                 self._starting = False
                 self._take_frames()
-            if len(data) < CRUMB_BYTES:
-                self._gather_crumbs(fd)
+            if len(data) < SMALL_READ_BYTES:
+                self._batch_small_reads(fd)
         else:
             self._detach()
             self._view.write(preamble(self._server).encode())  # wipes tmux's farewell
             self._take_frames()
             self._actor.after(REATTACH_SECONDS, self._attach)
 
-    def _gather_crumbs(self, fd: int) -> None:
+    def _batch_small_reads(self, fd: int) -> None:
         """In a flood tmux sends thousands of cursor moves a second. Waking for each would take CPU from it."""
         if (now := self._loop.time()) > self._counted_since + COUNTING_SECONDS:
-            self._counted_since, self._crumbs = now, 0
-        self._crumbs += 1
-        if self._crumbs > MANY_CRUMBS:
+            self._counted_since, self._small_reads = now, 0
+        self._small_reads += 1
+        if self._small_reads > MANY_SMALL_READS:
             self._loop.remove_reader(fd)
             self._loop.call_later(GATHER_SECONDS, lambda: None if self._lagging else self.resume_writing())
 
@@ -177,4 +176,4 @@ class Attachment(asyncio.BufferedProtocol):
             self._client, self._unwritten, self._starting = None, b"", False
             self._loop.remove_reader(client.fd)
             self._loop.remove_writer(client.fd)
-            self._actor.run(lambda: asyncio.to_thread(client.close))  # it sleeps until the client has gone
+            self._actor.run(client.close)

@@ -95,7 +95,9 @@ class Actor:
     ) -> Callback:
         """`resync` runs once the sender is heard, and after its restart or any gap: take a snapshot there."""
         return self._link.follow(
-            kind, lambda event: self.run(lambda: on_event(event)), (lambda: self.run(resync)) if resync else None
+            kind,
+            lambda event: self.run(lambda: on_event(event), f"handling {kind.topic}"),
+            (lambda: self.run(resync, f"taking a snapshot for {kind.topic}")) if resync else None,
         )
 
     async def call(self, request: Request[ReplyT], *, to: str = "", seconds: float | None = None) -> ReplyT:
@@ -116,9 +118,13 @@ class Actor:
         """Returns a function that cancels."""
         return self.loop.later(seconds, lambda: self.run(callback))
 
-    def run(self, callback: Callback) -> None:
-        """Call it now, go on with it in the background if it is `async`, and log its failure."""
-        self._settle(callback, lambda _: None, lambda error: log.warning("%s", error))
+    def run(self, callback: Callback, doing: str = "") -> None:
+        """Call `callback` now, and go on in the background if it is `async`.
+
+        A failure is logged with `doing`, or else with the callback's name.
+        """
+        context = doing or getattr(callback, "__qualname__", type(callback).__name__)
+        self._settle(callback, lambda _: None, lambda error: log.warning("%s failed: %s", context, error))
 
     def refuse_everything(self, cause: TalkakError) -> None:
         log.error("%s cannot start: %s", self.name, cause)

@@ -33,7 +33,7 @@ def _kill_orphans(name: str) -> None:
 
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
-            same_actor = process.pid != os.getpid() and " ".join(process.cmdline()).split()[-2:] == [_PACKAGE, name]
+            same_actor = process.pid != os.getpid() and process.cmdline()[-2:] == [_PACKAGE, name]
             if same_actor and process.environ().get(_INSTANCE) == os.environ[_INSTANCE]:
                 log.error("Process %d outlived its supervisord, and is being killed", process.pid)
                 process.kill()

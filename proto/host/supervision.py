@@ -63,7 +63,7 @@ class Supervisor:
             os.truncate(restart_count, 0)
         with self._home.log("supervisord").open("ab") as log:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "talkak.actors.runtime.supervisord", "-c", conf_file()],
+                [sys.executable, "-P", "-m", "supervisor.supervisord", "-c", conf_file()],
                 cwd=self._home.logs,
                 env=child_environment(conf_variables(self._home)),
                 stdin=subprocess.DEVNULL,

@@ -98,7 +98,7 @@ class FaultRun:
             self._window = None
 
     def _named(self, name):
-        wanted = "talkak.actors.runtime.supervisord" if name == "supervisord" else f"talkak.actors {name}"
+        wanted = "supervisor.supervisord" if name == "supervisord" else f"talkak.actors {name}"
         return self.instance.processes(wanted)
 
     def _identities(self):

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from talkak.proto import lean
 from talkak.proto.errors import TalkakError
 from talkak.ui.text.values import one_line
 
@@ -88,8 +87,6 @@ click.version_option(package_name="talkak")(talkak)
 
 
 def main() -> None:
-    lean.without_pydantic_plugins()
-    lean.without_openssl()
     # Loading libraries makes many objects and no garbage, and nothing is worth collecting on the way out.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     exit_code = run()

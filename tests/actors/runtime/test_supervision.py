@@ -54,21 +54,16 @@ def test_plain_supervisord_runs_the_actors_as_the_manual_says(instance):
     assert set(parents) == {supervisord.pid}
 
 
-def test_an_actor_gets_a_new_interpreter_only_for_variables_of_its_own(instance):
+def test_an_actor_gets_the_variables_of_its_own_program(instance):
     instance.up("pty_bridge").run("down")
     conf = Path(instance.env["TALKAK_SUPERVISORD_CONF"])
     conf.write_text(
         conf.read_text().replace("[program:pty_bridge]", "[program:pty_bridge]\nenvironment = TZ=Asia/Seoul")
     )
     instance.run("up")
-    forked, fresh = (psutil.Process(instance.call(Ping(), to=actor).pid) for actor in ("workspace", "pty_bridge"))
-    assert (fresh.cmdline()[0], fresh.environ()["TZ"]) == (sys.executable, "Asia/Seoul")
-    assert " ".join(forked.cmdline()).strip() == "talkak.actors workspace"
-
-    # It keeps nothing of supervisord's: no file, and no handler that would swallow a signal.
-    assert not [file for file in forked.open_files() if file.path.endswith(".log")]
-    forked.send_signal(signal.SIGHUP)
-    instance.await_successor("workspace", forked.pid)
+    actors = [psutil.Process(instance.call(Ping(), to=actor).pid) for actor in ("workspace", "pty_bridge")]
+    assert [actor.environ().get("TZ") for actor in actors] == [None, "Asia/Seoul"]
+    assert actors[0].cmdline() == [sys.executable, "-P", "-m", "talkak.actors", "workspace"]
 
 
 def test_actors_leave_with_a_killed_supervisor(instance):
