@@ -114,29 +114,7 @@ def reader(agent: str) -> Reader:
     return cast("Reader", importlib.import_module(f"talkak.actors.agents.{agent}.signals"))
 
 
-def hook_signal(event: Json, at: float, kind: Kind, **fields: Any) -> Signal:
-    """With the fields that both vendors give every hook."""
-    subagent = text_of(event, "agent_id") or None
-    common: Json = {
-        "session": text_of(event, "session_id") or None,
-        "transcript": None if subagent else text_of(event, "transcript_path") or None,
-        "cwd": text_of(event, "cwd"),
-        "subagent": subagent,
-        "tool": text_of(event, "tool_name"),
-        "tool_id": text_of(event, "tool_use_id"),
-    }
-    return Signal(kind, at, f"hook {event['hook_event_name']}", hooked=True, **(common | fields))
-
-
 def text_of(mapping: object, *keys: str) -> str:
-    """The first of these keys that holds text."""
+    """Returns the value of the first of these keys that holds text, or an empty text."""
     values = (mapping.get(key) for key in keys) if isinstance(mapping, dict) else ()
     return next((value for value in values if isinstance(value, str) and value), "")
-
-
-def subject(tool_input: object) -> str:
-    """What a tool is called on: its command, file, question or the like."""
-    questions = tool_input.get("questions") if isinstance(tool_input, dict) else None
-    if isinstance(questions, list) and questions:
-        return text_of(questions[0], "question", "title")
-    return text_of(tool_input, "command", "file_path", "notebook_path", "pattern", "url", "query", "description")

@@ -7,7 +7,6 @@ import importlib
 import pkgutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -89,14 +88,6 @@ class Format(Protocol):
 def formats() -> dict[str, Format]:
     vendors = [found.name for found in pkgutil.iter_modules(agents.__path__) if found.ispkg]
     return {vendor: importlib.import_module(f"{agents.__name__}.{vendor}.transcript") for vendor in vendors}
-
-
-def time_of(row: Row, default: float) -> float:
-    try:
-        at = datetime.fromisoformat(row["timestamp"]).timestamp()
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return default
-    return at if 0 < at < 2**33 else default
 
 
 def replacement(old: str, new: str) -> str:

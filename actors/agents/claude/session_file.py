@@ -1,15 +1,14 @@
 """What a running Claude Code shows of itself in `sessions/PID.json`.
 
-That says `busy` until subagents and Stop hooks are through, and `idle` for a moment before a queued prompt starts.
+The file says `busy` until subagents and Stop hooks are through, and `idle` for a moment before a queued prompt starts.
 """
 
-import contextlib
 import json
-import mmap
 import re
 from collections.abc import Collection
 from pathlib import Path
 
+from talkak.actors.agents import json_lines
 from talkak.actors.agents.signals import Signal, Start, text_of
 
 _QUEUE_SECONDS = 0.5  # a turn that starts this soon after the last came from the queue
@@ -58,12 +57,11 @@ class SessionFile:
         return ""
 
     def _queued(self, transcript: str | None) -> bool:
-        """Whether a prompt was queued in this turn. Some versions fire no hook for one until it starts."""
-        with (
-            contextlib.suppress(OSError, ValueError),
-            Path(transcript or "").open("rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as rows,
-        ):
-            self._idle_offset = len(rows)
-            return rows.find(b'"operation":"enqueue"', max(self._turn_offset, len(rows) - _TAIL_BYTES)) >= 0
-        return False
+        """True if a prompt was queued in this turn. Some versions fire no hook for a prompt until it starts."""
+        path = Path(transcript or "")
+        try:
+            self._idle_offset = path.stat().st_size
+        except (OSError, ValueError):
+            return False
+        turn_bytes = min(self._idle_offset - self._turn_offset, _TAIL_BYTES)
+        return any(json_lines.rows_from_end(path, holding=b'"operation":"enqueue"', most_bytes=turn_bytes))

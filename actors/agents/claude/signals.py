@@ -3,9 +3,13 @@
 import re
 from pathlib import Path
 
+from talkak.actors.agents.claude.hook_replies import SHELL_TOOLS
 from talkak.actors.agents.claude.session_file import SessionFile
+from talkak.actors.agents.claude.tool_results import EDIT_TOOLS, background_result, command_result, failure
+from talkak.actors.agents.hook_payloads import hook_signal, subject
 from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
-from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
+from talkak.actors.agents.signals import Json, Kind, Signal, Start, text_of
+from talkak.actors.agents.transcript import Result
 
 NAME = "Claude Code"
 TELLS_DIALOGS = True
@@ -17,10 +21,8 @@ _PLAIN_EVENTS: dict[str, Kind] = {
     "PreCompact": "compacting",
     "Interrupt": "interrupted",
 }
-_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _PLACEHOLDER = r'Try ".*|Press up to edit queued messages'
 _DIALOGS = {"trust": "trust this folder?", "API key": "use this API key?", "login": "log in", "Resume": "resume"}
-_OUTPUT_FILE_BYTES = 2**16
 
 
 def read_hook(event: Json, at: float) -> list[Signal]:
@@ -31,13 +33,15 @@ def read_hook(event: Json, at: float) -> list[Signal]:
         case "SessionStart":
             return signal("session", resumed=event.get("source") not in ("startup", "clear"))
         case "UserPromptSubmit" if (prompt := text_of(event, "prompt")).startswith("<task-notification>"):
-            return [*_background_result(event, at, prompt), *signal("prompt", by_user=False)]
+            result = background_result(prompt)
+            ended = signal("tool_ended", tool="Bash", **_command_fields(result)) if result else []
+            return ended + signal("prompt", by_user=False)
         case "UserPromptSubmit":
             return signal("prompt", text=text_of(event, "prompt"))
         case "PreToolUse" | "PermissionRequest":
             return signal("tool_started" if name == "PreToolUse" else "asked", text=subject(event.get("tool_input")))
         case "PostToolUse" | "PostToolUseFailure":
-            return signal("tool_ended", text=subject(event.get("tool_input")), **_result(event))
+            return signal("tool_ended", text=subject(event.get("tool_input")), **_result_fields(event))
         case "Stop":
             # A command in the background may be a server that never ends, so it does not count as work.
             tasks = event.get("background_tasks") or ()
@@ -51,44 +55,18 @@ def read_hook(event: Json, at: float) -> list[Signal]:
     return signal(_PLAIN_EVENTS[name]) if name in _PLAIN_EVENTS else []
 
 
-def _result(event: Json) -> Json:
-    response, error = event.get("tool_response"), text_of(event, "error")
-    if event.get("tool_name") in _EDITS and not error:
+def _result_fields(event: Json) -> Json:
+    tool, key, error = text_of(event, "tool_name"), text_of(event, "tool_use_id"), text_of(event, "error")
+    if tool in EDIT_TOOLS and not error:
         return {"effect": "edit", "paths": (str(Path(text_of(event, "cwd"), subject(event.get("tool_input")))),)}
-    if event.get("tool_name") != "Bash":
+    if tool not in SHELL_TOOLS:
         return {}
-    if error:
-        code = re.match(r"Exit code (\d+)\n?", error)
-        return {"effect": "command", "exit_code": code and int(code[1]), "output": error[code.end() if code else 0 :]}
-    # Claude Code counts some exit codes as success, such as grep's 1, and then does not tell which it was.
-    unknown = isinstance(response, dict) and any(
-        response.get(key) for key in ("backgroundTaskId", "interrupted", "returnCodeInterpretation")
-    )
-    output = "\n".join(filter(None, (text_of(response, "stdout"), text_of(response, "stderr"))))
-    # The hook has only the head of a long output, and a test run's verdict is at its end.
-    if end := _end_of(text_of(response, "persistedOutputPath")):
-        output += "\n" + end
-    return {"effect": "command", "exit_code": None if unknown else 0, "output": output}
+    details = response if isinstance(response := event.get("tool_response"), dict) else {}
+    return _command_fields(failure(key, error) if error else command_result(key, details))
 
 
-def _background_result(event: Json, at: float, prompt: str) -> list[Signal]:
-    fields = dict(re.findall(r"<(tool-use-id|output-file|summary)>(.*?)</\1>", prompt, re.DOTALL))
-    code = re.search(r"exit code (\d+)\)?$", fields.get("summary", ""))
-    if not code or not fields["summary"].startswith("Background command"):
-        return []
-    result = {"effect": "command", "exit_code": int(code[1]), "output": _end_of(fields.get("output-file", ""))}
-    return [hook_signal(event, at, "tool_ended", tool="Bash", tool_id=fields.get("tool-use-id", ""), **result)]
-
-
-def _end_of(name: str) -> str:
-    try:
-        if not Path(name).is_file():
-            return ""
-        with Path(name).open("rb") as file:
-            file.seek(max(0, Path(name).stat().st_size - _OUTPUT_FILE_BYTES))
-            return file.read(_OUTPUT_FILE_BYTES).decode(errors="replace")
-    except OSError:
-        return ""
+def _command_fields(result: Result) -> Json:
+    return {"effect": "command", "tool_id": result.key, "exit_code": result.exit_code, "output": result.output}
 
 
 def read_screen(styled: str, title: str) -> Look:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from talkak.actors.agents.claude.tool_rows import tool_call, tool_result
+from talkak.actors.agents.json_lines import time_of
 from talkak.actors.agents.transcript import (
     Header,
     Item,
@@ -16,7 +17,6 @@ from talkak.actors.agents.transcript import (
     TranscriptStep,
     Unknown,
     text_of,
-    time_of,
 )
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -1,31 +1,21 @@
 """Reads the newest limits and context use from the end of a rollout."""
 
-import json
-import os
-from datetime import datetime
 from pathlib import Path
-from typing import Any
 
+from talkak.actors.agents.codex.rollout import Event, recent_events
 from talkak.actors.agents.readings import Allowance, GaugeReading
-
-TAIL_BYTES = 2**19
 
 
 def read_transcript(path: Path) -> GaugeReading | None:
-    try:
-        with path.open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
-            lines = file.read().split(b"\n")
-    except OSError:
+    if not path.is_file():
         return None
     allowances: list[Allowance] = []
     percent = size = None
-    for line in (line for line in reversed(lines) if b'"token_count"' in line):
+    for event in recent_events(path, "token_count"):
         try:
-            row = json.loads(line)
             # A response that came without limits is written with null windows, so look further back.
-            allowances = allowances or _allowances(row)
-            if percent is None and (info := row["payload"].get("info")):
+            allowances = allowances or _allowances(event)
+            if percent is None and (info := event.payload.get("info")):
                 size = int(info["model_context_window"])
                 percent = min(100.0, 100 * info["last_token_usage"]["total_tokens"] / size)
         except (ValueError, TypeError, KeyError, AttributeError, ZeroDivisionError):
@@ -35,11 +25,11 @@ def read_transcript(path: Path) -> GaugeReading | None:
     return GaugeReading(allowances, percent, size)
 
 
-def _allowances(row: dict[str, Any]) -> list[Allowance]:
-    limits = row["payload"].get("rate_limits") or {}
-    if limits.get("limit_id") not in (None, "codex"):  # the separate allowance of one model
+def _allowances(event: Event) -> list[Allowance]:
+    limits = event.payload.get("rate_limits") or {}
+    if not event.at or limits.get("limit_id") not in (None, "codex"):  # other ids are the allowances of single models
         return []
-    at = datetime.fromisoformat(row["timestamp"]).timestamp()
+    at = event.at
     return [
         Allowance(60 * float(window["window_minutes"]), float(window["used_percent"]), float(window["resets_at"]), at)
         for window in (limits.get("primary"), limits.get("secondary"))

@@ -6,12 +6,12 @@ import zlib
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from talkak.actors.agents.codex.tool_rows import command_line, response
+from talkak.actors.agents.codex import patches
+from talkak.actors.agents.codex.tool_results import PATCH_TOOL, SHELL_TOOL, command_line, response
 from talkak.actors.agents.transcript import Item, Result, Row, TranscriptStep, spelled_out, text_of
 
-_SHELLS = {"shell", "shell_command", "exec_command"}
+_SHELL_FUNCTIONS = {"shell", "shell_command", "exec_command"}  # the model's names for the one shell tool
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 
 
 def read(kind: str, payload: Row, memory: Row) -> Iterator[Item]:
@@ -44,18 +44,16 @@ def read(kind: str, payload: Row, memory: Row) -> Iterator[Item]:
 def _call(payload: Row, memory: Row) -> Iterator[TranscriptStep]:
     key, tool = str(payload["call_id"]), payload["name"]
     given = json.loads(payload["arguments"]) if "arguments" in payload else {"input": payload["input"]}
-    if tool in _SHELLS:
+    if tool in _SHELL_FUNCTIONS:
         yield TranscriptStep(
-            key, "command", command_line(given.get("cmd") or given["command"]), tool="Bash", outcome="running"
+            key, "command", command_line(given.get("cmd") or given["command"]), tool=SHELL_TOOL, outcome="running"
         )
-    elif tool == "apply_patch":
-        _, *parts = _PATCHED_FILE.split(given["input"].partition("*** End Patch")[0])
-        memory[key] = len(parts) // 2
-        for number, (name, diff) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+    elif tool == PATCH_TOOL:
+        sections = list(patches.sections(given["input"]))
+        memory[key] = len(sections)
+        for number, (_, name, lines) in enumerate(sections):
             path = str(PurePath(memory.get("cwd", ""), name))
-            yield TranscriptStep(
-                f"{key}/{number}" if number else key, "edit", diff.removesuffix("\n"), path, tool, "running"
-            )
+            yield TranscriptStep(f"{key}/{number}" if number else key, "edit", "\n".join(lines), path, tool, "running")
     else:
         yield TranscriptStep(key, "tool", spelled_out(given), tool=tool, outcome="running")
 

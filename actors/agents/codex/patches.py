@@ -13,16 +13,20 @@ _HEADER = re.compile(r"\*\*\* (Add|Delete|Update) File: (.*)")
 _MOVE = "*** Move to: "
 
 
+def file_names(patch: str) -> list[str]:
+    """Returns the files that a patch touches, as it spells them."""
+    return [name for _, first, body in sections(patch) for name in _names(first, body)]
+
+
 def paths(patch: str, folder: str | None) -> list[Path]:
-    """The files that it touches, as far as their place is known."""
-    names = (name for _, first, body in _sections(patch) for name in _names(first, body))
-    return [locate(folder or "/", name) for name in names if folder or Path(name).is_absolute()]
+    """Returns the files that a patch touches, as far as their place is known."""
+    return [locate(folder or "/", name) for name in file_names(patch) if folder or Path(name).is_absolute()]
 
 
 def describe(patch: str, cwd: str, folder: str | None) -> tuple[str, list[str]]:
     """The patch's names start from `folder`, and are shown from `cwd`."""
     changes = []
-    for action, name, body in _sections(patch):
+    for action, name, body in sections(patch):
         names = _names(name, body)
         if folder or all(Path(one).is_absolute() for one in names):
             changes.append(_change(action, [locate(folder or "/", one) for one in names], body, cwd))
@@ -34,7 +38,8 @@ def describe(patch: str, cwd: str, folder: str | None) -> tuple[str, list[str]]:
     return ", ".join(summary for summary, _ in changes), [line for _, lines in changes for line in lines]
 
 
-def _sections(patch: str) -> Iterator[tuple[str, str, list[str]]]:
+def sections(patch: str) -> Iterator[tuple[str, str, list[str]]]:
+    """Yields the action, the name and the lines for each file of a patch."""
     action, name, body = "", "", list[str]()
     for line in patch.strip().replace("\r\n", "\n").split("\n"):
         # Codex takes an indented header too, except in an update, where that is a line of context.
@@ -50,7 +55,7 @@ def _sections(patch: str) -> Iterator[tuple[str, str, list[str]]]:
 
 
 def _names(name: str, body: list[str]) -> list[str]:
-    """A file, and where it is moved to."""
+    """Returns the name of a section's file, and its new name if it is moved."""
     return [name, *(line.removeprefix(_MOVE).strip() for line in body[:1] if line.startswith(_MOVE))]
 
 

@@ -5,9 +5,12 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from talkak.actors.agents.codex.rollout_tail import Rollout, find_item, item_result
+from talkak.actors.agents.codex import patches, rollout
+from talkak.actors.agents.codex.live_rollout import LiveRollout
+from talkak.actors.agents.codex.tool_results import PATCH_TOOL, SHELL_TOOL, signal_fields
+from talkak.actors.agents.hook_payloads import hook_signal, subject
 from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
-from talkak.actors.agents.signals import Json, Kind, Signal, Start, hook_signal, subject, text_of
+from talkak.actors.agents.signals import Json, Kind, Signal, Start, text_of
 
 NAME = "Codex"
 TELLS_DIALOGS = False
@@ -20,7 +23,6 @@ _PLAIN_EVENTS: dict[str, Kind] = {
     "Interrupt": "interrupted",
     "SessionEnd": "session_ended",
 }
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _DIALOG_FOOTER = re.compile(
     r"\b(enter (to )?(confirm|select|submit|continue)|esc (to )?(close|back|cancel|dismiss))", re.IGNORECASE
 )
@@ -37,7 +39,7 @@ def read_hook(event: Json, at: float) -> list[Signal]:
         return [hook_signal(event, at, kind, **fields)]
 
     tool, text = text_of(event, "tool_name"), subject(event.get("tool_input"))
-    patched = _PATCHED_FILE.findall(text) if tool == "apply_patch" else []
+    patched = patches.file_names(text) if tool == PATCH_TOOL else []
     text = ", ".join(patched) or text
     match name := event["hook_event_name"]:
         case "SessionStart":
@@ -59,9 +61,9 @@ def read_hook(event: Json, at: float) -> list[Signal]:
 
 def _with_result(ended: Signal, event: Json, patched: list[str]) -> Signal:
     """The hook has no exit code and no working folder; the rollout has both by then."""
-    if ended.tool not in ("Bash", "apply_patch"):
+    if ended.tool not in (SHELL_TOOL, PATCH_TOOL):
         return ended
-    if result := item_result(find_item(text_of(event, "transcript_path"), ended.tool_id)):
+    if result := signal_fields(rollout.find_item(Path(text_of(event, "transcript_path")), ended.tool_id)):
         return replace(replace(ended, **result), text=ended.text)
     if patched:
         return replace(ended, effect="edit", paths=tuple(str(Path(ended.cwd, name)) for name in patched))
@@ -88,5 +90,5 @@ def title_asks(title: str) -> bool:
     return "Action Required" in title
 
 
-def live_source(start: Start, since: float) -> Rollout:
-    return Rollout(start, since)
+def live_source(start: Start, since: float) -> LiveRollout:
+    return LiveRollout(start, since)

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from talkak.actors.agents.codex import legacy_rows
-from talkak.actors.agents.codex.tool_rows import command_line, edits, outcome_of, response
+from talkak.actors.agents.codex.tool_results import command, edits, outcome_of, response
+from talkak.actors.agents.json_lines import time_of
 from talkak.actors.agents.transcript import (
     Header,
     Item,
@@ -17,7 +17,6 @@ from talkak.actors.agents.transcript import (
     Unknown,
     spelled_out,
     text_of,
-    time_of,
 )
 
 _THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -99,9 +98,9 @@ def _item(payload: Row) -> Iterator[Item]:
     elif kind == "Plan":
         yield TranscriptStep(key, "reply", item["text"], waits=True)
     elif kind == "CommandExecution":
-        line, cwd = command_line(item["command"]), unquote(item.get("cwd", "").removeprefix("file://"))
-        yield TranscriptStep(key, "command", line, _file_read(item, cwd), "Bash", "running", cwd=cwd, seconds=seconds)
-        yield Result(key, outcome_of(item), item.get("aggregated_output") or "", item.get("exit_code"))
+        step, result = command(key, item)
+        step.seconds = seconds
+        yield from (step, result)
     elif kind == "FileChange":
         yield from edits(key, item["changes"], outcome_of(item))
     elif kind == "McpToolCall":
@@ -126,9 +125,3 @@ def _item(payload: Row) -> Iterator[Item]:
         yield TranscriptStep(key, "note", text_of(item.get("fragments")))
     elif kind not in _UNKEPT_ITEMS:
         yield Unknown(kind)
-
-
-def _file_read(item: Row, cwd: str) -> str:
-    """Codex reads files with shell commands, and says which."""
-    paths = [part["path"] for part in item.get("parsed_cmd", ()) if part.get("type") == "read" and part.get("path")]
-    return str(Path(cwd, paths[0])) if paths else ""

@@ -9,7 +9,7 @@ from typing import Literal
 
 from talkak.actors.common.checks.output import OutputSummary, broke, plain, read
 from talkak.actors.common.checks.runners import CODE_KINDS, LOOKING, Kind, Runner, identify
-from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
+from talkak.actors.common.shell import Command, unwrap
 
 Outcome = Literal["passed", "failed", "unknown"]
 OwnChecks = Mapping[Kind, Sequence[str]]
@@ -43,17 +43,14 @@ class CheckRun:
         return found[1] if found else None
 
 
-def find_checks(line: str, output: str, exit_code: int | None, own: OwnChecks | None = None) -> list[CheckRun]:
-    """The checks that ran, in order. `own` holds the starts of a project's own check commands, by kind."""
-    try:
-        return checks_among(parse(line), output, exit_code, own)
-    except TooComplex:
-        return []
-
-
-def checks_among(
+def find_checks(
     commands: Sequence[Command], output: str, exit_code: int | None, own: OwnChecks | None = None
 ) -> list[CheckRun]:
+    """Returns the checks that ran in one command line, in order.
+
+    `exit_code` is None unless the agent told it: a call that succeeded may have left its command running, and one that
+    failed may never have started it. `own` holds the starts of a project's own check commands, by kind.
+    """
     starts = {kind: [unwrap(shlex.split(text)) for text in texts] for kind, texts in (own or {}).items()}
     named = (
         (position, identify(unwrap(command.argv), starts) or identify(command.argv, {}))
@@ -74,11 +71,27 @@ def checks_among(
     for position in runners:
         if not (runs and runs[-1].outcome == "failed" and line.needs(position, runs[-1].position)):
             runs += line.runs(position)
-    return runs
+    stashed = while_stashed(commands)
+    return [run for run in runs if run.position not in stashed or run.runner.kind not in CODE_KINDS]
+
+
+def stash_steps(commands: Sequence[Command]) -> dict[str, int]:
+    """Returns the position of the line's last "push" to git's stash, and that of its last "pop", where it has them."""
+    return {
+        "pop" if {"pop", "apply"}.intersection(command.argv) else "push": position
+        for position, command in enumerate(commands)
+        if command.argv[:2] == ("git", "stash") and not {"list", "show", "drop", "clear"}.intersection(command.argv)
+    }
+
+
+def while_stashed(commands: Sequence[Command]) -> range:
+    """Returns the positions between a stash and its pop. Commands there run on other code than the agent's."""
+    steps = stash_steps(commands)
+    return range(steps["push"], steps["pop"]) if len(steps) == 2 else range(0)
 
 
 def settled(run: CheckRun, later_output: str) -> CheckRun:
-    """A run whose outcome was unknown, in the light of its log as a later command printed it."""
+    """Returns a run of unknown outcome with the outcome that its log shows, as a later command printed the log."""
     reading = read(run.runner, plain(later_output[-MAX_OUTPUT_CHARACTERS:]))
     return _with(run, reading) if reading else run
 
@@ -97,7 +110,7 @@ class _Line:
             self._readings[position] = read(runner, output, alike.index(position), len(alike))
 
     def needs(self, later: int, earlier: int) -> bool:
-        """Whether the later command runs only if the earlier one succeeds."""
+        """True if the later command runs only if the earlier one succeeds."""
         between = self._commands[earlier:later]
         return between[0].then == "&&" and all(command.then in ("&&", "|") for command in between)
 
@@ -137,7 +150,7 @@ class _Line:
         return found if explained else [*found, run]
 
     def _succeeded(self, position: int) -> bool | None:
-        """Its own exit status, where that can be known."""
+        """Tells whether this command itself exited with 0. Returns None if that cannot be known."""
         command = self._commands[position]
         if not command.hidden and self._code == 0:
             return True
@@ -170,7 +183,7 @@ class _Line:
         return None
 
     def _no_news(self, position: int) -> bool:
-        """Whether it would have been heard complaining, and was not."""
+        """True if a complaint of this command would be in the output, and there is none."""
         command = self._commands[position]
         filters = [later for later in self._commands[position:] if command in later.fed_by]
         shown = any(set(command.writes) & set(later.argv) for later in self._commands[position + 1 :])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from talkak.actors.common.checks.output import plain
 from talkak.actors.common.checks.runners import LOOKING, Runner
-from talkak.actors.common.checks.runs import CheckRun, OwnChecks, checks_among, only_looks
+from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks, only_looks, stash_steps, while_stashed
 from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
 from talkak.proto.messages.activity import Activity
 
@@ -51,14 +51,14 @@ class TreeChange:
     moment: Moment
     path: str  # from the top of the tree
     session: str
-    matters: bool  # to the outcome of a check, unlike a document or a formatter's work
+    matters: bool  # True if it can change a check's outcome, unlike a document or a formatter's work
 
 
 @dataclass(frozen=True)
 class CommandEffects:
     runs: list[Run]
-    writer: Moment | None = None  # its first step that may change files
-    reformats: bool = False  # every such step only reformats
+    writer: Moment | None = None  # the line's first step that may change files
+    reformats: bool = False  # True if every step that may change files only reformats
     stash: str = ""  # "push" or "pop", if the line does one without the other
     only_looks: bool = False
 
@@ -81,20 +81,18 @@ def read_command(activity: Activity, own: OwnChecks) -> CommandEffects:
         commands = parse(activity.text)
     except TooComplex:
         return CommandEffects([], Moment(activity.number))
-    checks = {check.position: check for check in checks_among(commands, activity.output, activity.exit_code, own)}
+    checks = {check.position: check for check in find_checks(commands, activity.output, activity.exit_code, own)}
     checks |= _shown_by_status(commands, activity.output)
-    stashes = {verb: position for position, command in enumerate(commands) if (verb := _stash_verb(command))}
-    # Between a stash and its pop, checks run on other code than the agent's, and what comes back is no change.
-    stashed = range(stashes["push"], stashes["pop"]) if len(stashes) == 2 else range(0)
-    tried = [position for position, command in enumerate(commands) if _tries_something(command)]
+    stashes, stashed = stash_steps(commands), while_stashed(commands)
+    tried = [n for n, command in enumerate(commands) if _tries_something(command) and n not in stashed]
     line, output = activity.text[:KEPT_COMMAND_CHARACTERS], tail(activity.output)
     runs = [
         Run(Moment(activity.number, position), activity.at, line, activity.exit_code, output, checks.get(position))
         for position in sorted(checks) or tried[-1:]
-        if position not in stashed
     ]
     writers = [position for position, command in enumerate(commands) if _may_write(command, checks.get(position))]
     editors = [n for n in writers if not _KEEPS_MEANING.match(" ".join(unwrap(commands[n].argv)[:3]))]
+    # What a pop brings back is no change, so a line with a stash has no writer.
     return CommandEffects(
         runs,
         Moment(activity.number, (editors or writers)[0]) if writers and not stashes else None,
@@ -113,12 +111,6 @@ def _shown_by_status(commands: Sequence[Command], output: str) -> dict[int, Chec
     if "Your branch is up to date with" in output:
         shown[end + 1] = CheckRun(Runner(STATUS, "push"), end + 1, "passed", detail="up to date with the remote")
     return shown
-
-
-def _stash_verb(command: Command) -> str:
-    if command.argv[:2] != ("git", "stash") or {"list", "show", "drop", "clear"}.intersection(command.argv):
-        return ""
-    return "pop" if {"pop", "apply"}.intersection(command.argv) else "push"
 
 
 def _may_write(command: Command, check: CheckRun | None) -> bool:

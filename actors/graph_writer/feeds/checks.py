@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from talkak.actors.common.checks.runners import CODE_KINDS
-from talkak.actors.common.checks.runs import CheckRun, OwnChecks, checks_among
+from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks
 from talkak.actors.common.shell import TooComplex, parse
 from talkak.actors.graph_writer.feeds.authorship import note_committing
 from talkak.actors.graph_writer.feeds.work import turn_at
@@ -85,8 +85,7 @@ def _runs(file_names: FileNames, entry: Entry, own: OwnChecks) -> Iterator[_Run]
         commands = parse(entry.text, entry.cwd)
     except TooComplex:
         return
-    exit_code = entry.exit_code if entry.exit_code is not None else {"ok": 0, "failed": 1}.get(entry.outcome or "")
-    for check in checks_among(commands, entry.output, exit_code, own):
+    for check in find_checks(commands, entry.output, entry.exit_code, own):
         folder = commands[check.position].cwd or entry.cwd
         if name := file_names.folder_name(folder):
             real = os.path.realpath(folder)
@@ -128,7 +127,7 @@ def _open_issue(graph: Graph, run: _Run) -> None:
 
 
 def _settle_issues(graph: Graph, suite: str) -> None:
-    """Resolve those that a pass has followed, and leave one open for each check that still fails."""
+    """Resolves the issues that a pass has followed, and leaves one issue open for each check that still fails."""
     issues = graph.rows(
         """SELECT node_id, subject, nodes.at, session, status FROM nodes INDEXED BY nodes_by_subject
         JOIN records ON seq = record WHERE subject BETWEEN ? AND ? AND status IN ('current', 'superseded')

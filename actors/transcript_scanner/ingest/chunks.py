@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from talkak.actors.agents.transcript import Header, Item, Response, Result, Row, Title, TranscriptStep, formats, time_of
-from talkak.actors.transcript_scanner.ingest import lines
+from talkak.actors.agents import json_lines as lines
+from talkak.actors.agents.transcript import Header, Item, Response, Result, Row, Title, TranscriptStep, formats
 from talkak.actors.transcript_scanner.ingest.sources import Source, Stamp
 from talkak.actors.transcript_scanner.store.entries import Ending, Stored, clean, clean_name, key_of
 
@@ -107,7 +107,7 @@ def _read(file: BinaryIO, chunk: Chunk, budget: int) -> None:
             row = lines.salvage(line)
         counted = chunk.skipped if ended else chunk.skipped.copy()
         if row is not None:
-            at = time_of(row, at)
+            at = lines.time_of(row, at)
             try:
                 for item in read(path, row, memory if ended else dict(memory)):
                     chunk.add(item, at)

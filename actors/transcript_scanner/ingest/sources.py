@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from talkak.actors.agents import json_lines as lines
 from talkak.actors.agents.transcript import Header, formats
-from talkak.actors.transcript_scanner.ingest import lines
 from talkak.actors.transcript_scanner.store.entries import clean_name
 
 _DEEPEST = 6  # bounds a loop of symbolic links

@@ -8,23 +8,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkak.actors.common.checks.runs import find_checks, settled
+from talkak.actors.common.shell import parse
 
 REAL = [json.loads(line) for line in Path(__file__).with_name("runner_outputs.jsonl").read_text().splitlines()]
 
 
+def checks_in(line, *results, **options):
+    return find_checks(parse(line), *results, **options)
+
+
 def outcomes(line, output="", exit_code=0, **options):
-    return [(run.runner.kind, run.outcome) for run in find_checks(line, output, exit_code, **options)]
+    return [(run.runner.kind, run.outcome) for run in checks_in(line, output, exit_code, **options)]
 
 
 @pytest.mark.parametrize("real", REAL, ids=lambda real: f"{real['command']} {real['exit_code']}")
 def test_real_output_tells_the_outcome_with_or_without_the_exit_code(real):
     truth = "failed" if real["exit_code"] else "passed"
-    (plain,) = find_checks(real["command"], real["output"], real["exit_code"])
+    (plain,) = checks_in(real["command"], real["output"], real["exit_code"])
     assert (plain.outcome, plain.hidden) == (truth, False)
-    (masked,) = find_checks(f"{real['command']} || true", real["output"], 0)
+    (masked,) = checks_in(f"{real['command']} || true", real["output"], 0)
     assert (masked.outcome, masked.hidden) == (truth, True)
     for lines in (1, 3, 10):
-        (cut,) = find_checks(
+        (cut,) = checks_in(
             f"{real['command']} 2>&1 | tail -{lines}", "\n".join(real["output"].splitlines()[-lines:]), 0
         )
         assert cut.outcome in (truth, "unknown"), lines
@@ -62,7 +67,7 @@ def test_real_output_tells_the_outcome_with_or_without_the_exit_code(real):
     ],
 )
 def test_a_runner_is_known_with_what_narrows_it(line, kind, only):
-    (run,) = find_checks(line, "", 0)
+    (run,) = checks_in(line, "", 0)
     assert (run.runner.kind, run.runner.only, run.outcome) == (kind, only, "passed")
 
 
@@ -103,6 +108,7 @@ def test_a_summary_that_is_only_echoed_is_no_run():
         ("tsc | grep -c error", "0", 1, [("types", "passed")]),
         ("cargo build 2>&1 | head -1", "   Compiling cart", 0, [("build", "unknown")]),
         ("pytest", "Command running in background", None, [("tests", "unknown")]),
+        ("git stash; pytest; git stash pop", "1 failed in 1s", 0, []),
         ("make test", "1 failed in 1s\nmake: [test] Error 1 (ignored)", 0, [("tests", "failed")]),
         ("make check", "Found 1 error in 1 file (checked 1 source file)", 2, [("types", "failed")]),
         ("python everything.py", "3 passed in 0.2s", 0, [("tests", "passed")]),
@@ -113,21 +119,21 @@ def test_each_check_in_a_line_gets_its_own_outcome(line, output, exit_code, expe
 
 
 def test_a_log_that_is_printed_later_settles_a_run():
-    (run,) = find_checks("pytest > log 2>&1 &", "", 0)
+    (run,) = checks_in("pytest > log 2>&1 &", "", 0)
     assert (run.outcome, settled(run, "3 failed in 2s").failed) == ("unknown", 3)
 
 
 def test_a_project_names_its_own_runners():
     own = {"tests": ["bin/gauntlet --all"], "lint": ["bin/gauntlet --all"]}
     assert outcomes("./bin/gauntlet --all") == []
-    (run,) = find_checks("./bin/gauntlet --all", "", 1, own)
+    (run,) = checks_in("./bin/gauntlet --all", "", 1, own)
     assert (run.runner.kind, run.runner.also, run.outcome) == ("tests", ("lint",), "failed")
     own = {"tests": ["python qa.py"], "lint": ["python qa.py --style"]}
     assert outcomes("uv run python qa.py --style && python qa.py", own=own) == [("lint", "passed"), ("tests", "passed")]
 
 
 def test_a_commit_and_a_push_name_their_hash():
-    runs = find_checks("git commit -m a && git push", "[main 1a2b3c4] a\n   0000aaa..1a2b3c4  main -> main", 0)
+    runs = checks_in("git commit -m a && git push", "[main 1a2b3c4] a\n   0000aaa..1a2b3c4  main -> main", 0)
     assert [run.commit for run in runs] == ["1a2b3c4", "1a2b3c4"]
 
 
@@ -136,5 +142,5 @@ WORDS = ["pytest", "npm", "run", "test", "make", "git", "-C", "python", "-m", "|
 
 @given(st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join), st.text(), st.sampled_from([0, 1, None]))
 def test_any_line_and_output_give_runs_in_order(line, output, exit_code):
-    positions = [run.position for run in find_checks(line, output, exit_code)]
+    positions = [run.position for run in checks_in(line, output, exit_code)]
     assert positions == sorted(positions)

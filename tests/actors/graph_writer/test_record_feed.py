@@ -115,3 +115,12 @@ def test_the_feed_gets_past_a_long_run_of_entries_that_are_not_its_own(instance)
     project = talkak.project()
     Work(talkak, project.folders[0]).prompt("Go").file(node_type="flow", title="Reached")
     eventually(lambda: titles(talkak, project) == ["Reached"])
+
+
+def test_a_check_whose_exit_code_is_not_told_neither_opens_nor_resolves_an_issue(talkak):
+    project = talkak.project(git=True)
+    work = Work(talkak, project.folders[0]).prompt("Check it").ran("pytest", FAILING, 1)
+    work.call("Bash", command="pytest").result("In the background", details={"stdout": "", "backgroundTaskId": "b"})
+    work.call("Bash", command="ruff check").result("Blocked by a hook", failed=True)
+    settle(talkak)
+    assert titles(talkak, project, "issue") == ["Tests fail: pytest"]

@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from talkak.actors.transcript_scanner.ingest.lines import MAX_LINE_BYTES
+from talkak.actors.agents.json_lines import MAX_LINE_BYTES
 from talkak.proto.messages.actor import Check
 from talkak.proto.messages.usage import UsageGet
 from tests.support.strategies import json_values, spoilt
