@@ -154,8 +154,8 @@ def view(instance, project):
     with open_window(instance) as window:
         spin(1)
         started = time.perf_counter()
-        window.desk.run("graph.open", project=project.id)
-        page = window.desk.pages.view("graph")
+        window.api.run("graph.open", project=project.id)
+        page = window.api.navigator.pages.view("graph")
         window.until(lambda: page.timeline.list.rows and page.focus.map.boxes)
         window.window.repaint()
         report("view: first opening, rows and map painted", (time.perf_counter() - started) * 1000, "ms", at_most=300)

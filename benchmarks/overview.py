@@ -53,15 +53,15 @@ def until_painted(window, shown):
 
 def time_page(window, name, shown, forget):
     def visit():
-        window.desk.run(f"{name}.open")
-        until_painted(window, lambda: shown(window.desk.pages.view(name)))
+        window.api.run(f"{name}.open")
+        until_painted(window, lambda: shown(window.api.navigator.pages.view(name)))
 
     report(f"{name} in the window, first time", 1000 * timed(visit, 1)[0], "ms", at_most=TARGET_MS)
     samples = []
     for _ in range(20):
-        window.desk.run("notebook.open")
+        window.api.run("notebook.open")
         spin(0.1)
-        forget(window.desk.pages.view(name))
+        forget(window.api.navigator.pages.view(name))
         samples += timed(visit, 1)
     milliseconds(f"{name} in the window, again", samples)
 
@@ -71,16 +71,16 @@ def time_views(window, panes):
         tiles = [view.tile for view in page.views.values()]
         return page.brief.shown and sum(bool(tile.card and tile.receipt) for tile in tiles) == panes
 
-    window.desk.run("notebook.open")
-    window.until(lambda: len(window.desk.statuses) == panes)
+    window.api.run("notebook.open")
+    window.until(lambda: len(window.api.model.statuses) == panes)
     spin(1)
     time_page(window, "overview", overview_shown, lambda page: setattr(page.brief, "shown", None))
     time_page(window, "pulse", lambda page: page.cards[0].value.text(), lambda page: page.cards[0].value.set(""))
 
 
 def time_cards(window, agent):
-    window.desk.run("overview.open")
-    tile, samples = window.desk.pages.view("overview").views[agent.pane], []
+    window.api.run("overview.open")
+    tile, samples = window.api.navigator.pages.view("overview").views[agent.pane], []
     for number in range(20):
         stall, headline = Stall(), f"Turn {number} is done"
         agent.send("Go on", Say(f"Done.\n{block('recap', headline)}", stall))

@@ -130,16 +130,22 @@ class Tour:
 
     def views(self):
         with open_window(self.talkak) as window:
-            desk = window.desk
-            desk.show_pane(self.agents[0].pane)
-            for name in (*desk.pages.entries, *desk.panels.entries, "palette", "shortcuts", "settings"):
+            api = window.api
+            api.navigator.show_pane(self.agents[0].pane)
+            for name in (
+                *api.navigator.pages.entries,
+                *api.navigator.panels.entries,
+                "palette",
+                "shortcuts",
+                "settings",
+            ):
                 spin(0.5)
                 started = time.perf_counter()
-                desk.run(f"{name}.open")
+                api.run(f"{name}.open")
                 self.report(f"the {name} view", _settled_at(window) - started)
                 window.press("Escape")
-                desk.close_panel()
-                desk.show_panes()
+                api.navigator.close_panel()
+                api.navigator.show_panes()
 
 
 def _settled_at(window, quiet_seconds=0.03):
@@ -148,13 +154,13 @@ def _settled_at(window, quiet_seconds=0.03):
         spin(0.001)
         window.window.repaint()
         now = time.perf_counter()
-        while not (asking := any(line._sent or line._unsent for line in window.desk.link._lines.values())):
+        while not (asking := any(line._sent or line._unsent for line in window.api.bus.link._lines.values())):
             if time.perf_counter() > now + quiet_seconds:
                 return now
             spin(0.001)
         while asking:
             spin(0.001)
-            asking = any(line._sent or line._unsent for line in window.desk.link._lines.values())
+            asking = any(line._sent or line._unsent for line in window.api.bus.link._lines.values())
 
 
 def main():

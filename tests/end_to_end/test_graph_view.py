@@ -20,7 +20,7 @@ def test_the_graph_view_follows_filters_and_corrects_the_graph_live(talkak):
     settle(talkak)
     made = next(node for node in nodes(talkak, project, "change") if node.title.startswith("Tax"))
     with open_window(talkak) as window:
-        window.desk.run("graph.open", project=project.id, node=made.node_id)
+        window.api.run("graph.open", project=project.id, node=made.node_id)
         (page,) = window.find(GraphPage)
         timeline, focus = page.timeline, page.focus
 

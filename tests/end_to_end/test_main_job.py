@@ -35,9 +35,9 @@ def test_an_agent_is_watched_recorded_and_outlives_talkak(instance, display):
     for word in ("firstjob", "secondjob"):
         main_job.assert_recorded_once(instance, project, word)
     with open_window(instance) as window:
-        window.until(lambda: window.desk.state(agent.pane) == "done")
+        window.until(lambda: window.api.model.state(agent.pane) == "done")
         window.wait_for_screen(agent.pane, "end secondjob")
-        window.desk.run("search.open", query="firstjob")
+        window.api.run("search.open", query="firstjob")
         window.wait_for_text("do firstjob")
 
 

@@ -10,7 +10,7 @@ from talkak.proto.messages.gauges import LoadSample
 from talkak.ui.desktop.features.cards.card import CardView
 from talkak.ui.desktop.features.overview.brief import BriefCard
 from talkak.ui.desktop.features.overview.tile import TileView
-from talkak.ui.desktop.features.pulse.chart import Mark
+from talkak.ui.desktop.features.pulse.chart import ChartMark
 from talkak.ui.desktop.features.pulse.page import FigureCard
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.rows import RowList
@@ -57,7 +57,7 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
         ):
             window.wait_for_text(text)
         asking, done = sorted(window.find(TileView), key=lambda tile: (tile.y(), tile.x()))
-        assert (asking.tile.pane, window.desk.headlines[claude.pane]) == (codex.pane, "<b>Cart</b> is in")
+        assert (asking.tile.pane, window.api.indicators.headlines[claude.pane]) == (codex.pane, "<b>Cart</b> is in")
         window.wait_for_text("Commit verified", done)
 
         steps = [{"text": "Build", "state": "done"}, {"text": "Ship", "state": "now"}]
@@ -74,20 +74,20 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
         (items,) = window.find(RowList, card)
         items.setFocus()
         window.press("Return")
-        window.until(lambda: "receipts" in (window.desk.pages.current, window.desk.panels.current))
+        window.until(lambda: "receipts" in (window.api.navigator.pages.current, window.api.navigator.panels.current))
 
-        window.desk.run("cards.open", pane=codex.pane)
+        window.api.run("cards.open", pane=codex.pane)
         view = window.until(lambda: window.find(CardView))[0]
         codex.script(Say("On the total, then.", when="On the total"))
         view.findChildren(CardView.__base__)[1].setFocus()
         window.press("Return")
         window.until(lambda: len(window.find(CardView)) == 2)
-        assert "Derived" in window.text(window.desk.panels)
+        assert "Derived" in window.text(window.api.navigator.panels)
 
         answer = {"natural": "Please ship it.", "changes": [{"before": "plz", "after": "Please", "why": "In full."}]}
         talkak.home.config_file.write_text('[summaries]\nagent = "codex"')
         codex.script(Say(json.dumps(answer), when="plz ship"))
-        window.desk.run("phrase.open")
+        window.api.run("phrase.open")
         window.type("plz ship")
         window.press("Return")
         window.wait_for_text("In full.")
@@ -95,10 +95,10 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
         window.until(lambda: "Please ship it." in codex.screen())
         assert codex.status.state == "done"
 
-        window.desk.run("notebook.open")
+        window.api.run("notebook.open")
         window.wait_for_text("plz → Please: In full.")
         window.click("Remove")
-        window.until(lambda: "Please ship it." not in window.text(window.desk.pages))
+        window.until(lambda: "Please ship it." not in window.text(window.api.navigator.pages))
 
     talkak.run("brief", "--mark-read")
     assert talkak.json("brief")["verified"] == []
@@ -121,7 +121,7 @@ def test_a_bar_of_the_pulse_leads_to_its_sessions(talkak):
         window.press("Mod+Y")
         effort = window.until(lambda: [card for card in window.find(FigureCard) if card.value.text() == "1k"])[0]
         tallest = max(
-            (p for p in effort.chart.parts if isinstance(p, Mark) and p.target), key=lambda p: p.rect.height()
+            (p for p in effort.chart.parts if isinstance(p, ChartMark) and p.target), key=lambda p: p.rect.height()
         )
         QTest.mouseClick(effort.chart, Qt.MouseButton.LeftButton, pos=tallest.rect.center().toPoint())
         (sheet,) = window.until(lambda: window.find(Sheet))
@@ -140,9 +140,9 @@ def test_a_busy_pane_shows_in_the_system_pulse_which_is_sampled_only_in_sight(ta
 
     eventually(only_the_busy_one_works)
     with open_window(talkak) as window:
-        window.desk.run("gauges.open")
+        window.api.run("gauges.open")
         window.wait_for_text("% CPU")
-        clock = window.desk.panels.view("gauges").clock
+        clock = window.api.navigator.panels.view("gauges").clock
         assert clock.isActive()
-        window.desk.close_panel()
+        window.api.navigator.close_panel()
         assert not clock.isActive()

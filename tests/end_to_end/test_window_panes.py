@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFileDialog
 from talkak.proto.messages.record import ForgottenList
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import WorkspaceGet, panes_in
-from talkak.ui.desktop.dragging import parcel
 from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.dialogs import Sheet
+from talkak.ui.desktop.kit.dragging import parcel
 from talkak.ui.desktop.kit.page import View
 from tests.support.window import open_window
 
@@ -32,21 +32,21 @@ def shape(layout):
 
 
 def open_pane(window, key):
-    before = window.desk.pane
+    before = window.api.place.pane
     window.press(key)
-    window.until(lambda: window.desk.pane and window.desk.pane.id != (before and before.id))
-    window.wait_for_screen(window.desk.pane.id, "$")
-    return window.desk.pane.id
+    window.until(lambda: window.api.place.pane and window.api.place.pane.id != (before and before.id))
+    window.wait_for_screen(window.api.place.pane.id, "$")
+    return window.api.place.pane.id
 
 
 def test_panes_are_split_resized_moved_and_zoomed_by_key_and_nothing_restarts(talkak, window):
     window.wait_for_text("Add your first project")
     talkak.project()
     window.wait_for_text("No panes yet")
-    desk, frames = window.desk, window.window.board.area.frames
+    api, frames = window.api, window.window.project_view.area.frames
     a, b, c = (open_pane(window, key) for key in ("Mod+T", "Mod+D", "Mod+E"))
-    assert shape(desk.project.layout) == f"({a}|({b}/{c}))"
-    views, pids = dict(desk.views), {t.pane: t.pid for t in talkak.call(TerminalList()).terminals}
+    assert shape(api.place.project.layout) == f"({a}|({b}/{c}))"
+    views, pids = dict(api.terminal_views), {t.pane: t.pid for t in talkak.call(TerminalList()).terminals}
 
     window.press("Mod+Up")
     window.type("echo in-$((1+1))\r")
@@ -57,13 +57,13 @@ def test_panes_are_split_resized_moved_and_zoomed_by_key_and_nothing_restarts(ta
     window.until(lambda: frames[b].width() > width)
 
     window.press("Mod+Alt+Left")
-    window.until(lambda: shape(desk.project.layout) == f"({b}|({a}/{c}))")
+    window.until(lambda: shape(api.place.project.layout) == f"({b}|({a}/{c}))")
     window.press("Mod+Return")
     window.until(lambda: [pane for pane, frame in frames.items() if frame.isVisible()] == [b])
     window.press("Ctrl+Tab")
-    window.until(lambda: desk.pane.id == a and frames[c].isVisible() and desk.views[a].hasFocus())
+    window.until(lambda: api.place.pane.id == a and frames[c].isVisible() and api.terminal_views[a].hasFocus())
 
-    assert desk.views == views
+    assert api.terminal_views == views
     assert {t.pane: t.pid for t in talkak.call(TerminalList()).terminals} == pids
     assert "in-2" in views[b].screen_text()
 
@@ -77,7 +77,7 @@ def test_a_second_window_shows_the_same_layout_and_screens(talkak, window):
         other.type("from the other\r")
         window.wait_for_screen(panes[0], "from the other")
         open_pane(other, "Mod+E")
-        window.until(lambda: window.desk.project == other.desk.project)
+        window.until(lambda: window.api.place.project == other.api.place.project)
     talkak.run("pane", "send", panes[1], "still here")
     window.wait_for_screen(panes[1], "still here")
 
@@ -85,13 +85,13 @@ def test_a_second_window_shows_the_same_layout_and_screens(talkak, window):
 def test_a_divider_is_dragged_and_a_double_click_evens_it(talkak, window):
     project = talkak.project()
     talkak.pane(project), talkak.pane(project)
-    divider = window.until(lambda: window.window.board.area.dividers)[0]
+    divider = window.until(lambda: window.window.project_view.area.dividers)[0]
     QTest.mousePress(divider, LEFT, pos=QPoint(3, 100))
     QTest.mouseMove(divider, QPoint(-200, 100))
     QTest.mouseRelease(divider, LEFT)
     window.until(lambda: 0.25 < talkak.call(WorkspaceGet()).projects[0].layout.weights[0] < 0.35)
     QTest.mouseDClick(divider, LEFT)
-    window.until(lambda: window.desk.project.layout.weights == [0.5, 0.5])
+    window.until(lambda: window.api.place.project.layout.weights == [0.5, 0.5])
 
 
 def test_no_shortcut_reaches_the_program_even_with_nothing_to_do(talkak, window, tmp_path):
@@ -107,7 +107,7 @@ def test_no_shortcut_reaches_the_program_even_with_nothing_to_do(talkak, window,
     window.press("Escape", "Tab", "Ctrl+W", "Alt+F", "Z")
     window.until(lambda: typed.exists() and typed.read_bytes().lower().endswith(b"z"))
     assert typed.read_bytes().lower() == b"\x1b\t\x17\x1bfz"
-    assert list(window.desk.panes) == [pane]
+    assert list(window.api.model.panes) == [pane]
 
 
 def test_a_pane_that_a_script_opens_does_not_take_the_keyboard(talkak, window):
@@ -115,14 +115,14 @@ def test_a_pane_that_a_script_opens_does_not_take_the_keyboard(talkak, window):
     first = talkak.pane(project)
     window.wait_for_screen(first, "$")
     window.wait_for_screen(talkak.pane(project, beside=first, side="left"), "$")
-    assert window.desk.views[first].hasFocus()
+    assert window.api.terminal_views[first].hasFocus()
 
 
 def test_closing_asks_only_if_a_program_would_be_ended(talkak, window):
     project = talkak.project()
     busy, idle = talkak.pane(project), talkak.pane(project)
     window.wait_for_screen(idle, "$")
-    window.desk.show_pane(busy)
+    window.api.navigator.show_pane(busy)
     window.wait_for_screen(busy, "$")
     window.type("sleep 600 &\r")
     window.wait_for_screen(busy, "[1]")
@@ -130,9 +130,9 @@ def test_closing_asks_only_if_a_program_would_be_ended(talkak, window):
     window.wait_for_text("is still running in it")
     window.press("Escape")
 
-    window.desk.show_pane(idle)
+    window.api.navigator.show_pane(idle)
     window.press("Mod+W")
-    window.until(lambda: list(window.desk.panes) == [busy])
+    window.until(lambda: list(window.api.model.panes) == [busy])
     assert not Sheet.over(window.window)
 
     window.press("Mod+W")
@@ -149,12 +149,12 @@ def test_an_ended_program_leaves_its_code_and_the_pane_reopens(talkak, window):
 
 
 def test_projects_are_added_renamed_ordered_and_removed(talkak, window):
-    desk, first = window.desk, talkak.project("first")
+    api, first = window.api, talkak.project("first")
     window.press("Mod+Alt+N")
     picker = window.until(lambda: window.find(QFileDialog))[0]
     picker.setDirectory(str(talkak.folder("결제 <b>100%")))
     picker.accept()
-    window.until(lambda: desk.pane and desk.project.name == "결제 <b>100%")
+    window.until(lambda: api.place.pane and api.place.project.name == "결제 <b>100%")
     window.window.activateWindow()
     window.until(window.window.isActiveWindow)
 
@@ -163,31 +163,31 @@ def test_projects_are_added_renamed_ordered_and_removed(talkak, window):
     window.wait_for_text("Another project is named")
     window.press("Ctrl+A")
     window.type("second\r")
-    window.until(lambda: desk.project.name == "second" and not Sheet.over(window.window))
+    window.until(lambda: api.place.project.name == "second" and not Sheet.over(window.window))
 
     window.press("Mod+Alt+PgUp")
-    window.until(lambda: [project.name for project in desk.workspace.projects] == ["second", "first"])
+    window.until(lambda: [project.name for project in api.model.workspace.projects] == ["second", "first"])
 
     window.press("Mod+Alt+R")
     window.type("api\r")
     window.wait_for_text("api: Shell", window.window.sidebar)
-    pane = desk.pane.id
+    pane = api.place.pane.id
     window.run("move pane to project")
     window.press("Return")
-    window.until(lambda: desk.project.id == first.id and panes_in(desk.project.layout) == [pane])
+    window.until(lambda: api.place.project.id == first.id and panes_in(api.place.project.layout) == [pane])
 
     window.run("remove project")
     window.wait_for_text("This closes 1 pane")
     window.click("Erase them for good")
     window.press("Return")
-    window.until(lambda: [project.name for project in desk.workspace.projects] == ["second"])
+    window.until(lambda: [project.name for project in api.model.workspace.projects] == ["second"])
     window.until(lambda: first.id in [erasure.project for erasure in talkak.call(ForgottenList()).erasures])
 
 
 def test_settings_are_saved_and_a_saved_file_takes_effect(talkak, window):
     talkak.project()
     talkak.home.config_file.write_text('# mine\n[window.keys]\n"pane.new" = "F7"\n')
-    window.until(lambda: window.desk.commands.keys("pane.new") == "F7")
+    window.until(lambda: window.api.commands.keys("pane.new") == "F7")
     open_pane(window, "F7")
 
     window.press("Mod+,")
@@ -203,7 +203,7 @@ def test_settings_are_saved_and_a_saved_file_takes_effect(talkak, window):
 
 
 def test_no_two_commands_share_a_default_key(window):
-    assert window.desk.commands.bind({}) == []
+    assert window.api.commands.bind({}) == []
 
 
 def test_the_keyboard_stays_in_a_panel_whose_content_goes_and_comes_back(talkak, window):
@@ -213,33 +213,33 @@ def test_the_keyboard_stays_in_a_panel_whose_content_goes_and_comes_back(talkak,
     view, field = View("Notes"), LineEdit()
     view.set_content(field)
     view.setFocusProxy(field)
-    window.desk.add_panel("notes", "Notes", lambda: view, "note")
-    window.desk.run("notes.open")
+    window.api.add_panel("notes", "Notes", lambda: view, "note")
+    window.api.run("notes.open")
     view.show_empty("note", "Nothing")
-    assert window.desk.panels.isAncestorOf(window.window.focusWidget())
+    assert window.api.navigator.panels.isAncestorOf(window.window.focusWidget())
     view.show_content()
     assert field.hasFocus()
     field.hide()
-    assert window.desk.panels.hasFocus()
+    assert window.api.navigator.panels.hasFocus()
     window.press("Escape")
-    assert window.desk.views[first].hasFocus()
+    assert window.api.terminal_views[first].hasFocus()
 
 
 def test_the_sidebar_works_by_keyboard_and_takes_drops(talkak, window):
-    desk, outline = window.desk, window.window.sidebar.outline
+    api, outline = window.api, window.window.sidebar.outline
     one, two = talkak.project("one"), talkak.project("two")
     first, second = talkak.pane(one), talkak.pane(two)
-    window.until(lambda: len(desk.panes) == 2)
+    window.until(lambda: len(api.model.panes) == 2)
     window.press("Mod+Alt+B", "Up", "Left", "Down", "Down")
     assert first not in [line.name for line in outline.lines]
     window.press("Return")
-    assert desk.views[second].hasFocus()
+    assert api.terminal_views[second].hasFocus()
 
     def drop(kind, name, onto):
         point, data = outline.rect_of(onto).center().toPointF(), parcel(kind, name)
         outline.dropEvent(QDropEvent(point, Qt.DropAction.MoveAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
 
     drop("project", two.id, one.id)
-    window.until(lambda: [project.name for project in desk.workspace.projects] == ["two", "one"])
+    window.until(lambda: [project.name for project in api.model.workspace.projects] == ["two", "one"])
     drop("pane", first, two.id)
-    window.until(lambda: desk.panes[first].project == two.id)
+    window.until(lambda: api.model.panes[first].project == two.id)

@@ -36,10 +36,10 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
     notifications = record_notifications(instance)
     near, far = start_agent(instance), start_agent(instance, "codex")
     with open_window(instance) as window:
-        desk, sidebar = window.desk, window.window.sidebar
+        api, sidebar = window.api, window.window.sidebar
         window.wait_for_text("Claude Code: Idle", sidebar)
         near.turn("Here", Say("Done here."))
-        window.until(lambda: desk.state(near.pane) == "done" and not near.status.unseen)
+        window.until(lambda: api.model.state(near.pane) == "done" and not near.status.unseen)
 
         far.turn("There", Say("Done there."))
         window.wait_for_text("Codex: Done, unseen", sidebar)
@@ -47,17 +47,17 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         assert [far.project.name in words[-2] for words in window.until(notifications)] == [True]
 
         near.turn("Ask", Run("echo '<b>'", ask=True), Say("Ran."), until="blocked")
-        window.wait_for_text("Needs you", window.window.board)
+        window.wait_for_text("Needs you", window.window.project_view)
         window.press("Mod+J")
-        assert desk.pane.id == near.pane
+        assert api.place.pane.id == near.pane
         window.press("Mod+J")
-        assert desk.views[far.pane].hasFocus()
+        assert api.terminal_views[far.pane].hasFocus()
         window.until(lambda: not far.status.unseen)
 
         (instance.root / "click").touch()
         # Claude Code ignores keys for a moment after it opens a dialog.
         eventually(lambda: near.status.state != "blocked" or near.keys("Enter"), near.screen)
-        window.until(lambda: desk.pane.id == near.pane)
+        window.until(lambda: api.place.pane.id == near.pane)
         assert len(notifications()) == 2
 
         sessions = {agent.pane: agent.session for agent in (near, far)}
@@ -67,7 +67,7 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         window.click("Start")
         window.wait_for_text("Resume 2 conversations")
         window.click("Resume all")
-        window.until(lambda: {pane: s.session for pane, s in desk.statuses.items() if s.agent} == sessions)
+        window.until(lambda: {pane: s.session for pane, s in api.model.statuses.items() if s.agent} == sessions)
         window.wait_for_screen(near.pane, "Done here.")
         window.until(lambda: "Resume" not in window.text())
 
@@ -96,7 +96,7 @@ def test_every_view_agrees_on_who_needs_the_user(talkak):
         window.wait_for_text("2 need you")
         for agent in (limited, asking, limited):
             window.press("Mod+J")
-            assert window.desk.pane.id == agent.pane
+            assert window.api.place.pane.id == agent.pane
         asking.fire("UserPromptSubmit", prompt="Per line")
         asking.fire("Stop", last_assistant_message="It rounds per line now.")
         assert attention() == {limited.pane: "limited"}
@@ -111,8 +111,8 @@ def test_a_dead_actor_and_a_killed_supervisor_show_and_pass(instance):
     pane = instance.pane(project)
     with open_window(instance) as window:
         window.wait_for_screen(pane, "$")
-        watch, told = window.window.watch, []
-        watch.changed.connect(lambda: told.append(watch.trouble))
+        health, told = window.window.health, []
+        health.changed.connect(lambda: told.append(health.trouble))
         actor = psutil.Process(instance.call(Ping(), to="workspace").pid)
         supervisor = actor.parent()
         actor.kill()

@@ -5,7 +5,9 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.host.connection import HostConnection
+from talkak.ui.desktop.host.model import HostModel
 from talkak.ui.desktop.terminal.view import TerminalView
 from tests.support.terminals import tmux
 from tests.support.waiting import eventually
@@ -22,9 +24,10 @@ class Shown:
     def __init__(self, instance, pane, size=(660, 440)):
         application()
         self.instance, self.pane, self.frame = instance, pane, QWidget()
-        self.desk, self.complaints = Desk(instance.home, self.frame), []
-        self.desk.failed.connect(self.complaints.append)
-        self.view = TerminalView(self.desk, pane)
+        self.bus, self.complaints = HostConnection(instance.home, self.frame), []
+        self.bus.failed.connect(self.complaints.append)
+        self.api = FeatureApi(instance.home, self.frame, HostModel(self.bus))
+        self.view = TerminalView(self.api.terminal_context, pane)
         self.view.setParent(self.frame)
         self.frame.resize(*size)
         self.view.resize(*size)
@@ -36,7 +39,7 @@ class Shown:
 
     def close(self):
         self.view.shutdown()
-        self.desk.close()
+        self.api.close()
         self.frame.deleteLater()
         spin()
 

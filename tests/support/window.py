@@ -12,10 +12,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QPlainTextEdit, QTextEdit, QWidget
 
-from talkak.ui.desktop import stylesheet, theme
 from talkak.ui.desktop.commands import parse_keys
+from talkak.ui.desktop.frame.window import Window
+from talkak.ui.desktop.kit import stylesheet, theme
 from talkak.ui.desktop.kit.rows import RowList
-from talkak.ui.desktop.window import Window
 from tests.support.waiting import PATIENCE, eventually
 
 
@@ -35,11 +35,23 @@ def spin(seconds=0.005):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+class AllParts:
+    """The members of every part of a `FeatureApi` under one name, which keeps scripts and tests short."""
+
+    def __init__(self, api):
+        self._parts = (api, api.model, api.place, api.navigator, api.indicators, api.bus)
+        self.views = api.terminal_views
+
+    def __getattr__(self, name):
+        return getattr(next((part for part in self._parts if hasattr(part, name)), self._parts[0]), name)
+
+
 class Driver:
     """Acts on the window as a user does, and reads what it shows."""
 
     def __init__(self, window):
-        self.window, self.desk = window, window.desk
+        self.window, self.api = window, window.api
+        self.desk = AllParts(self.api)
 
     def until(self, look, what=None):
         """Run the window until `look()` is true, and return that value."""
@@ -70,7 +82,7 @@ class Driver:
 
     def wait_for_screen(self, pane, text):
         def screen():
-            return self.desk.views[pane].screen_text() if pane in self.desk.views else ""
+            return self.api.terminal_views[pane].screen_text() if pane in self.api.terminal_views else ""
 
         self.until(lambda: text in screen(), screen)
 
@@ -125,7 +137,7 @@ def open_window(instance, size=(1280, 800)):
             window.show()
             window.activateWindow()
             driver = Driver(window)
-            driver.until(lambda: driver.desk.loaded and window.isActiveWindow())
+            driver.until(lambda: driver.api.model.loaded and window.isActiveWindow())
             yield driver
         finally:
             window.close()

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 from talkak.proto.bus.requester import supervisor_running
 from talkak.proto.host.paths import Home
 from talkak.proto.messages.status import Statuses, StatusList
-from talkak.ui.desktop.connection import ignore
-from talkak.ui.desktop.window import Window
+from talkak.ui.desktop.frame.window import Window
+from talkak.ui.desktop.host.connection import ignore
 
 CHECK_AFTER_MILLISECONDS = 1500  # looking for an upgrade or a stopped actor can wait until the panes are painted
 
@@ -27,25 +27,25 @@ def run(home: Home, folder: str | None) -> int:
 
     def arrive() -> None:
         if folder:
-            window.desk.run("project.open", folder=folder)
+            window.api.run("project.open", folder=folder)
         else:
-            window.desk.ask(StatusList(), come_home, ignore)
+            window.api.bus.ask(StatusList(), come_home, ignore)
 
     def come_home(reply: Statuses) -> None:
         """With agents in several projects, no one project's panes tell the whole story."""
         if len({status.project for status in reply.statuses if status.agent}) > 1:
-            window.desk.run("overview.open")
+            window.api.run("overview.open")
 
     def check() -> None:
         if supervisor_running(home):
-            window.watch.start_talkak()
+            window.health.start_talkak()
 
     if supervisor_running(home):
         arrive()
         QTimer.singleShot(CHECK_AFTER_MILLISECONDS, window, check)
     else:
-        window.watch.started.connect(arrive, Qt.ConnectionType.SingleShotConnection)
-        window.watch.start_talkak()
+        window.health.started.connect(arrive, Qt.ConnectionType.SingleShotConnection)
+        window.health.start_talkak()
     window.show()
     gc.freeze()  # what start-up made stays, and the collector need not walk it between key presses
     gc.set_threshold(2000)  # the CLI set it higher; here, many short pauses are better than a few long ones
@@ -55,7 +55,7 @@ def run(home: Home, folder: str | None) -> int:
     with wakes, wake:
         wake.setblocking(False)
         signal.set_wakeup_fd(wake.fileno())
-        window.desk.loop.watch(wakes.fileno(), lambda: wakes.recv(64))
+        window.api.bus.loop.watch(wakes.fileno(), lambda: wakes.recv(64))
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
         return app.exec()

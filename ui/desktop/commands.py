@@ -19,7 +19,7 @@ Keys = str | Sequence[str]
 
 
 @dataclass(frozen=True)
-class Command:
+class WindowCommand:
     id: str
     title: str
     run: Callable[..., object]
@@ -40,7 +40,7 @@ def parse_keys(text: str) -> QKeySequence | None:
 
 
 def assign_keys(
-    commands: Iterable[Command], chosen: Mapping[str, Keys]
+    commands: Iterable[WindowCommand], chosen: Mapping[str, Keys]
 ) -> tuple[dict[str, list[QKeySequence]], list[str]]:
     """Each key goes to one command, since Qt runs neither of two. Also returns what is wrong with `chosen`."""
     defaults = {command.id: command.keys for command in commands}
@@ -62,21 +62,21 @@ def assign_keys(
 class Commands:
     def __init__(self, window: QWidget, triggered: Callable[[str], object]) -> None:
         self._window, self._triggered = window, triggered
-        self._commands: dict[str, Command] = {}
+        self._commands: dict[str, WindowCommand] = {}
         self.actions: dict[str, QAction] = {}
 
-    def __iter__(self) -> Iterator[Command]:
+    def __iter__(self) -> Iterator[WindowCommand]:
         return iter(self._commands.values())
 
     def __contains__(self, name: str) -> bool:
         return name in self._commands
 
-    def __getitem__(self, name: str) -> Command:
+    def __getitem__(self, name: str) -> WindowCommand:
         if name not in self._commands:
             raise NotFound(f"There is no command {name!r}. See the command palette.")
         return self._commands[name]
 
-    def add(self, command: Command) -> None:
+    def add(self, command: WindowCommand) -> None:
         assert command.id not in self._commands, f"{command.id} is registered twice"
         self._commands[command.id] = command
         # Never disabled: the key of a disabled action would go on to the terminal, and Ctrl+3 is Esc there.

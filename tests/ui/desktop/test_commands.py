@@ -1,8 +1,8 @@
-from talkak.ui.desktop.commands import MOD, Command, assign_keys
+from talkak.ui.desktop.commands import MOD, WindowCommand, assign_keys
 from talkak.ui.desktop.kit.picker import matching
-from talkak.ui.desktop.kit.rows import Row
+from talkak.ui.desktop.kit.rows import ListRow
 
-COMMANDS = [Command("new", "New", print, "Mod+T"), Command("close", "Close", print, ("Mod+W", "F4"))]
+COMMANDS = [WindowCommand("new", "New", print, "Mod+T"), WindowCommand("close", "Close", print, ("Mod+W", "F4"))]
 
 
 def assigned(chosen):
@@ -29,7 +29,7 @@ def test_each_wrong_binding_is_named_and_the_rest_hold(qapp):
 
 
 def test_the_picker_puts_word_starts_first_and_knows_initials_and_hangul_in_any_form():
-    rows = [Row(str(n), title) for n, title in enumerate(["Reopen pane", "Open inbox", "Split right", "결제 서버"])]
+    rows = [ListRow(str(n), title) for n, title in enumerate(["Reopen pane", "Open inbox", "Split right", "결제 서버"])]
 
     def titles(query):
         return [row.title for row in matching(rows, query)]

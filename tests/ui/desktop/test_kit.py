@@ -3,14 +3,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
-from talkak.ui.desktop import theme
+from talkak.ui.desktop.host.loop import QtLoop
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.code import CHUNK, CodeView, DiffView
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.labels import Label, tooltip
 from talkak.ui.desktop.kit.layout import column
-from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.desktop.kit.syntax import DiffLine, parse_diff
-from talkak.ui.desktop.loop import QtLoop
 
 DIFF = """\
 diff --git a/q.sql b/q.sql
@@ -57,10 +57,10 @@ def test_markup_and_escapes_stay_text(qtbot):
 def test_a_list_keeps_its_place_and_moves_on_when_that_row_goes(qtbot):
     rows, announced = RowList(), []
     rows.selected.connect(lambda row: announced.append(row.key))
-    rows.set_rows([Row("", "Today", heading=True), *(Row(key, key) for key in "abc")])
+    rows.set_rows([ListRow("", "Today", heading=True), *(ListRow(key, key) for key in "abc")])
     rows.select("b")
-    rows.set_rows([Row(key, key) for key in "zabc"])
-    rows.set_rows([Row(key, key) for key in "zac"])
+    rows.set_rows([ListRow(key, key) for key in "zabc"])
+    rows.set_rows([ListRow(key, key) for key in "zac"])
     assert announced == ["a", "b", "c"]
 
 

@@ -13,6 +13,7 @@ from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.moments import since_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.text.agents import agent_commands
 from talkak.ui.text.brief import BRIEF_TITLES
 from talkak.ui.text.gauges import describe, percent
 from talkak.ui.text.moments import moment, own_zone
@@ -62,6 +63,7 @@ def overview(as_json: bool) -> None:
     """List every agent of every project, those who need you first. Reply with `talkak pane send`."""
     from talkak.proto.messages.cards import CardLatest
     from talkak.proto.messages.gauges import LimitList
+    from talkak.proto.messages.launch import AgentList
     from talkak.proto.messages.receipts import ReceiptList
     from talkak.proto.messages.status import StatusList
     from talkak.ui.text.overview import tiles
@@ -74,6 +76,7 @@ def overview(as_json: bool) -> None:
             client.call(ReceiptList(current=True, limit=2000)).receipts,
             client.call(LimitList(local_tokens=False)).contexts,
         )
+        agents = [] if found or as_json else client.call(AgentList()).agents
     rows = [
         (
             *("!" if tile.needs_user else "", tile.pane, tile.project_name, tile.agent, tile.state),
@@ -87,7 +90,7 @@ def overview(as_json: bool) -> None:
         for tile in found
     ]
     headings = ("", "pane", "project", "agent", "state", "for", "context", "receipt", "headline")
-    empty = "No agent is running. Type `claude` or `codex` in a pane."
+    empty = f"No agent is running. Type {agent_commands(f'`{agent.id}`' for agent in agents)} in a pane."
     print_json(found) if as_json else print_table(headings, rows, empty)
 
 

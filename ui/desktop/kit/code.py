@@ -14,8 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint, syntax
+from talkak.ui.desktop.kit import paint, syntax, theme
 from talkak.ui.desktop.kit.syntax import DiffLine
 from talkak.ui.text.values import inert
 

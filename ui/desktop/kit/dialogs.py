@@ -7,8 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import ENTER_KEYS, Button, LineEdit
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, column, discard, row

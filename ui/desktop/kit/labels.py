@@ -8,9 +8,8 @@ from PySide6.QtGui import QHelpEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QToolTip, QWidget
 
 from talkak.proto.messages.status import State
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
-from talkak.ui.desktop.theme import Style, Tone
+from talkak.ui.desktop.kit import paint, theme
+from talkak.ui.desktop.kit.theme import Style, Tone
 from talkak.ui.text.values import inert, one_line
 
 

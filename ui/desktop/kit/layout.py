@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QScrollArea, QSizePolicy, QSplitter, QWidget
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 
 STRETCH: Literal["stretch"] = "stretch"
 Item = QWidget | tuple[QWidget, int] | int | Literal["stretch"] | None
@@ -61,7 +60,7 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
-class Card(Box):
+class BorderedBox(Box):
     """A bordered column. A `tone` tints it; with `on_click` it takes a click or Enter."""
 
     def __init__(
@@ -105,7 +104,7 @@ class Card(Box):
             paint.draw_box(painter, self.rect(), self._tone and theme.color(self._tone, 0.05), outline, radius=8)
 
 
-class Rule(QWidget):
+class Divider(QWidget):
     """A hairline."""
 
     def __init__(self, *, upright: bool = False) -> None:

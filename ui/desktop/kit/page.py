@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from talkak.ui.desktop import theme
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.labels import Icon, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, Rule, column, discard, row
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Divider, Item, column, discard, row
 
 HEADER_HEIGHT = 44
 PAD = 16  # around the content of a page
@@ -38,7 +38,7 @@ class View(Box):
         self.body = column(gap=0)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.body)
-        self.add(self.header, Rule(), (self._stack, 1))
+        self.add(self.header, Divider(), (self._stack, 1))
 
     def open(self, **arguments: Any) -> None:
         """Runs each time that the view is asked for, with the arguments of its command."""

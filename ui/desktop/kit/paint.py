@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPaintDevice, QPainter
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.theme import Style, Tone
+from talkak.ui.desktop.kit import theme
+from talkak.ui.desktop.kit.theme import Style, Tone
 
 CHIP_HEIGHT = 20
 MAX_LINE = 1000  # no line on a screen shows more, and measuring text costs by the character

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from talkak.ui.desktop import theme
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.dialogs import Sheet
-from talkak.ui.desktop.kit.layout import Rule, column, row
-from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.kit.layout import Divider, column, row
+from talkak.ui.desktop.kit.rows import ListRow, RowList
 
 MOST_IN_SIGHT = 11
 
 
-def matching(rows: Sequence[Row], query: str) -> list[Row]:
+def matching(rows: Sequence[ListRow], query: str) -> list[ListRow]:
     """Best first: each word starts a word of the title, is in the title, is in the rest, or spells its initials."""
     words = _folded(query).split()
     ranked = []
@@ -35,22 +35,28 @@ class Picker(Sheet):
     """Each row's `value` is the function that choosing it runs. `more` gives further rows for what was typed."""
 
     def __init__(
-        self, parent: QWidget, placeholder: str, rows: Sequence[Row], more: Callable[[str], list[Row]] = lambda _: []
+        self,
+        parent: QWidget,
+        placeholder: str,
+        rows: Sequence[ListRow],
+        more: Callable[[str], list[ListRow]] = lambda _: [],
     ) -> None:
         self._rows, self._more = rows, more
         self.field, self.list = LineEdit(placeholder, icon="magnifying-glass"), RowList()
         self.field.setProperty("bare", True)
         self.field.steers = self.list
         self._filter("")
-        super().__init__(parent, column(row(self.field, pad=8), Rule(), self.list, gap=0), width=600)
+        super().__init__(parent, column(row(self.field, pad=8), Divider(), self.list, gap=0), width=600)
         self.field.textChanged.connect(self._filter)
         self.list.chosen.connect(self._run)
 
     def _filter(self, query: str) -> None:
-        found = [*matching(self._rows, query), *self._more(query.strip())] or [Row("", "Nothing matches", heading=True)]
+        found = [*matching(self._rows, query), *self._more(query.strip())] or [
+            ListRow("", "Nothing matches", heading=True)
+        ]
         self.list.set_rows(found, keep=False)
         self.list.setFixedHeight(min(len(found), MOST_IN_SIGHT) * theme.scaled(32) + 12)
 
-    def _run(self, chosen: Row) -> None:
+    def _run(self, chosen: ListRow) -> None:
         self.dismiss()
         chosen.value()

@@ -7,17 +7,16 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.labels import tooltip
-from talkak.ui.desktop.theme import Style, Tone
+from talkak.ui.desktop.kit.theme import Style, Tone
 from talkak.ui.text.values import inert
 
 Index = QModelIndex | QPersistentModelIndex
 Spans = Sequence[tuple[int, int]]
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     key: str  # keeps the selection on the same row through `set_rows`
     title: str
     detail: str = ""  # a second line
@@ -34,7 +33,7 @@ class Row(NamedTuple):
 
 
 class _Model(QAbstractListModel):
-    rows: Sequence[Row] = ()
+    rows: Sequence[ListRow] = ()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -125,14 +124,14 @@ class RowList(QListView):
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     @property
-    def rows(self) -> Sequence[Row]:
+    def rows(self) -> Sequence[ListRow]:
         return self._model.rows
 
     @property
-    def current(self) -> Row | None:
+    def current(self) -> ListRow | None:
         return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
-    def set_rows(self, rows: Sequence[Row], *, keep: bool = True) -> None:
+    def set_rows(self, rows: Sequence[ListRow], *, keep: bool = True) -> None:
         """Highlights the row that was highlighted, or else its successor; without `keep`, the first."""
         before = self.current if keep else None
         place, scrolled = (self.currentIndex().row(), self.verticalScrollBar().value()) if before else (0, 0)

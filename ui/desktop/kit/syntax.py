@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.theme import Tone
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

@@ -6,8 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Icon, Text
 from talkak.ui.desktop.kit.layout import Box, discard

@@ -14,9 +14,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.workspace import Layout, LayoutResize, PaneMove
-from talkak.ui.desktop import dragging, theme
-from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit import dragging, paint, theme
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.layout import discard
 from talkak.ui.desktop.panes import geometry
@@ -26,9 +25,9 @@ GAP = 6
 
 
 class PaneArea(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__()
-        self._desk = desk
+        self._api = api
         self.frames: dict[str, PaneFrame] = {}
         self.dividers: list[Divider] = []
         self._layout: Layout | None = None
@@ -36,18 +35,18 @@ class PaneArea(QWidget):
         self._landing = _Landing(self)
         self._landing.hide()
         self.setAcceptDrops(True)
-        desk.workspace_changed.connect(self._follow)
-        desk.current_changed.connect(self._follow)
+        api.model.workspace_changed.connect(self._follow)
+        api.place.changed.connect(self._follow)
         theme.events.changed.connect(self._follow)
-        desk.status_changed.connect(self._refresh)
-        desk.marks_changed.connect(self._refresh)
+        api.model.status_changed.connect(self._refresh)
+        api.indicators.pane_changed.connect(self._refresh)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._focus_moved)
 
     def take_keyboard(self) -> None:
         """With no pane to take it, it rests on the window until there is one."""
-        frame = self.frames.get(self._desk.pane.id) if self._desk.pane else None
+        frame = self.frames.get(self._api.place.pane.id) if self._api.place.pane else None
         if not Sheet.over(self.window()):
             (frame if frame and frame.isVisible() else self.window()).setFocus()
 
@@ -57,9 +56,9 @@ class PaneArea(QWidget):
             self._place()
 
     def commit(self, gap: geometry.Gap, weights: list[float]) -> None:
-        if self._desk.project:
-            resize = LayoutResize(project=self._desk.project.id, path=list(gap.path), weights=weights)
-            self._desk.ask(resize, on_error=self._refused)
+        if self._api.place.project:
+            resize = LayoutResize(project=self._api.place.project.id, path=list(gap.path), weights=weights)
+            self._api.bus.ask(resize, on_error=self._refused)
 
     def shutdown(self) -> None:
         for pane in list(self.frames):
@@ -86,25 +85,25 @@ class PaneArea(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self._landing.hide()
         if move := self._aim(event):
-            here = self._desk.need_project().id
-            self._desk.ask(move, lambda _: self._desk.select(move.pane, here))
+            here = self._api.place.need_project().id
+            self._api.bus.ask(move, lambda _: self._api.place.select(move.pane, here))
 
     def _aim(self, event: QDropEvent) -> PaneMove | None:
-        pane, point = self._desk.panes.get(dragging.carried(event, "pane")), event.position().toPoint()
+        pane, point = self._api.model.panes.get(dragging.carried(event, "pane")), event.position().toPoint()
         for frame in self.frames.values():
             if pane and frame.pane != pane.id and frame.isVisible() and frame.geometry().contains(point):
                 side, room = geometry.drop_at(frame.geometry(), point)
-                if side != "swap" or pane.project == self._desk.panes[frame.pane].project:
+                if side != "swap" or pane.project == self._api.model.panes[frame.pane].project:
                     self._landing.setGeometry(room)
                     return PaneMove(pane=pane.id, beside=frame.pane, side=side)
         return None
 
     def _follow(self) -> None:
-        project, focused = self._desk.project, self.window().focusWidget()
+        project, focused = self._api.place.project, self.window().focusWidget()
         had_keyboard = not focused or focused is self.window() or self.isAncestorOf(focused)
         # Hiding the frame that has the keyboard hands it to any other, which is not the user's choice.
         self._arranging = True
-        for pane in self.frames.keys() - self._desk.panes.keys():
+        for pane in self.frames.keys() - self._api.model.panes.keys():
             self._drop(pane)
         self._layout = project.zoomed or project.layout if project else None
         for divider in self.dividers:
@@ -117,7 +116,10 @@ class PaneArea(QWidget):
         self._arranging = False
 
     def _keyboard_is_in_current(self) -> bool:
-        frame, focused = self.frames.get(self._desk.pane.id) if self._desk.pane else None, self.window().focusWidget()
+        frame, focused = (
+            self.frames.get(self._api.place.pane.id) if self._api.place.pane else None,
+            self.window().focusWidget(),
+        )
         return bool(frame and focused and frame.view.isAncestorOf(focused))
 
     def _place(self) -> None:
@@ -125,8 +127,8 @@ class PaneArea(QWidget):
             return  # its size is not final, and every wrong size would reach the programs
         rects, gaps = geometry.arrange(self._layout, self.rect(), GAP)
         for pane in rects.keys() - self.frames.keys():
-            self.frames[pane] = PaneFrame(self._desk, pane, self)
-            self._desk.views[pane] = self.frames[pane].view
+            self.frames[pane] = PaneFrame(self._api, pane, self)
+            self._api.terminal_views[pane] = self.frames[pane].view
         for pane, frame in self.frames.items():
             if pane in rects:
                 frame.setGeometry(rects[pane])
@@ -136,15 +138,15 @@ class PaneArea(QWidget):
             divider.sit_in(gaps[index] if index < len(gaps) else None)
 
     def _refresh(self, pane: str) -> None:
-        if pane in self.frames and pane in self._desk.panes and not self.frames[pane].isHidden():
+        if pane in self.frames and pane in self._api.model.panes and not self.frames[pane].isHidden():
             self.frames[pane].refresh()
 
     def _drop(self, pane: str) -> None:
-        self._desk.views.pop(pane).shutdown()
+        self._api.terminal_views.pop(pane).shutdown()
         discard(self.frames.pop(pane))
 
     def _refused(self, error: TalkakError) -> None:
-        self._desk.complain(error)
+        self._api.complain(error)
         self._follow()
 
     def _focus_moved(self, _: QWidget | None, focused: QWidget | None) -> None:
@@ -152,7 +154,7 @@ class PaneArea(QWidget):
             return
         for frame in list(self.frames.values()):
             if frame.isVisible() and frame.view.isAncestorOf(focused):
-                self._desk.select(frame.pane)
+                self._api.place.select(frame.pane)
 
 
 class Divider(QWidget):

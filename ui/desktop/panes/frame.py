@@ -6,9 +6,9 @@ from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from talkak.ui.desktop import menus, theme
-from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop import menus
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Label
 from talkak.ui.desktop.kit.layout import row
@@ -24,13 +24,13 @@ Offer = tuple[str, theme.Tone, tuple[tuple[str, str], ...]]  # what happened, an
 
 
 class PaneFrame(QWidget):
-    def __init__(self, desk: Desk, pane: str, parent: QWidget) -> None:
+    def __init__(self, api: FeatureApi, pane: str, parent: QWidget) -> None:
         super().__init__(parent)
-        self._desk, self.pane = desk, pane
+        self._api, self.pane = api, pane
         self._offered: Offer | None = None
         self._offer_parts: list[QWidget] = []
         self._ring: tuple[theme.Tone | theme.Ground, float] = ("border", 1)
-        self.header, self.view = header.PaneHeader(desk, pane), TerminalView(desk, pane)
+        self.header, self.view = header.PaneHeader(api, pane), TerminalView(api.terminal_context, pane)
         self.offer = row(gap=6, pad=(10, 1, 6, 0))
         for part in (self.header, self.view, self.offer):
             part.setParent(self)
@@ -44,16 +44,21 @@ class PaneFrame(QWidget):
         theme.events.changed.connect(self._place)
 
     def refresh(self) -> None:
-        desk = self._desk
+        api = self._api
         self.header.refresh()
-        current = bool(desk.pane and desk.pane.id == self.pane and desk.project and desk.project.layout != self.pane)
+        current = bool(
+            api.place.pane
+            and api.place.pane.id == self.pane
+            and api.place.project
+            and api.place.project.layout != self.pane
+        )
         ring: tuple[theme.Tone | theme.Ground, float] = ("accent", 0.7) if current else ("border", 1)
-        if desk.state(self.pane) == "blocked":
+        if api.model.state(self.pane) == "blocked":
             ring = ("warning", 0.9 if current else 0.45)
         offer = self._offer()
         if offer and offer != self._offered:
             buttons = [
-                Button(text, partial(desk.run, command, pane=self.pane), "normal" if index else "primary", small=True)
+                Button(text, partial(api.run, command, pane=self.pane), "normal" if index else "primary", small=True)
                 for index, (text, command) in enumerate(offer[2])
             ]
             self._offer_parts = [Label(offer[0], "small", offer[1]), *buttons]
@@ -68,8 +73,8 @@ class PaneFrame(QWidget):
         self._place()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._desk.show_pane(self.pane)
-        menus.show_pane_menu(self._desk, event.globalPos())
+        self._api.navigator.show_pane(self.pane)
+        menus.show_pane_menu(self._api, event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.smooth(self) as painter:
@@ -91,19 +96,19 @@ class PaneFrame(QWidget):
             part.setVisible(index < 2 or room >= 0)
 
     def _offer(self) -> Offer | None:
-        desk = self._desk
-        status, terminal = desk.statuses.get(self.pane), desk.terminals.get(self.pane)
+        api = self._api
+        status, terminal = api.model.statuses.get(self.pane), api.model.terminals.get(self.pane)
         if status and status.resumable:
-            several = sum(other.resumable for other in desk.statuses.values()) > 1
+            several = sum(other.resumable for other in api.model.statuses.values()) > 1
             buttons = (("Resume", "pane.resume"), ("Resume all", "pane.resume_all"))
             return "Conversation cut off", "muted", buttons[: 1 + several]
-        if desk.state(self.pane) != "exited":
+        if api.model.state(self.pane) != "exited":
             return None
         code = terminal.exit_code if terminal else None
-        again = [("Run again", "pane.rerun")] if desk.panes[self.pane].command else []
+        again = [("Run again", "pane.rerun")] if api.model.panes[self.pane].command else []
         said = "The program is gone" if code is None else f"Exited with code {code}"
         return said, "danger" if code else "muted", (("Reopen", "pane.reopen"), *again, ("Close", "pane.close"))
 
     def _look_again(self) -> None:
-        if self._desk.state(self.pane) == "shell":
-            self._desk.look_at_terminals()
+        if self._api.model.state(self.pane) == "shell":
+            self._api.model.look_at_terminals()

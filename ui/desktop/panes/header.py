@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from talkak.ui.desktop import dragging, theme
-from talkak.ui.desktop.desk import Badge, Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.indicators import Badge
+from talkak.ui.desktop.kit import dragging, theme
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label
 from talkak.ui.desktop.kit.layout import Box, row
@@ -19,9 +20,9 @@ ROOMY = 560  # from this width on, the buttons stay when the mouse leaves
 
 
 class PaneHeader(Box):
-    def __init__(self, desk: Desk, pane: str) -> None:
+    def __init__(self, api: FeatureApi, pane: str) -> None:
         super().__init__(across=True, gap=7, pad=(8, 0, 4, 0))
-        self._desk, self._pane, self._pressed_at = desk, pane, QPoint()
+        self._api, self._pane, self._pressed_at = api, pane, QPoint()
         self._badges: list[Badge] = []
         self._chips: list[Chip] = []
         self.icon, self.title = Icon("terminal", size=14), Label(style="strong")
@@ -33,15 +34,15 @@ class PaneHeader(Box):
         self.add(self.icon, self.title, self.state, (self.note, 1), self._marks, self._buttons)
 
     def refresh(self) -> None:
-        desk, pane = self._desk, self._pane
-        state = desk.state(pane)
+        api, pane = self._api, self._pane
+        state = api.model.state(pane)
         self.icon.set(theme.STATE_ICONS[state], theme.STATE_TONES[state])
-        self.title.set(desk.pane_title(pane), "text" if self._current() else "muted")
+        self.title.set(api.model.pane_title(pane), "text" if self._current() else "muted")
         self.state.set("" if state == "shell" else theme.STATE_LABELS[state], theme.STATE_TONES[state])
-        self.note.set(note := desk.pane_note(pane))
+        self.note.set(note := api.indicators.pane_note(pane))
         self.note.elide = Qt.TextElideMode.ElideLeft if note.startswith(("/", "~/")) else Qt.TextElideMode.ElideRight
         self._zoom.set(*(("Show all", "arrows-in-simple") if self._zoomed() else ("", "arrows-out-simple")))
-        badges = sorted(desk.badges.get(pane, {}).values(), key=lambda badge: badge.order)
+        badges = sorted(api.indicators.badges.get(pane, {}).values(), key=lambda badge: badge.order)
         if badges != self._badges:
             self._badges, self._chips = badges, [self._chip(badge) for badge in badges]
             self._marks.replace(*self._chips)
@@ -54,7 +55,7 @@ class PaneHeader(Box):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position().toPoint()
-        self._desk.show_pane(self._pane)
+        self._api.navigator.show_pane(self._pane)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if dragging.far_enough(self._pressed_at, event):
@@ -75,7 +76,7 @@ class PaneHeader(Box):
         left = self._widen([pair for pair in chips if pair[0].tone not in QUIET], left)
         state = self.state.sizeHint().width()
         self.state.setVisible(0 < state <= left)
-        note = min(self.note.sizeHint().width(), 150) if self._desk.state(self._pane) != "shell" else 0
+        note = min(self.note.sizeHint().width(), 150) if self._api.model.state(self._pane) != "shell" else 0
         quiet = sorted((pair for pair in chips if pair[0].tone in QUIET), key=lambda pair: len(pair[0].text))
         self._widen(quiet, left - state - note)
         self._marks.setVisible(bool(self._chips))
@@ -92,19 +93,19 @@ class PaneHeader(Box):
         return left
 
     def _chip(self, badge: Badge) -> Chip:
-        run = partial(self._desk.run, badge.command, pane=self._pane) if badge.command else None
+        run = partial(self._api.run, badge.command, pane=self._pane) if badge.command else None
         return Chip(badge.text, badge.tone, badge.icon, run, badge.tip or badge.text)
 
     def _button(self, command: str) -> Button:
-        icon, tip = self._desk.commands[command].icon, self._desk.commands.tip(command)
+        icon, tip = self._api.commands[command].icon, self._api.commands.tip(command)
         return Button("", lambda: self._run(command), "ghost", icon=icon, tip=tip, small=True)
 
     def _run(self, command: str) -> None:
-        self._desk.show_pane(self._pane)
-        self._desk.run(command)
+        self._api.navigator.show_pane(self._pane)
+        self._api.run(command)
 
     def _current(self) -> bool:
-        return bool(self._desk.pane and self._desk.pane.id == self._pane)
+        return bool(self._api.place.pane and self._api.place.pane.id == self._pane)
 
     def _zoomed(self) -> bool:
-        return bool(self._desk.project and self._desk.project.zoomed == self._pane)
+        return bool(self._api.place.project and self._api.place.project.zoomed == self._pane)

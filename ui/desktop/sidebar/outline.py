@@ -13,24 +13,24 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from talkak.proto.messages.workspace import PaneMove, ProjectMove
-from talkak.ui.desktop import dragging, menus, theme
-from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop import menus
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit import dragging, paint, theme
 from talkak.ui.desktop.kit.controls import ENTER_KEYS
 from talkak.ui.desktop.kit.labels import tooltip
 from talkak.ui.desktop.kit.rows import Index
 from talkak.ui.desktop.sidebar import lines
-from talkak.ui.desktop.sidebar.lines import Line
+from talkak.ui.desktop.sidebar.lines import SidebarLine
 
 CLOCK_MILLISECONDS = 30_000  # times in a state show in minutes
 GATHER_MILLISECONDS = 30  # many changes of state are drawn once
 
 
 class _Model(QAbstractListModel):
-    def __init__(self, desk: Desk, parent: QListView) -> None:
+    def __init__(self, api: FeatureApi, parent: QListView) -> None:
         super().__init__(parent)
-        self.desk = desk
-        self.lines: list[Line] = []
+        self.api = api
+        self.lines: list[SidebarLine] = []
         self.landing = ""  # the project under a drag
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -39,7 +39,7 @@ class _Model(QAbstractListModel):
     def data(self, index: Index, role: int = 0) -> str | None:
         if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
-        text = lines.describe(self.desk, self.lines[index.row()])
+        text = lines.describe(self.api, self.lines[index.row()])
         return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
 
@@ -54,17 +54,17 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         line, rect = self._model.lines[index.row()], option.rect.adjusted(0, 1, 0, -1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        lines.draw(painter, self._model.desk, line, rect, bool(option.state & QStyle.StateFlag.State_MouseOver))
+        lines.draw(painter, self._model.api, line, rect, bool(option.state & QStyle.StateFlag.State_MouseOver))
         if option.state & QStyle.StateFlag.State_HasFocus or (line.name and line.name == self._model.landing):
             paint.draw_box(painter, rect, None, theme.color("accent"))
 
 
 class Outline(QListView):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__()
-        self._desk, self._model = desk, _Model(desk, self)
-        self._folded = set(str(desk.memory.value("folded", "")).split())
-        self._pressed: tuple[Line, QPoint] | None = None
+        self._api, self._model = api, _Model(api, self)
+        self._folded = set(str(api.memory.value("folded", "")).split())
+        self._pressed: tuple[SidebarLine, QPoint] | None = None
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self._model))
         self.setAccessibleName("Sidebar")
@@ -78,25 +78,25 @@ class Outline(QListView):
         self._soon.timeout.connect(self._refresh)
         clock = QTimer(self, interval=CLOCK_MILLISECONDS)
         clock.timeout.connect(self._refresh)
-        clock.timeout.connect(desk.look_at_terminals)
+        clock.timeout.connect(api.model.look_at_terminals)
         clock.start()
-        for signal in (desk.status_changed, desk.marks_changed, desk.count_changed):
+        for signal in (api.model.status_changed, api.indicators.pane_changed, api.indicators.count_changed):
             signal.connect(self._refresh_soon)
-        desk.workspace_changed.connect(self._refresh)
-        desk.current_changed.connect(self._reveal)
-        desk.pages.changed.connect(self._reveal)
+        api.model.workspace_changed.connect(self._refresh)
+        api.place.changed.connect(self._reveal)
+        api.navigator.pages.changed.connect(self._reveal)
         theme.events.changed.connect(self.doItemsLayout)
         self._refresh()
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[SidebarLine]:
         return self._model.lines
 
     def rect_of(self, name: str) -> QRect:
         return self.visualRect(self._model.index([line.name for line in self.lines].index(name)))
 
     def text(self) -> str:
-        return "\n".join(lines.describe(self._desk, line) for line in self.lines)
+        return "\n".join(lines.describe(self._api, line) for line in self.lines)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -107,9 +107,9 @@ class Outline(QListView):
         if self._pressed and dragging.far_enough(self._pressed[1], event):
             line, self._pressed = self._pressed[0], None
             if line.kind == "pane":
-                dragging.carry(self, "pane", line.name, self._desk.pane_title(line.name))
+                dragging.carry(self, "pane", line.name, self._api.model.pane_title(line.name))
             elif line.kind == "project":
-                dragging.carry(self, "project", line.name, self._desk.project_name(line.name))
+                dragging.carry(self, "project", line.name, self._api.model.project_name(line.name))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._pressed:
@@ -120,13 +120,13 @@ class Outline(QListView):
             return
         self._open(line)
         if line.kind == "project" and point.x() > self.viewport().width() - theme.scaled(lines.SLOT):
-            self._desk.run("pane.new")
+            self._api.run("pane.new")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         line = self._line(self.indexAt(event.position().toPoint()))
         inside = theme.scaled(lines.SLOT) < event.position().x() < self.viewport().width() - theme.scaled(lines.SLOT)
         if line and line.kind in ("pane", "project") and inside:
-            self._desk.run(f"{line.kind}.rename")
+            self._api.run(f"{line.kind}.rename")
         else:
             self.mousePressEvent(event)
 
@@ -143,7 +143,7 @@ class Outline(QListView):
         line = self._line(self.indexAt(event.pos()))
         if line and line.kind in ("pane", "project"):
             self._open(line)
-            (menus.show_pane_menu if line.kind == "pane" else menus.show_project_menu)(self._desk, event.globalPos())
+            (menus.show_pane_menu if line.kind == "pane" else menus.show_project_menu)(self._api, event.globalPos())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dragging.carried(event, "pane") or dragging.carried(event, "project")))
@@ -156,38 +156,42 @@ class Outline(QListView):
         self._land_on("")
 
     def dropEvent(self, event: QDropEvent) -> None:
-        desk, target = self._desk, self._project_at(event)
+        api, target = self._api, self._project_at(event)
         self._land_on("")
-        pane, project = desk.panes.get(dragging.carried(event, "pane")), dragging.carried(event, "project")
+        pane, project = api.model.panes.get(dragging.carried(event, "pane")), dragging.carried(event, "project")
         if target and pane and pane.project != target:
-            desk.ask(PaneMove(pane=pane.id, project=target))
+            api.bus.ask(PaneMove(pane=pane.id, project=target))
         elif target and project:
-            desk.ask(ProjectMove(project=project, index=[p.id for p in desk.workspace.projects].index(target)))
+            api.bus.ask(ProjectMove(project=project, index=[p.id for p in api.model.workspace.projects].index(target)))
 
     def _project_at(self, event: QDropEvent) -> str:
         line = self._line(self.indexAt(event.position().toPoint())) or self.lines[-1]
         return (
-            self._desk.panes[line.name].project if line.kind == "pane" else line.name if line.kind == "project" else ""
+            self._api.model.panes[line.name].project
+            if line.kind == "pane"
+            else line.name
+            if line.kind == "project"
+            else ""
         )
 
     def _land_on(self, project: str) -> None:
         self._model.landing = project
         self.viewport().update()
 
-    def _line(self, index: QModelIndex) -> Line | None:
+    def _line(self, index: QModelIndex) -> SidebarLine | None:
         return self.lines[index.row()] if index.isValid() else None
 
-    def _open(self, line: Line) -> None:
+    def _open(self, line: SidebarLine) -> None:
         if line.kind == "pane":
-            self._desk.show_pane(line.name)
+            self._api.navigator.show_pane(line.name)
         elif line.kind == "project":
-            self._desk.show_project(line.name)
+            self._api.navigator.show_project(line.name)
         else:
-            self._desk.run(f"{line.name}.open" if line.kind == "page" else "project.add")
+            self._api.run(f"{line.name}.open" if line.kind == "page" else "project.add")
 
     def _fold(self, project: str, folded: bool) -> None:
         self._folded = self._folded | {project} if folded else self._folded - {project}
-        self._desk.memory.setValue("folded", " ".join(self._folded))
+        self._api.memory.setValue("folded", " ".join(self._folded))
         self._refresh()
 
     def _refresh_soon(self) -> None:
@@ -195,7 +199,7 @@ class Outline(QListView):
             self._soon.start()
 
     def _refresh(self) -> None:
-        if (listed := lines.list_lines(self._desk, self._folded)) != self.lines:
+        if (listed := lines.list_lines(self._api, self._folded)) != self.lines:
             cursor, scrolled = self.currentIndex().row(), self.verticalScrollBar().value()
             self._model.beginResetModel()
             self._model.lines = listed
@@ -208,5 +212,5 @@ class Outline(QListView):
     def _reveal(self) -> None:
         self._refresh()
         for index, line in enumerate(self.lines):
-            if lines.is_current(self._desk, line):
+            if lines.is_current(self._api, line):
                 self.setCurrentIndex(self._model.index(index))

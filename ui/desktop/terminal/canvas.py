@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPaintEvent, QRegio
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.bus.terminal_stream import MAX_COLUMNS, MAX_ROWS
-from talkak.ui.desktop.terminal.cells import EMPTY, TAIL, Cursor, Place, Row, Shape, Span
-from talkak.ui.desktop.terminal.marks import Mark, composing, marked, overwritten
+from talkak.ui.desktop.terminal.cells import EMPTY, TAIL, CellRow, Cursor, Place, Shape, Span
+from talkak.ui.desktop.terminal.marks import Highlight, composing, marked, overwritten
 from talkak.ui.desktop.terminal.painter import RowPainter
 from talkak.ui.desktop.terminal.palette import blend
 
@@ -25,12 +25,12 @@ class Canvas(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAttribute(Qt.WidgetAttribute.WA_NoSystemBackground)
-        self.grid: list[Row] = []
+        self.grid: list[CellRow] = []
         self.columns = 0
         self.ratio = self.devicePixelRatioF()
         self.top = 0  # the row at the top of the view; below 0 in the history
         self.preedit, self.preedit_caret = "", 0
-        self._drawn: list[Row] = []
+        self._drawn: list[CellRow] = []
         self._caret: Cursor | None = None
 
     def fitting_size(self) -> tuple[int, int]:
@@ -51,7 +51,7 @@ class Canvas(QWidget):
         ratio, cell = self.ratio, self._device_rect(row, column)
         return QRectF(cell.x() / ratio, cell.y() / ratio, cell.width() / ratio, cell.height() / ratio)
 
-    def present(self, cursor: Cursor | None, marks: list[tuple[Span, Mark]]) -> None:
+    def present(self, cursor: Cursor | None, marks: list[tuple[Span, Highlight]]) -> None:
         """Bring the screen up to date with `grid`, now."""
         rows = list(self.grid)
         for span, mark in marks:
@@ -122,13 +122,13 @@ class Canvas(QWidget):
         x, y = round(LEFT * ratio) + column * face.width, round(TOP * ratio) + row * face.height
         return QRect(x, y, face.width, face.height)
 
-    def _lay_cursor(self, rows: list[Row], cursor: Cursor) -> Cursor | None:
+    def _lay_cursor(self, rows: list[CellRow], cursor: Cursor) -> Cursor | None:
         """A block and the preedit become part of the row. Returns the caret that is left to draw over it."""
         row, column, shape, visible = cursor
         if written := composing(self.preedit)[: self.columns]:  # also where a program has hidden the cursor
             column = min(column, self.columns - len(written))
             columns = range(column, column + len(written))
-            rows[row] = marked(overwritten(rows[row], column, written), columns, Mark.UNDERLINED, self.painter)
+            rows[row] = marked(overwritten(rows[row], column, written), columns, Highlight.UNDERLINED, self.painter)
             return Cursor(row, column + len(composing(self.preedit[: self.preedit_caret])), Shape.BAR, True)
         if not visible:
             return None
@@ -136,7 +136,7 @@ class Canvas(QWidget):
             return cursor._replace(shape=Shape.HOLLOW)
         if shape is not Shape.BLOCK:
             return cursor
-        rows[row] = marked(rows[row], range(column, column + 1), Mark.CURSOR, self.painter)
+        rows[row] = marked(rows[row], range(column, column + 1), Highlight.CURSOR, self.painter)
         return None
 
     def _draw_caret(self, painter: QPainter, caret: Cursor) -> None:

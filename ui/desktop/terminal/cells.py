@@ -37,7 +37,7 @@ class Style:
 PLAIN = Style()
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     """Without the blank cells at its end."""
 
     glyphs: list[Glyph]
@@ -47,7 +47,7 @@ class Row(NamedTuple):
         return [text_of(glyph) for glyph in self.glyphs]
 
 
-EMPTY = Row([], [])
+EMPTY = CellRow([], [])
 
 
 class Place(NamedTuple):

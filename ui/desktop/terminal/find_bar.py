@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QWidget
 
 from talkak.ui.desktop.kit.controls import ENTER_KEYS, Button, LineEdit
 from talkak.ui.desktop.kit.labels import Label
-from talkak.ui.desktop.kit.layout import Card
+from talkak.ui.desktop.kit.layout import BorderedBox
 from talkak.ui.desktop.terminal.cells import Span
 from talkak.ui.desktop.terminal.engine.text import Matches
-from talkak.ui.desktop.terminal.marks import Mark
+from talkak.ui.desktop.terminal.marks import Highlight
 from talkak.ui.desktop.terminal.scrollback import Scrollback
 
 HOLD = "find"
 
 
-class FindBar(Card):
+class FindBar(BorderedBox):
     def __init__(self, terminal: QWidget, scrollback: Scrollback) -> None:
         self._field, self._count = LineEdit("Find", icon="magnifying-glass"), Label("", "small", "muted")
         older = Button("", lambda: self._step(-1), "ghost", icon="caret-up", tip="Older   Enter", small=True)
@@ -49,12 +49,14 @@ class FindBar(Card):
         self._scrollback.holds.discard(HOLD)
         self._scrollback.settle()
 
-    def marks(self, top: int, rows: int) -> list[tuple[Span, Mark]]:
+    def marks(self, top: int, rows: int) -> list[tuple[Span, Highlight]]:
         if not (matches := self._matches):
             return []
         start = bisect.bisect_left(matches, top, key=lambda span: span.last.row)
         stop = bisect.bisect_left(matches, top + rows, key=lambda span: span.first.row)
-        return [(matches[n], Mark.CURRENT_MATCH if n == self._current else Mark.MATCH) for n in range(start, stop)]
+        return [
+            (matches[n], Highlight.CURRENT_MATCH if n == self._current else Highlight.MATCH) for n in range(start, stop)
+        ]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Takes every key, as Esc here must not go on to the program."""

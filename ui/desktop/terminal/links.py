@@ -13,8 +13,8 @@ from PySide6.QtGui import QDesktopServices
 from talkak.proto.host.environment import child_environment
 from talkak.proto.messages.terminal import TerminalList, Terminals
 from talkak.proto.messages.workspace import PaneNew
-from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.terminal.cells import Place, Row, Span
+from talkak.ui.desktop.terminal.cells import CellRow, Place, Span
+from talkak.ui.desktop.terminal.context import TerminalContext
 
 SAFE_SCHEMES = ("http", "https", "mailto")
 MAX_ROWS = 12  # on each side of the pointer, of a link that wraps
@@ -32,7 +32,7 @@ _DESKTOP_EDITORS = {
 }
 
 
-class Link(NamedTuple):
+class TerminalLink(NamedTuple):
     span: Span
     url: str = ""
     path: str = ""
@@ -40,7 +40,7 @@ class Link(NamedTuple):
     column: str = "1"
 
 
-def link_at(grid: list[Row], top: int, columns: int, place: Place) -> Link | None:
+def link_at(grid: list[CellRow], top: int, columns: int, place: Place) -> TerminalLink | None:
     """A row that is full to its last cell goes on in the next, whether tmux or the program broke it."""
 
     def full(row: int) -> bool:
@@ -59,14 +59,14 @@ def link_at(grid: list[Row], top: int, columns: int, place: Place) -> Link | Non
         if not span.first <= place <= span.last:
             continue
         if found["url"]:
-            return Link(span, url=whole)
+            return TerminalLink(span, url=whole)
         path, line = found["quoted"] or found["path"].rstrip("."), found["quoted_line"] or found["line"]
         if line or "/" in path or "." in path:
-            return Link(span, path=path, line=line or "1", column=found["column"] or "1")
+            return TerminalLink(span, path=path, line=line or "1", column=found["column"] or "1")
     return None
 
 
-def open_link(desk: Desk, pane: str, link: Link, editor: list[str]) -> None:
+def open_link(context: TerminalContext, pane: str, link: TerminalLink, editor: list[str]) -> None:
     """A file only ever goes to an editor: the desktop's own opener would run some kinds."""
     url = QUrl(link.url)
     if url.scheme() == "file":
@@ -75,23 +75,23 @@ def open_link(desk: Desk, pane: str, link: Link, editor: list[str]) -> None:
         QDesktopServices.openUrl(url)
         return
     elif link.url:
-        desk.toast(f"Only {', '.join(SAFE_SCHEMES)} and file links open from a pane.", "warning")
+        context.toast(f"Only {', '.join(SAFE_SCHEMES)} and file links open from a pane.", "warning")
         return
 
     def find(terminals: Terminals) -> None:
         folders = [terminal.cwd for terminal in terminals.terminals if terminal.pane == pane]
-        folders += [desk.panes[pane].cwd] if pane in desk.panes else []
+        folders += [known.cwd] if (known := context.find_pane(pane)) else []
         names = [os.path.expanduser(link.path), re.sub(r"^[ab]/", "", link.path)]  # noqa: PTH111 (never raises)
         candidates = (Path(folder, name) for name in names for folder in folders)
         if file := next(filter(os.path.isfile, candidates), None):
-            _edit(desk, pane, link._replace(path=str(file)), editor)
+            _edit(context, pane, link._replace(path=str(file)), editor)
         else:
-            desk.toast(f"There is no file {link.path} in this pane's folder.", "warning")
+            context.toast(f"There is no file {link.path} in this pane's folder.", "warning")
 
-    desk.ask(TerminalList(), find)
+    context.bus.ask(TerminalList(), find)
 
 
-def _edit(desk: Desk, pane: str, link: Link, editor: list[str]) -> None:
+def _edit(context: TerminalContext, pane: str, link: TerminalLink, editor: list[str]) -> None:
     env = child_environment()
     installed = ([name, *rest] for name, rest in _DESKTOP_EDITORS.items() if shutil.which(name, path=env["PATH"]))
     if template := editor or next(installed, []):
@@ -104,8 +104,8 @@ def _edit(desk: Desk, pane: str, link: Link, editor: list[str]) -> None:
         process.setProgram(shutil.which(program, path=env["PATH"]) or program)
         process.setArguments(arguments)
         if not process.startDetached():
-            desk.complain(f"{program} could not be started. Check `editor` under [terminal] in config.toml.")
-    elif pane in desk.panes:
+            context.bus.complain(f"{program} could not be started. Check `editor` under [terminal] in config.toml.")
+    elif known := context.find_pane(pane):
         command = [*shlex.split(env.get("VISUAL") or env.get("EDITOR") or "vi"), f"+{link.line}", link.path]
-        request = PaneNew(project=desk.panes[pane].project, beside=pane, command=command)
-        desk.ask(request, lambda opened: desk.show_pane(opened.id))
+        request = PaneNew(project=known.project, beside=pane, command=command)
+        context.bus.ask(request, lambda opened: context.show_pane(opened.id))

@@ -4,13 +4,13 @@ from dataclasses import replace
 from enum import IntEnum, auto
 from functools import lru_cache
 
-from talkak.ui.desktop.terminal.cells import BLANK, DIRECT, PLAIN, TAIL, WIDE, Glyph, Row, Style, Underline
+from talkak.ui.desktop.terminal.cells import BLANK, DIRECT, PLAIN, TAIL, WIDE, CellRow, Glyph, Style, Underline
 from talkak.ui.desktop.terminal.engine.text import text_width
 from talkak.ui.desktop.terminal.painter import RowPainter
 from talkak.ui.desktop.terminal.palette import blend
 
 
-class Mark(IntEnum):
+class Highlight(IntEnum):
     SELECTED = auto()
     MATCH = auto()
     CURRENT_MATCH = auto()
@@ -18,14 +18,14 @@ class Mark(IntEnum):
     CURSOR = auto()
 
 
-def marked(row: Row, columns: range, mark: Mark, painter: RowPainter) -> Row:
+def marked(row: CellRow, columns: range, mark: Highlight, painter: RowPainter) -> CellRow:
     if not columns:
         return row
     glyphs, styles = _padded(row, columns.stop)
     start = columns.start - (glyphs[columns.start] == TAIL)
     stop = columns.stop + (glyphs[columns.stop : columns.stop + 1] == [TAIL])
     styles[start:stop] = [_restyled(style, mark, painter) for style in styles[start:stop]]
-    return Row(glyphs, styles)
+    return CellRow(glyphs, styles)
 
 
 def composing(text: str) -> list[Glyph]:
@@ -35,7 +35,7 @@ def composing(text: str) -> list[Glyph]:
     return glyphs
 
 
-def overwritten(row: Row, column: int, written: list[Glyph]) -> Row:
+def overwritten(row: CellRow, column: int, written: list[Glyph]) -> CellRow:
     stop = column + len(written)
     glyphs, styles = _padded(row, stop + 1)
     # Neither half of a wide character may be left alone.
@@ -44,23 +44,23 @@ def overwritten(row: Row, column: int, written: list[Glyph]) -> Row:
     if glyphs[stop] == TAIL:
         glyphs[stop] = BLANK
     glyphs[column:stop], styles[column:stop] = written, [PLAIN] * len(written)
-    return Row(glyphs, styles)
+    return CellRow(glyphs, styles)
 
 
-def _padded(row: Row, length: int) -> Row:
+def _padded(row: CellRow, length: int) -> CellRow:
     missing = length - len(row.glyphs)
-    return Row(row.glyphs + [BLANK] * missing, row.styles + [PLAIN] * missing)
+    return CellRow(row.glyphs + [BLANK] * missing, row.styles + [PLAIN] * missing)
 
 
 @lru_cache(maxsize=2048)
-def _restyled(style: Style, mark: Mark, painter: RowPainter) -> Style:
-    if mark is Mark.UNDERLINED:
+def _restyled(style: Style, mark: Highlight, painter: RowPainter) -> Style:
+    if mark is Highlight.UNDERLINED:
         return replace(style, underline=Underline.SINGLE)
     palette = painter.palette
     ink, paper = {
-        Mark.SELECTED: (palette.foreground, palette.selection),
-        Mark.MATCH: (palette.foreground, blend(palette.background, palette.found, 0.3)),
-        Mark.CURRENT_MATCH: (palette.background, palette.found),
-        Mark.CURSOR: (palette.background, palette.accent),
+        Highlight.SELECTED: (palette.foreground, palette.selection),
+        Highlight.MATCH: (palette.foreground, blend(palette.background, palette.found, 0.3)),
+        Highlight.CURRENT_MATCH: (palette.background, palette.found),
+        Highlight.CURSOR: (palette.background, palette.accent),
     }[mark]
     return replace(style, foreground=DIRECT | ink, background=DIRECT | paper, inverse=False, faint=False)

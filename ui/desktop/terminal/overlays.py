@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Label
-from talkak.ui.desktop.kit.layout import Card
+from talkak.ui.desktop.kit.layout import BorderedBox
 from talkak.ui.desktop.terminal.canvas import RIGHT
 from talkak.ui.desktop.terminal.find_bar import FindBar
 from talkak.ui.desktop.terminal.scrollback import Scrollback
@@ -86,9 +86,9 @@ class Overlays:
         return button
 
     @cached_property
-    def _target(self) -> tuple[Card, Label]:
+    def _target(self) -> tuple[BorderedBox, Label]:
         label = Label("", "small", "muted")
-        card = Card(label, pad=(8, 3))
+        card = BorderedBox(label, pad=(8, 3))
         card.setParent(self._terminal)
         card.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         return card, label

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from talkak.ui.desktop.terminal.cells import PLAIN, Glyph, Row, Style, Underline
+from talkak.ui.desktop.terminal.cells import PLAIN, CellRow, Glyph, Style, Underline
 from talkak.ui.desktop.terminal.glyphs import Face, Typeface
 from talkak.ui.desktop.terminal.palette import Palette
 from talkak.ui.desktop.terminal.shapes import MOSAIC
@@ -56,7 +56,7 @@ class RowPainter:
         self.typeface, self.palette = typeface, palette
         self._looks = _Looks(typeface, palette)
 
-    def draw(self, painter: QPainter, left: int, top: int, row: Row) -> None:
+    def draw(self, painter: QPainter, left: int, top: int, row: CellRow) -> None:
         glyphs, styles = row
         if not glyphs:
             return

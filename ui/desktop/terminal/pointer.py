@@ -10,7 +10,7 @@ from talkak.ui.desktop.terminal.cells import Place, Span
 from talkak.ui.desktop.terminal.engine.emulator import APPLICATION_CURSOR, MOUSE_CLICKS, MOUSE_DRAGS, MOUSE_MOVES
 from talkak.ui.desktop.terminal.engine.text import hyperlink_at
 from talkak.ui.desktop.terminal.keys import CONTROL, Modifier, cursor_key
-from talkak.ui.desktop.terminal.links import Link, link_at, open_link
+from talkak.ui.desktop.terminal.links import TerminalLink, link_at, open_link
 from talkak.ui.desktop.terminal.selection import Selection, Unit
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Pointer(QObject):
     def __init__(self, view: "TerminalView") -> None:
         super().__init__(view)
         self._view = view
-        self.link: Link | None = None
+        self.link: TerminalLink | None = None
         self._selecting = self._reporting = False
         self._position = QPointF()
         self._last_place = Place(-1, -1)
@@ -47,7 +47,7 @@ class Pointer(QObject):
         view, button = self._view, event.button()
         self.hover(event)
         if self.link and button == Button.LeftButton:
-            open_link(view.desk, view.pane, self.link, view.settings.editor)
+            open_link(view.context, view.pane, self.link, view.settings.editor)
         elif button in _BUTTONS and self.is_for_program(event.modifiers()):
             self._reporting = True
             view.select(None)
@@ -103,7 +103,7 @@ class Pointer(QObject):
             place = view.place_at(event.position())
             link = link_at(view.grid, view.top, view.columns, place)
             if target := hyperlink_at(view.shown, place):
-                link = Link(link.span if link else Span(place, place), url=target)
+                link = TerminalLink(link.span if link else Span(place, place), url=target)
         if link != self.link:
             self.link = link
             view.setCursor(Qt.CursorShape.PointingHandCursor if link else Qt.CursorShape.IBeamCursor)

@@ -6,33 +6,33 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from talkak.proto.bus.terminal_stream import Frame, stream_socket
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.terminal.appearance import load_settings, painter_for
 from talkak.ui.desktop.terminal.canvas import Canvas
 from talkak.ui.desktop.terminal.cells import EMPTY, Cursor, Span
+from talkak.ui.desktop.terminal.context import TerminalContext
 from talkak.ui.desktop.terminal.engine.emulator import SCHEME_REPORTS, SYNCHRONIZED, Emulator
-from talkak.ui.desktop.terminal.marks import Mark
+from talkak.ui.desktop.terminal.marks import Highlight
 from talkak.ui.desktop.terminal.overlays import Overlays
 from talkak.ui.desktop.terminal.pacing import Pacer
 from talkak.ui.desktop.terminal.scrollback import Scrollback
 from talkak.ui.desktop.terminal.selection import Selection
-from talkak.ui.desktop.terminal.stream import Stream
+from talkak.ui.desktop.terminal.stream import TerminalStream
 
 RESIZE_MILLISECONDS = 60  # each resize makes an agent draw its whole conversation again
 
 
-class Screen(Canvas):
-    def __init__(self, desk: Desk, pane: str) -> None:
+class PaneScreen(Canvas):
+    def __init__(self, context: TerminalContext, pane: str) -> None:
         super().__init__()
-        self.desk, self.pane = desk, pane
+        self.context, self.pane = context, pane
         self.emulator = self.shown = Emulator(80, 24)
         self.emulator.listen(
             self._reply, QGuiApplication.clipboard().setText, lambda: QApplication.alert(self.window())
         )
-        self.stream = Stream(self, stream_socket(desk.home), pane, self._received)
+        self.stream = TerminalStream(self, stream_socket(context.bus.home), pane, self._received)
         self.pacer = Pacer(self.refresh, lambda: self.emulator.mode(SYNCHRONIZED))
-        self.scrollback = Scrollback(self, desk, pane)
+        self.scrollback = Scrollback(self, context.bus, pane)
         self.overlays = Overlays(self, self.scrollback)
         self.selection: Selection | None = None
         self.cursor_at: Cursor | None = None
@@ -42,7 +42,7 @@ class Screen(Canvas):
         self.scrollback.changed.connect(self._scrolled)
         theme.events.changed.connect(self.restyle)
         self.rescaled.connect(self.restyle, Qt.ConnectionType.QueuedConnection)
-        desk.config_changed.connect(self.restyle)
+        context.config_changed.connect(self.restyle)
         self.restyle()
 
     def shutdown(self) -> None:
@@ -51,9 +51,9 @@ class Screen(Canvas):
         self.pacer.cancel()
 
     def restyle(self) -> None:
-        self.settings = load_settings(self.desk)
+        self.settings = load_settings(self.context)
         self.ratio = self.devicePixelRatioF()
-        self.painter = painter_for(self.ratio, self.desk, self.settings)
+        self.painter = painter_for(self.ratio, self.context, self.settings)
         self.emulator.set_colours(self.painter.palette.foreground, self.painter.palette.background)
         if self.emulator.mode(SCHEME_REPORTS):
             self._reply(b"\x1b[?997;1n" if theme.current().dark else b"\x1b[?997;2n")
@@ -75,9 +75,9 @@ class Screen(Canvas):
         self.cursor_at = shown.cursor() if shown is self.emulator else None
         self.present(self.cursor_at, self.marks())
 
-    def marks(self) -> list[tuple[Span, Mark]]:
+    def marks(self) -> list[tuple[Span, Highlight]]:
         marks = self.overlays.find_bar.marks(self.top, len(self.grid)) if self.overlays.find_bar else []
-        return [*marks, (self.selection.span, Mark.SELECTED)] if self.selection and self.selection.span else marks
+        return [*marks, (self.selection.span, Highlight.SELECTED)] if self.selection and self.selection.span else marks
 
     def screen_text(self) -> str:
         """The rows in view, as they were last drawn."""

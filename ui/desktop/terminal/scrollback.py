@@ -11,14 +11,14 @@ from PySide6.QtCore import QObject, Signal
 from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.terminal import History, TerminalHistory
-from talkak.ui.desktop.connection import Connection, ignore
+from talkak.ui.desktop.host.connection import HostConnection, ignore
 from talkak.ui.desktop.terminal.engine.emulator import Emulator
 
 
 class Scrollback(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QObject, bus: Connection, pane: str) -> None:
+    def __init__(self, parent: QObject, bus: HostConnection, pane: str) -> None:
         super().__init__(parent)
         self._bus, self._pane = bus, pane
         self.snapshot: Emulator | None = None

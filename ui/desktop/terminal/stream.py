@@ -15,7 +15,7 @@ FIRST_RETRY_MILLISECONDS, LAST_RETRY_MILLISECONDS = 50, 1000
 _RECEIVED = memoryview(bytearray(READ_BYTES))
 
 
-class Stream(QObject):
+class TerminalStream(QObject):
     def __init__(self, parent: QObject, path: Path, pane: str, received: Callable[[bytes], object]) -> None:
         super().__init__(parent)
         self._path, self._pane, self._received = path, pane, received

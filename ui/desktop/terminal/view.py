@@ -16,24 +16,24 @@ from PySide6.QtGui import (
 
 from talkak.proto.bus.terminal_stream import Frame, check_paste
 from talkak.proto.errors import TalkakError
-from talkak.ui.desktop.desk import Desk
 from talkak.ui.desktop.terminal.canvas import RIGHT
 from talkak.ui.desktop.terminal.cells import Place, Span
+from talkak.ui.desktop.terminal.context import TerminalContext
 from talkak.ui.desktop.terminal.engine.emulator import APPLICATION_CURSOR, FOCUS_REPORTS
 from talkak.ui.desktop.terminal.keys import encode_key
-from talkak.ui.desktop.terminal.marks import Mark
+from talkak.ui.desktop.terminal.marks import Highlight
 from talkak.ui.desktop.terminal.pasting import can_paste, text_to_paste
 from talkak.ui.desktop.terminal.pointer import Pointer
-from talkak.ui.desktop.terminal.screen import Screen
+from talkak.ui.desktop.terminal.screen import PaneScreen
 from talkak.ui.desktop.terminal.selection import Selection, Unit
 
 Query = Qt.InputMethodQuery
 _HINTS = Qt.InputMethodHint.ImhNoAutoUppercase | Qt.InputMethodHint.ImhNoPredictiveText
 
 
-class TerminalView(Screen):
-    def __init__(self, desk: Desk, pane: str) -> None:
-        super().__init__(desk, pane)
+class TerminalView(PaneScreen):
+    def __init__(self, context: TerminalContext, pane: str) -> None:
+        super().__init__(context, pane)
         self._pointer = Pointer(self)
         self._complained = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -49,7 +49,7 @@ class TerminalView(Screen):
         sent = self.stream.send(kind, data)
         self.pacer.typed()
         if not sent and not self._complained:
-            self.desk.complain("The pane is not connected, so that was not typed. It reconnects by itself.")
+            self.context.bus.complain("The pane is not connected, so that was not typed. It reconnects by itself.")
         self._complained = not sent
 
     def selected_text(self) -> str:
@@ -84,9 +84,9 @@ class TerminalView(Screen):
     def scroll_pages(self, pages: float) -> None:
         self.scrollback.scroll_by(round(pages * max(len(self.grid) - 1, 1)))
 
-    def marks(self) -> list[tuple[Span, Mark]]:
+    def marks(self) -> list[tuple[Span, Highlight]]:
         link = self._pointer.link
-        return [*super().marks(), (link.span, Mark.UNDERLINED)] if link else super().marks()
+        return [*super().marks(), (link.span, Highlight.UNDERLINED)] if link else super().marks()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return False
@@ -156,10 +156,10 @@ class TerminalView(Screen):
 
     def _paste(self, data: QMimeData) -> None:
         try:
-            text = text_to_paste(data, self.desk.home.runtime / "pasted").encode(errors="replace")
+            text = text_to_paste(data, self.context.bus.home.runtime / "pasted").encode(errors="replace")
             check_paste(len(text))
         except TalkakError as error:
-            self.desk.complain(error)
+            self.context.bus.complain(error)
             return
         if text:
             QGuiApplication.inputMethod().commit()

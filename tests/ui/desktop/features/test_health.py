@@ -5,7 +5,7 @@ from tests.support.window import open_window
 def test_health_restarts_an_actor_tails_its_log_and_starts_a_stopped_talkak(instance):
     before = instance.up("bus").call(Ping(), to="workspace").pid
     with open_window(instance) as window:
-        window.desk.run("health.open", actor="workspace")
+        window.api.run("health.open", actor="workspace")
         window.wait_for_text("2 of 2 actors running")
         window.click("Restart")
         window.wait_for_text("1 restart")
@@ -13,5 +13,5 @@ def test_health_restarts_an_actor_tails_its_log_and_starts_a_stopped_talkak(inst
         assert after != before
         window.wait_for_text(f"started as process {after}")
         instance.run("down")
-        window.click("Start Talkak", within=window.desk.pages.view("health"))
+        window.click("Start Talkak", within=window.api.navigator.pages.view("health"))
         window.wait_for_text("2 of 2 actors running")

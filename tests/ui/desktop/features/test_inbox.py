@@ -11,11 +11,11 @@ def test_requests_are_counted_shown_and_answered(talkak):
     pane = talkak.pane(project, "cat")
     with open_window(talkak) as window:
         window.press("Mod+I")
-        window.desk.show_pane(pane)
+        window.api.navigator.show_pane(pane)
         first = HookRun(talkak, project, "codex", "PreToolUse", "git push -f # <b>bold</b>", pane=pane)
         wait_for_items(talkak)
         second = HookRun(talkak, project, "codex", "PreToolUse", "npm publish", pane=pane)
-        window.until(lambda: window.desk.counts["inbox"] == 2)
+        window.until(lambda: window.api.indicators.counts["inbox"] == 2)
 
         window.click("Allow or deny…")
         window.wait_for_text("Overwrites or deletes history on a remote")
@@ -31,7 +31,9 @@ def test_requests_are_counted_shown_and_answered(talkak):
         assert second.output()["permissionDecisionReason"].endswith("not today")
         window.wait_for_text("Nothing waits for you")
         window.wait_for_text("npm publish Denied")
-        window.until(lambda: not window.desk.counts["inbox"] and "inbox" not in window.desk.badges[pane])
+        window.until(
+            lambda: not window.api.indicators.counts["inbox"] and "inbox" not in window.api.indicators.badges[pane]
+        )
 
         # When the request in sight is settled elsewhere, the next one does not slide under the user's keys.
         hooks = [HookRun(talkak, project, "codex", "PreToolUse", "cargo publish", pane=pane)]
@@ -65,11 +67,11 @@ def test_a_dialog_that_no_hook_tells_of_is_listed_and_leads_to_its_pane(talkak, 
         assert "trust this folder?" in talkak.run("inbox").stdout
         assert talkak.json("inbox") == []
 
-        window.until(lambda: window.desk.toasts.shown)
+        window.until(lambda: window.api.toasts.shown)
         window.press("Return")
-        assert (window.desk.pages.current, window.desk.pane.id) == (None, agent.pane)
-        assert not window.desk.toasts.shown
+        assert (window.api.navigator.pages.current, window.api.place.pane.id) == (None, agent.pane)
+        assert not window.api.toasts.shown
 
         window.press("Mod+O")
         window.click("Answer")
-        window.until(lambda: window.desk.pages.current is None)
+        window.until(lambda: window.api.navigator.pages.current is None)

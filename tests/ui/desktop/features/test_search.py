@@ -3,10 +3,10 @@ from typing import get_args
 from PySide6.QtGui import QGuiApplication, QImage
 
 from talkak.proto.messages.search import HitKind
-from talkak.ui.desktop.features.reader.entries import Step
+from talkak.ui.desktop.features.reader.entries import StepView
 from talkak.ui.desktop.features.reader.looks import ICONS
 from talkak.ui.desktop.features.reader.prose import Prose
-from talkak.ui.desktop.features.reader.stream import MOST_VIEWS, Stream
+from talkak.ui.desktop.features.reader.stream import MOST_VIEWS, ConversationScroll
 from talkak.ui.desktop.features.search.page import SearchPage
 from talkak.ui.desktop.kit import paint
 from talkak.ui.desktop.kit.code import DiffView
@@ -48,9 +48,9 @@ def test_a_hit_opens_a_long_conversation_at_its_spot(talkak):
         window.wait_for_text("1 hit")
         window.press("Return")
 
-        (stream,) = window.until(lambda: window.find(Stream))
+        (stream,) = window.until(lambda: window.find(ConversationScroll))
         window.until(lambda: "deploy" in in_sight(stream))
-        command, edit = window.find(Step)
+        command, edit = window.find(StepView)
         assert "getUserName failed" in window.text(command)
         assert not window.find(DiffView)
         edit.toggle()

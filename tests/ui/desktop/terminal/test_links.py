@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices
 from talkak.ui.desktop.terminal.cells import Place
 from talkak.ui.desktop.terminal.engine.emulator import Emulator
 from talkak.ui.desktop.terminal.keys import Modifier
-from talkak.ui.desktop.terminal.links import Link, link_at, open_link
+from talkak.ui.desktop.terminal.links import TerminalLink, link_at, open_link
 from tests.support.terminal_view import until
 
 
@@ -41,7 +41,7 @@ def test_only_a_modified_click_opens_and_only_a_safe_scheme(show, opened):
     shown.click(*shown.locate("https:"))
     shown.click(*shown.locate("smb:"), Modifier.ControlModifier)
     for url in ("javascript:alert(1)", "vscode://x", "file:///no/such.desktop"):
-        open_link(shown.desk, shown.pane, Link(None, url=url), [])
+        open_link(shown.view.context, shown.pane, TerminalLink(None, url=url), [])
     shown.click(*shown.locate("/a"), Modifier.ControlModifier)
     assert opened == ["https://example.com/a"]
 

@@ -5,19 +5,20 @@ from PySide6.QtGui import QGuiApplication
 
 from talkak.proto.errors import Refused, TalkakError
 from talkak.proto.messages.status import PaneResume, PaneSeen, PaneStatus, needs_user
-from talkak.ui.desktop.connection import ignore
-from talkak.ui.desktop.desk import Badge, Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.attention.notices import Notices
+from talkak.ui.desktop.host.connection import ignore
+from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit.labels import Chip, Label
 from talkak.ui.desktop.kit.layout import row
 from talkak.ui.text.values import counted
 from talkak.ui.text.waits import waiting
 
 
-def install(desk: Desk) -> None:
-    attention = WaitingPanes(desk)
-    Notices(desk)
-    add = desk.add_command
+def install(api: FeatureApi) -> None:
+    attention = WaitingPanes(api)
+    Notices(api)
+    add = api.add_command
     add("attention.next", "Go to the longest wait", attention.jump, "Mod+J", "Go", "bell-simple", repeats=False)
     add("pane.resume", "Resume the pane's conversation", attention.resume, "Mod+Alt+Return", "Layout", "play")
     add("pane.resume_all", "Resume all conversations", attention.resume_all, (), "Layout", "fast-forward")
@@ -25,19 +26,24 @@ def install(desk: Desk) -> None:
 
 
 class WaitingPanes(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, api: FeatureApi) -> None:
+        super().__init__(api)
+        self._api = api
         self._resuming: list[str] = []
         self._jumped_to = ""
         self._needing = Chip("", "warning", "warning-circle-fill", self.jump, "Go to the longest wait")
         self._unseen = Chip("", "success", "check-circle-fill", self.jump, "Go to the longest wait")
         self._cut_off = Chip("", "accent", "play-fill", self.resume_all)
         self._working = Label(style="small", tone="faint")
-        desk.add_status_item(row(self._needing, self._unseen, self._cut_off, self._working, gap=6), 10)
+        api.indicators.add_status_item(row(self._needing, self._unseen, self._cut_off, self._working, gap=6), 10)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
-        for signal in (desk.status_changed, desk.workspace_changed, desk.current_changed, desk.pages.changed):
+        for signal in (
+            api.model.status_changed,
+            api.model.workspace_changed,
+            api.place.changed,
+            api.navigator.pages.changed,
+        ):
             signal.connect(self._refresh_soon)
         app = QGuiApplication.instance()
         assert isinstance(app, QGuiApplication)
@@ -46,17 +52,22 @@ class WaitingPanes(QObject):
 
     def jump(self) -> None:
         """Pressed again, it goes on to the next in line."""
-        desk = self._desk
+        api = self._api
         queue = [status.pane for status in waiting(self._statuses())]
         if not queue:
-            desk.toast("Nobody is waiting for you.", "success")
+            api.toast("Nobody is waiting for you.", "success")
             return
-        again = desk.pane and desk.pane.id == self._jumped_to and self._jumped_to in queue and not desk.pages.current
+        again = (
+            api.place.pane
+            and api.place.pane.id == self._jumped_to
+            and self._jumped_to in queue
+            and not api.navigator.pages.current
+        )
         self._jumped_to = queue[(queue.index(self._jumped_to) + 1) % len(queue) if again else 0]
-        desk.show_pane(self._jumped_to)
+        api.navigator.show_pane(self._jumped_to)
 
     def resume(self, pane: str | None = None) -> None:
-        self._resume([self._desk.need_pane(pane).id])
+        self._resume([self._api.place.need_pane(pane).id])
 
     def resume_all(self, pane: str | None = None) -> None:
         panes = [status.pane for status in self._statuses() if status.resumable]
@@ -65,7 +76,7 @@ class WaitingPanes(QObject):
         self._resume(panes)
 
     def explain_unhooked(self, pane: str) -> None:
-        self._desk.toast(self._desk.statuses[pane].unhooked, "warning")
+        self._api.toast(self._api.model.statuses[pane].unhooked, "warning")
 
     def _resume(self, panes: list[str]) -> None:
         """In turn: a dozen agents that start at once would stall the machine."""
@@ -77,27 +88,27 @@ class WaitingPanes(QObject):
     def _resume_first(self) -> None:
         def ended(answer: PaneStatus | TalkakError) -> None:
             if isinstance(answer, TalkakError):
-                self._desk.complain(answer)
+                self._api.complain(answer)
             del self._resuming[0]
             self._resume_first()
 
         if self._resuming:
-            self._desk.ask(PaneResume(pane=self._resuming[0]), ended, ended)
+            self._api.bus.ask(PaneResume(pane=self._resuming[0]), ended, ended)
 
     def _statuses(self) -> list[PaneStatus]:
-        return [status for status in self._desk.statuses.values() if status.pane in self._desk.panes]
+        return [status for status in self._api.model.statuses.values() if status.pane in self._api.model.panes]
 
     def _refresh_soon(self) -> None:
         self._soon.start()
 
     def _refresh(self) -> None:
-        desk, statuses = self._desk, self._statuses()
-        in_sight = desk.panes_in_sight()
+        api, statuses = self._api, self._statuses()
+        in_sight = api.navigator.panes_in_sight()
         if seen := [status.pane for status in statuses if status.unseen and status.pane in in_sight]:
-            desk.ask(PaneSeen(panes=seen), on_error=ignore)
+            api.bus.ask(PaneSeen(panes=seen), on_error=ignore)
         for status in statuses:
             mark = Badge("No hooks", "warning", "link-break", status.unhooked, "pane.unhooked", 5, in_sidebar=True)
-            desk.set_badge(status.pane, "unhooked", mark if status.unhooked else None)
+            api.indicators.set_badge(status.pane, "unhooked", mark if status.unhooked else None)
         cut_off = sum(s.attention == "lost" for s in statuses)
         needing = sum(map(needs_user, statuses)) - cut_off  # lost agents have a chip of their own
         unseen = sum(s.attention == "unseen" and s.pane not in in_sight for s in statuses)

@@ -15,8 +15,8 @@ from talkak.proto import config
 from talkak.proto.errors import Invalid
 from talkak.proto.messages.status import PaneAttention
 from talkak.proto.settings.notify import Notify
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.toasts import Toast
 from talkak.ui.text.values import one_line
 
@@ -34,20 +34,20 @@ def notify_command(title: str, body: str, *, clickable: bool = True) -> list[str
 
 
 class Notices(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, api: FeatureApi) -> None:
+        super().__init__(api)
+        self._api = api
         self._open: dict[str, QProcess] = {}
         self._toasts: dict[str, Toast] = {}
         self._markers: list[Path] = []
-        desk.follow(PaneAttention, self._heard)
-        desk.status_changed.connect(self._withdraw_if_answered)
-        for moved in (desk.current_changed, desk.pages.changed):
+        api.bus.follow(PaneAttention, self._heard)
+        api.model.status_changed.connect(self._withdraw_if_answered)
+        for moved in (api.place.changed, api.navigator.pages.changed):
             moved.connect(self._withdraw_in_sight)
-        desk.closing.connect(self._close)
+        api.bus.closing.connect(self._close)
 
     def _heard(self, event: PaneAttention) -> None:
-        if event.pane in self._desk.panes_in_sight():
+        if event.pane in self._api.navigator.panes_in_sight():
             self._reserve(event)
         else:
             QTimer.singleShot(
@@ -56,7 +56,7 @@ class Notices(QObject):
 
     def _reserve(self, event: PaneAttention) -> bool:
         """True for the first of the open windows to ask, which alone deals with the event."""
-        marker = self._desk.home.runtime / f"notice-{event.boot}-{event.seq}"
+        marker = self._api.home.runtime / f"notice-{event.boot}-{event.seq}"
         try:
             marker.touch(exist_ok=False)
         except OSError as error:
@@ -66,11 +66,11 @@ class Notices(QObject):
         return True
 
     def _tell(self, event: PaneAttention, *, clickable: bool = True) -> None:
-        desk = self._desk
+        api = self._api
         with contextlib.suppress(Invalid):  # the window has said what is wrong with the file
-            if not config.load(desk.home, Notify, (desk.project_name(event.project), event.project)).desktop:
+            if not config.load(api.home, Notify, (api.model.project_name(event.project), event.project)).desktop:
                 return
-        QApplication.alert(desk.window)
+        QApplication.alert(api.window)
         program, *arguments = notify_command(one_line(event.title), one_line(event.detail)[:300], clickable=clickable)
         if not shutil.which(program):
             self._toast(event)
@@ -81,17 +81,17 @@ class Notices(QObject):
         process.start(program, arguments)
 
     def _withdraw_in_sight(self) -> None:
-        for pane in self._desk.panes_in_sight():
+        for pane in self._api.navigator.panes_in_sight():
             self._withdraw(pane)
 
     def _withdraw(self, pane: str) -> None:
         if toast := self._toasts.pop(pane, None):
-            self._desk.toasts.remove(toast)
+            self._api.toasts.remove(toast)
         if (process := self._open.pop(pane, None)) and process.processId():
             os.kill(process.processId(), signal.SIGINT)  # notify-send then takes its notification down
 
     def _withdraw_if_answered(self, pane: str) -> None:
-        status = self._desk.statuses.get(pane)
+        status = self._api.model.statuses.get(pane)
         if not status or not (status.attention or status.state == "exited"):
             self._withdraw(pane)
 
@@ -105,8 +105,8 @@ class Notices(QObject):
 
     def _toast(self, event: PaneAttention) -> None:
         """For a desktop that shows no notifications."""
-        go = ("Go", lambda: self._desk.show_pane(event.pane))
-        self._toasts[event.pane] = self._desk.toasts.show(event.title, theme.STATE_TONES[event.state], go)
+        go = ("Go", lambda: self._api.navigator.show_pane(event.pane))
+        self._toasts[event.pane] = self._api.toasts.show(event.title, theme.STATE_TONES[event.state], go)
 
     def _ended(self, event: PaneAttention, process: QProcess, code: int) -> None:
         process.deleteLater()
@@ -118,6 +118,6 @@ class Notices(QObject):
         elif code:
             self._toast(event)
         elif process.readAllStandardOutput().trimmed() == b"default":
-            self._desk.show_pane(event.pane)
-            self._desk.window.raise_()
-            self._desk.window.activateWindow()
+            self._api.navigator.show_pane(event.pane)
+            self._api.window.raise_()
+            self._api.window.activateWindow()

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from talkak.proto.messages.cards import Card, CardKind
 from talkak.ui.desktop.kit import layout
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Meter, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Item, Rule, column, row
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.layout import STRETCH, Divider, Item, column, row
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.moments import moment
 
 LOOKS: dict[CardKind, tuple[str, Tone]] = {
@@ -26,7 +26,7 @@ _STEPS: dict[str, tuple[str, Tone, Tone]] = {
 }
 
 
-class CardView(layout.Card):
+class CardView(layout.BorderedBox):
     """With `answer`, a click on an option of a question sends it."""
 
     def __init__(self, card: Card, answer: Callable[[str], object] | None = None) -> None:
@@ -52,7 +52,7 @@ class CardView(layout.Card):
         if card.recommendation:
             self.add(_bullet("star-fill", "warning", Text(f"Recommended: {card.recommendation}")))
         if card.next:
-            self.add(Rule(), _bullet("arrow-right", "accent", Text(f"Next: {card.next}")))
+            self.add(Divider(), _bullet("arrow-right", "accent", Text(f"Next: {card.next}")))
 
 
 def _bullet(icon: str, tone: Tone, text: QWidget) -> QWidget:
@@ -72,6 +72,8 @@ def _options(card: Card, answer: Callable[[str], object] | None) -> list[Item]:
     def option(number: int, text: str) -> QWidget:
         words = (Text(text, selectable=not answer), 1)
         choose = (lambda: answer(text)) if answer else None
-        return layout.Card(Label(str(number), "strong", "faint"), words, on_click=choose, across=True, pad=(10, 7))
+        return layout.BorderedBox(
+            Label(str(number), "strong", "faint"), words, on_click=choose, across=True, pad=(10, 7)
+        )
 
     return [option(number, text) for number, text in enumerate(card.options, 1)]

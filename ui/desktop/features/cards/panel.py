@@ -5,9 +5,9 @@ from typing import Any
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.cards import Card, CardAdded, CardList, Cards, CardsErased, JobCancel, Summarize
 from talkak.proto.messages.status import PaneSend
-from talkak.ui.desktop.connection import ignore
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.cards.card import CardView
+from talkak.ui.desktop.host.connection import ignore
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.layout import STRETCH, Scroll, column, row
 from talkak.ui.desktop.kit.page import View
@@ -16,9 +16,9 @@ PAGE, MOST = 15, 500
 
 
 class CardsPanel(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Cards")
-        self._desk, self._limit = desk, PAGE
+        self._api, self._limit = api, PAGE
         self._jobs: dict[str, str] = {}  # by pane
         self._cards: list[Card] = []
         self._views: dict[tuple[str, float, bool], CardView] = {}
@@ -27,20 +27,22 @@ class CardsPanel(View):
         self._summarize = Button("Summarise", self._toggle_job, icon="sparkle", tip=tip, small=True)
         self.tools.add(self._summarize)
         self.set_content(Scroll(self._list))
-        self._live = desk.live(self, self._request, self._take, self.show_error, on=[CardAdded, CardsErased], pace=0.05)
-        desk.current_changed.connect(self._follow_pane)
-        desk.status_changed.connect(self._status_changed)
+        self._live = api.bus.live(
+            self, self._request, self._take, self.show_error, on=[CardAdded, CardsErased], pace=0.05
+        )
+        api.place.changed.connect(self._follow_pane)
+        api.model.status_changed.connect(self._status_changed)
 
     def open(self, pane: str | None = None, summarize: bool = False, **_: Any) -> None:
         if pane:
-            self._desk.select(pane)
+            self._api.place.select(pane)
         self._follow_pane()
         if summarize and self._pane not in self._jobs:
             self._toggle_job()
 
     @property
     def _pane(self) -> str:
-        return self._desk.pane.id if self._desk.pane else ""
+        return self._api.place.pane.id if self._api.place.pane else ""
 
     def _request(self) -> CardList | None:
         return CardList(pane=self._pane, limit=self._limit) if self._pane else None
@@ -61,7 +63,7 @@ class CardsPanel(View):
         self._draw()
 
     def _draw(self) -> None:
-        status, before, self._views = self._desk.statuses.get(self._pane), self._views, {}
+        status, before, self._views = self._api.model.statuses.get(self._pane), self._views, {}
         for card in self._cards:
             asked = card is self._cards[0] and card.kind == "question"
             is_open = bool(asked and status and (status.state, status.session) == ("done", card.session))
@@ -80,13 +82,13 @@ class CardsPanel(View):
         self._live.refresh()
 
     def _answer(self, option: str) -> None:
-        self._desk.ask(PaneSend(pane=self._cards[0].pane or "", text=option))
+        self._api.bus.ask(PaneSend(pane=self._cards[0].pane or "", text=option))
 
     def _toggle_job(self) -> None:
         if not (pane := self._pane):
             return
         if job := self._jobs.pop(pane, None):
-            self._desk.ask(JobCancel(job=job), on_error=ignore)
+            self._api.bus.ask(JobCancel(job=job), on_error=ignore)
         else:
             request = Summarize(target=pane)
             self._jobs[pane] = request.job
@@ -96,13 +98,13 @@ class CardsPanel(View):
                     del self._jobs[pane]
                     self._show_job()
                     if isinstance(outcome, TalkakError):
-                        self._desk.complain(outcome)
+                        self._api.complain(outcome)
 
-            self._desk.ask(request, ended, ended, owner=self)
+            self._api.bus.ask(request, ended, ended, owner=self)
         self._show_job()
 
     def _show_job(self) -> None:
         busy = self._pane in self._jobs
         self._summarize.set(*(("Cancel", "x") if busy else ("Summarise", "sparkle")))
         self._summarize.setEnabled(bool(self._pane))
-        self.subtitle.set("Summarising…" if busy else self._desk.pane_title(self._pane))
+        self.subtitle.set("Summarising…" if busy else self._api.model.pane_title(self._pane))

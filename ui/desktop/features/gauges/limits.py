@@ -9,12 +9,11 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.messages.gauges import Gauges, GaugesChanged, Limit, LimitList
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.gauges.clock import InSightClock
 from talkak.ui.desktop.kit.labels import Label, Meter, tooltip
 from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, column, row
-from talkak.ui.desktop.scene import AGENT_NAMES
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text import gauges as words
 from talkak.ui.text.values import compact
 
@@ -31,23 +30,23 @@ def _meter(limit: Limit, width: int = 0) -> Meter:
     return Meter(None if limit.used_percent is None else limit.used_percent / 100, _tone(limit), width)
 
 
-def _follow(desk: Desk, owner: QWidget, show: Callable[[list[Limit]], object]) -> None:
+def _follow(api: FeatureApi, owner: QWidget, show: Callable[[list[Limit]], object]) -> None:
     def take(gauges: Gauges) -> None:
         show(gauges.limits)
 
     # Ages and forecasts move with the clock, and a window may reset with no agent at work.
-    InSightClock(owner, 60, desk.live(owner, LimitList, take, on=[GaugesChanged], pace=2).refresh)
+    InSightClock(owner, 60, api.bus.live(owner, LimitList, take, on=[GaugesChanged], pace=2).refresh)
 
 
 class LimitStrip(Box):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__(across=True, gap=6)
-        self._desk = desk
+        self._api = api
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        _follow(desk, self, self._show)
+        _follow(api, self, self._show)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._desk.run("gauges.open")
+        self._api.run("gauges.open")
 
     def _show(self, limits: list[Limit]) -> None:
         items: list[Item] = []
@@ -64,9 +63,10 @@ class LimitStrip(Box):
 
 
 class LimitTable(Box):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__(gap=7)
-        _follow(desk, self, self._show)
+        self._api = api
+        _follow(api, self, self._show)
 
     def _show(self, limits: list[Limit]) -> None:
         now = time.time()
@@ -74,7 +74,10 @@ class LimitTable(Box):
         for agent, group in groupby(limits, lambda limit: limit.agent):
             own = list(group)
             oldest = min(own, key=lambda limit: limit.seen_at or now)
-            name, age = Label(AGENT_NAMES.get(agent, agent), "strong"), Label(words.age(oldest, now), "small", "faint")
+            name, age = (
+                Label(self._api.model.agent_name(agent), "strong"),
+                Label(words.age(oldest, now), "small", "faint"),
+            )
             items += [6 if items else None, row(name, STRETCH, age), *(_gauge(limit, now) for limit in own)]
         self.replace(*items)
 

@@ -2,38 +2,45 @@
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.gauges import Load, LoadSample
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.gauges.clock import InSightClock
 from talkak.ui.desktop.features.gauges.limits import LimitTable, tone_of
 from talkak.ui.desktop.kit.labels import Label, Meter
-from talkak.ui.desktop.kit.layout import STRETCH, Card, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, column, row
 from talkak.ui.desktop.kit.page import View, section
-from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.text.values import byte_size
 
 SAMPLE_SECONDS = 2
 
 
 class GaugesPanel(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Limits and system pulse")
-        self._desk = desk
+        self._api = api
         self._cpu, self._memory = Label(style="small", tone="muted"), Label(style="small", tone="muted")
         self._cpu_meter, self._memory_meter = Meter(), Meter()
         self._panes = RowList()
-        self._panes.chosen.connect(lambda chosen: desk.show_pane(chosen.key))
-        machine = Card(
+        self._panes.chosen.connect(lambda chosen: api.navigator.show_pane(chosen.key))
+        machine = BorderedBox(
             column(row(Label("CPU", "small"), STRETCH, self._cpu), self._cpu_meter, gap=3),
             column(row(Label("Memory", "small"), STRETCH, self._memory), self._memory_meter, gap=3),
         )
         top = column(
-            section("Allowance used"), Card(LimitTable(desk)), 6, section("System pulse"), machine, pad=(12, 12, 12, 0)
+            section("Allowance used"),
+            BorderedBox(LimitTable(api)),
+            6,
+            section("System pulse"),
+            machine,
+            pad=(12, 12, 12, 0),
         )
         self.set_content(top, (self._panes, 1))
-        self.clock = InSightClock(self, SAMPLE_SECONDS, desk.live(self, LoadSample, self._show, self._failed).refresh)
+        self.clock = InSightClock(
+            self, SAMPLE_SECONDS, api.bus.live(self, LoadSample, self._show, self._failed).refresh
+        )
 
     def _failed(self, error: TalkakError) -> None:
-        self._panes.set_rows([Row("error", str(error), heading=True)])
+        self._panes.set_rows([ListRow("error", str(error), heading=True)])
 
     def _show(self, load: Load) -> None:
         memory = 100 * load.memory_used / load.memory_total
@@ -42,12 +49,12 @@ class GaugesPanel(View):
         self._cpu_meter.set(load.cpu_percent / 100, tone_of(load.cpu_percent))
         self._memory_meter.set(memory / 100, tone_of(memory))
         rows = [
-            Row(
+            ListRow(
                 tree.pane,
-                f"{self._desk.project_name(pane.project)} · {self._desk.pane_title(pane.id)}",
+                f"{self._api.model.project_name(pane.project)} · {self._api.model.pane_title(pane.id)}",
                 meta=f"{tree.cpu_percent:.0f}% CPU · {byte_size(tree.memory)}",
             )
             for tree in sorted(load.panes, key=lambda tree: -tree.memory)
-            if (pane := self._desk.panes.get(tree.pane))
+            if (pane := self._api.model.panes.get(tree.pane))
         ]
         self._panes.set_rows(rows)

@@ -2,21 +2,21 @@
 
 from functools import partial
 
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.page import View
 
 
-def install(desk: Desk) -> None:
+def install(api: FeatureApi) -> None:
     def page() -> View:
         from talkak.ui.desktop.features.graph.page import GraphPage
 
-        return GraphPage(desk)
+        return GraphPage(api)
 
     def dialog(name: str, **arguments: object) -> None:
         from talkak.ui.desktop.features.graph import dialogs
 
-        getattr(dialogs, name)(desk, **arguments)
+        getattr(dialogs, name)(api, **arguments)
 
-    desk.add_page("graph", "Graph", page, icon="share-network", keys="Mod+G", order=40)
-    desk.add_command("graph.why", "Why is this line here?", partial(dialog, "ask_why"), menu="Go", icon="question")
-    desk.add_command("graph.add", "Add a fact to the graph…", partial(dialog, "add_fact"), icon="plus")
+    api.add_page("graph", "Graph", page, icon="share-network", keys="Mod+G", order=40)
+    api.add_command("graph.why", "Why is this line here?", partial(dialog, "ask_why"), menu="Go", icon="question")
+    api.add_command("graph.add", "Add a fact to the graph…", partial(dialog, "add_fact"), icon="plus")

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from talkak.proto.errors import NotFound, TalkakError
 from talkak.proto.messages import graph as m
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.graph import dialogs, looks
 from talkak.ui.desktop.features.graph.map import GraphMap
 from talkak.ui.desktop.kit.code import CodeView, DiffView
 from talkak.ui.desktop.kit.controls import Button, CopyButton, Segmented
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, Scroll, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Divider, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, EmptyState
 from talkak.ui.text.graph import cited
 from talkak.ui.text.moments import minute
@@ -27,11 +27,11 @@ _SOURCES = {"git": "from git", "agent": "from an agent", "record": "from the rec
 
 
 class Focus(Box):
-    def __init__(self, desk: Desk, filters: Callable[[], dict[str, Any]]) -> None:
+    def __init__(self, api: FeatureApi, filters: Callable[[], dict[str, Any]]) -> None:
         super().__init__(gap=0)
         self.project: str | None = None
         self.ref: str | None = None
-        self._desk, self._filters = desk, filters
+        self._api, self._filters = api, filters
         self._found: m.Neighbourhood | None = None
         self._trail: list[str] = []
         self.map, self._head, self._evidence = GraphMap(), column(gap=6, pad=PAD), column(gap=0)
@@ -43,10 +43,10 @@ class Focus(Box):
         self._back = Button(on_click=self._go_back, kind="ghost", icon="arrow-left", tip="Previous centre", small=True)
         self._more = Label(style="small", tone="faint")
         self._bar = row(self._back, self.tabs, (self._more, 1), self._depth, pad=(PAD - 6, 6, PAD - 6, 6))
-        self.add(self._head, Rule(), self._bar, (self._stack, 1))
+        self.add(self._head, Divider(), self._bar, (self._stack, 1))
         self.map.chosen.connect(self._follow)
         self.map.reached.connect(self._reveal)
-        self.live = desk.live(self, self._request, self._show, self._failed, on=[m.GraphChanged], pace=0.25)
+        self.live = api.bus.live(self, self._request, self._show, self._failed, on=[m.GraphChanged], pace=0.25)
 
     def centre_on(self, project: str | None, ref: str | None, trail: list[str] | None = None) -> None:
         self.project, self.ref, self._trail = project, ref, trail or []
@@ -114,7 +114,7 @@ class Focus(Box):
         yield row(*self._links(found), STRETCH, *self._verdicts(node), gap=4, pad=(0, 4, 0, 0))
 
     def _links(self, found: m.Neighbourhood) -> Iterator[QWidget]:
-        thing, node, run = found.things[0], found.node, self._desk.run
+        thing, node, run = found.things[0], found.node, self._api.run
         if node and cited(node):
             yield Chip(
                 cited(node)[:80], "accent", "paperclip", lambda: self.tabs.choose("evidence"), "Show the evidence"
@@ -135,10 +135,10 @@ class Focus(Box):
         amend = partial(m.GraphAmend, project=node.project, node=node.node_id)
         vouched = node.evidence.source in ("user", "git") and node.provenance == "confirmed"
         if node.stale or node.status == "retired" or (not vouched and node.status == "current"):
-            yield Button("Confirm", lambda: self._desk.ask(amend(action="confirm")), small=True)
-        yield Button("Correct", lambda: dialogs.correct(self._desk, node), small=True)
+            yield Button("Confirm", lambda: self._api.bus.ask(amend(action="confirm")), small=True)
+        yield Button("Correct", lambda: dialogs.correct(self._api, node), small=True)
         if node.status != "retired":
-            yield Button("Retire", lambda: dialogs.retire(self._desk, node), small=True)
+            yield Button("Retire", lambda: dialogs.retire(self._api, node), small=True)
         yield CopyButton(lambda: node.node_id, "Copy its id")
 
     def _turn(self) -> None:
@@ -160,7 +160,7 @@ class Focus(Box):
             if thing.ref == self.ref and self._found:
                 self._evidence.replace(*_exhibit(shown, node))
 
-        self._desk.ask(m.GraphEvidence(project=self.project, ref=thing.ref), show, show, owner=self)
+        self._api.bus.ask(m.GraphEvidence(project=self.project, ref=thing.ref), show, show, owner=self)
 
 
 def _exhibit(shown: m.Exhibit | TalkakError, node: m.Node | None) -> Iterator[tuple[QWidget, int]]:

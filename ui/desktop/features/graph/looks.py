@@ -1,7 +1,7 @@
 """The icon and the tone of each kind of thing."""
 
 from talkak.proto.messages.graph import Node, Provenance
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.theme import Tone
 
 KINDS: dict[str, tuple[str, Tone]] = {
     "change": ("git-commit", "accent"),

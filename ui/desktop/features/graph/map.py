@@ -7,9 +7,8 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPainter
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from talkak.proto.messages.graph import Neighbourhood, Thing
-from talkak.ui.desktop import theme
 from talkak.ui.desktop.features.graph.looks import KINDS
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import ENTER_KEYS
 from talkak.ui.desktop.kit.labels import tooltip
 from talkak.ui.text.graph import relations

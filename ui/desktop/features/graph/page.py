@@ -6,32 +6,32 @@ from PySide6.QtCore import QEvent, QTimer
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.graph import GraphChanged, GraphRebuild, GraphRejected, Rejection, Rejections
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.graph import dialogs
 from talkak.ui.desktop.features.graph.focus import Focus
 from talkak.ui.desktop.features.graph.timeline import Timeline
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.controls import Button, Select
 from talkak.ui.desktop.kit.labels import Chip
 from talkak.ui.desktop.kit.layout import Columns
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.desktop.kit.rows import Row
+from talkak.ui.desktop.kit.rows import ListRow
 
 RECHECK_SECONDS = 10  # nothing announces a file that the user edits, and that makes a fact stale
 
 
 class GraphPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Graph")
-        self._desk = desk
+        self._api = api
         self._rejections: list[Rejection] = []
         self._pinned = False  # opened on one node, which the list's first row must not displace
-        self.timeline = Timeline(desk, self._rows_arrived, self._failed)
-        self.focus = Focus(desk, lambda: self.timeline.filters)
+        self.timeline = Timeline(api, self._rows_arrived, self._failed)
+        self.focus = Focus(api, lambda: self.timeline.filters)
         self._projects: Select[str] = Select({"": ""}, lambda project: self.open(project=project))
-        self._rejected = Chip("", "warning", "prohibit", lambda: dialogs.show_rejected(desk, self._rejections))
-        why = Button("Why…", lambda: desk.run("graph.why", project=self.timeline.project), "ghost", icon="question")
-        add = Button("Add a fact", lambda: desk.run("graph.add", project=self.timeline.project), "ghost", icon="plus")
+        self._rejected = Chip("", "warning", "prohibit", lambda: dialogs.show_rejected(api, self._rejections))
+        why = Button("Why…", lambda: api.run("graph.why", project=self.timeline.project), "ghost", icon="question")
+        add = Button("Add a fact", lambda: api.run("graph.add", project=self.timeline.project), "ghost", icon="plus")
         rebuild = Button(on_click=self._rebuild, kind="ghost", icon="arrows-clockwise", tip="Rebuild the index")
         self.tools.add(self._rejected, why, add, rebuild, self._projects)
         self._rejected.hide()
@@ -39,15 +39,15 @@ class GraphPage(View):
         self.setFocusProxy(self.timeline.field)
         self.timeline.list.selected.connect(self._selected)
         self.timeline.list.chosen.connect(self._selected)
-        self._refusals = desk.live(self, self._ask_rejected, self._show_rejected, on=[GraphChanged], pace=1)
+        self._refusals = api.bus.live(self, self._ask_rejected, self._show_rejected, on=[GraphChanged], pace=1)
         self._recheck = QTimer(self, interval=1000 * RECHECK_SECONDS)
         self._recheck.timeout.connect(self._look_again)
-        desk.workspace_changed.connect(self._workspace_changed)
+        api.model.workspace_changed.connect(self._workspace_changed)
 
     def open(self, **arguments: Any) -> None:
         """Takes `project` and `node`."""
-        projects = {project.id: project.name for project in self._desk.workspace.projects if project.folders}
-        wanted = (arguments.get("project"), self._desk.project and self._desk.project.id, *projects)
+        projects = {project.id: project.name for project in self._api.model.workspace.projects if project.folders}
+        wanted = (arguments.get("project"), self._api.place.project and self._api.place.project.id, *projects)
         project = next((found for found in wanted if found in projects), None)
         self.tools.setVisible(bool(project))
         if not project:
@@ -84,10 +84,10 @@ class GraphPage(View):
         self.focus.live.changed()
 
     def _workspace_changed(self) -> None:
-        if self.isVisible() and all(p.id != self.timeline.project for p in self._desk.workspace.projects):
+        if self.isVisible() and all(p.id != self.timeline.project for p in self._api.model.workspace.projects):
             self.open()
 
-    def _selected(self, row: Row) -> None:
+    def _selected(self, row: ListRow) -> None:
         if not self._pinned:
             self.focus.centre_on(self.timeline.project, row.key)
 
@@ -116,4 +116,4 @@ class GraphPage(View):
 
     def _rebuild(self) -> None:
         request = GraphRebuild(project=self.timeline.project or "")
-        self._desk.ask(request, lambda _: self._desk.toast("The index was rebuilt from the log."))
+        self._api.bus.ask(request, lambda _: self._api.toast("The index was rebuilt from the log."))

@@ -6,21 +6,21 @@ from typing import Any, get_args
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.graph import GraphChanged, GraphList, Node, Nodes, NodeType, Provenance
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.graph import looks
 from talkak.ui.desktop.kit.controls import LineEdit, Select
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, column, row
-from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Divider, column, row
+from talkak.ui.desktop.kit.rows import ListRow, RowList
 
 PAGE, BEST_MATCHES = 100, 40
 
 
 class Timeline(Box):
-    def __init__(self, desk: Desk, changed: Callable[[], object], failed: Callable[[TalkakError], object]) -> None:
+    def __init__(self, api: FeatureApi, changed: Callable[[], object], failed: Callable[[TalkakError], object]) -> None:
         """`changed` runs when rows have arrived."""
         super().__init__(gap=0)
         self.project: str | None = None
-        self._desk, self._changed = desk, changed
+        self._api, self._changed = api, changed
         self._nodes: list[Node] = []
         self._next: str | None = None
         self.loading = True
@@ -30,11 +30,11 @@ class Timeline(Box):
         self.provenance = Select({"": "Any provenance"} | levels, self.restart)
         self.standing = Select({"": "Current", "stale": "Stale", "past": "With past"}, self.restart)
         filters = row(self.type, self.provenance, self.standing, STRETCH, gap=6)
-        self.add(column(self.field, filters, pad=12), Rule(), (self.list, 1))
+        self.add(column(self.field, filters, pad=12), Divider(), (self.list, 1))
         self.field.steers = self.list
         self.field.textChanged.connect(self.restart)
         self.list.near_end.connect(self._ask_older)
-        self.live = desk.live(self, self._request, self._show_newest, failed, on=[GraphChanged], pace=0.25)
+        self.live = api.bus.live(self, self._request, self._show_newest, failed, on=[GraphChanged], pace=0.25)
 
     @property
     def filters(self) -> dict[str, Any]:
@@ -74,7 +74,7 @@ class Timeline(Box):
                     self._next = page.next
                     self._show([*self._nodes, *page.nodes])
 
-            self._desk.ask(request, arrived, owner=self)
+            self._api.bus.ask(request, arrived, owner=self)
 
     def _show(self, nodes: list[Node]) -> None:
         nodes = list({node.node_id: node for node in reversed(nodes)}.values())[::-1]
@@ -83,16 +83,16 @@ class Timeline(Box):
             self.list.set_rows(list(self._rows()), keep=not fresh)
         self._changed()
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self) -> Iterator[ListRow]:
         heading, ranked = "", bool(self.field.text().strip())
         for node in self._nodes:
             when = datetime.fromtimestamp(node.at)
             if (day := _day(when.date())) != heading and not ranked:
                 heading = day
-                yield Row(f"day {day}", day, heading=True)
+                yield ListRow(f"day {day}", day, heading=True)
             chips = [mark for mark in looks.marks(node) if mark[0] != "confirmed"]
             meta = day if ranked else f"{when:%H:%M}"
-            yield Row(node.node_id, node.title, _detail(node), meta, *looks.KINDS[node.node_type], chips)
+            yield ListRow(node.node_id, node.title, _detail(node), meta, *looks.KINDS[node.node_type], chips)
 
 
 def _day(day: date) -> str:

@@ -1,13 +1,13 @@
 """The actors: state, restart and logs."""
 
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.page import View
 
 
-def install(desk: Desk) -> None:
+def install(api: FeatureApi) -> None:
     def build() -> View:
         from talkak.ui.desktop.features.health.page import HealthPage
 
-        return HealthPage(desk)
+        return HealthPage(api)
 
-    desk.add_page("health", "Health", build, "heartbeat", order=90)
+    api.add_page("health", "Health", build, "heartbeat", order=90)

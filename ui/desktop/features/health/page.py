@@ -12,14 +12,14 @@ from talkak.proto.errors import TalkakError
 from talkak.proto.messages.actor import ACTORS
 from talkak.ui.admin import supervisor
 from talkak.ui.admin.supervisor import ActorHealth
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Label, Text
 from talkak.ui.desktop.kit.layout import Columns, column, row
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.rows import ListRow, RowList
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.values import byte_size, counted, duration
 
 TICK_MILLISECONDS = 1000
@@ -30,9 +30,9 @@ T = TypeVar("T")
 
 
 class HealthPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Health")
-        self._desk = desk
+        self._api = api
         self._asking = False
         self._shown_log: str | None = None
         self.actors, self.log = RowList(), CodeView()
@@ -63,7 +63,7 @@ class HealthPage(View):
         self._show_current()
         if not self._asking:
             self._asking = True
-            self._desk.in_thread(lambda: self._with_client(supervisor.health), self._show, self._show_down)
+            self._api.bus.in_thread(lambda: self._with_client(supervisor.health), self._show, self._show_down)
 
     def _show(self, actors: list[ActorHealth]) -> None:
         self._asking = False
@@ -92,7 +92,7 @@ class HealthPage(View):
 
     def _tail(self, actor: str) -> str:
         try:
-            with self._desk.home.log(actor).open("rb") as log:
+            with self._api.home.log(actor).open("rb") as log:
                 log.seek(max(0, log.seek(0, os.SEEK_END) - TAIL_BYTES))
                 return log.read().decode(errors="replace").rstrip()
         except OSError:
@@ -103,14 +103,14 @@ class HealthPage(View):
             self._operate(lambda client: supervisor.restart(client, current.key))
 
     def _operate(self, operation: Callable[[Client], None]) -> None:
-        self._desk.in_thread(lambda: self._with_client(operation), lambda _: self._look())
+        self._api.bus.in_thread(lambda: self._with_client(operation), lambda _: self._look())
 
     def _with_client(self, operation: Callable[[Client], T]) -> T:
-        with Client(self._desk.home) as client:
+        with Client(self._api.home) as client:
             return operation(client)
 
 
-def _row(actor: ActorHealth) -> Row:
+def _row(actor: ActorHealth) -> ListRow:
     facts = [
         actor.uptime is not None and f"up {duration(actor.uptime)}",
         actor.restarts is not None and counted(actor.restarts, "restart"),
@@ -118,7 +118,7 @@ def _row(actor: ActorHealth) -> Row:
         actor.pid and f"pid {actor.pid}",
     ]
     detail = " · ".join(map(str, filter(None, facts))) or "no process"
-    return Row(
+    return ListRow(
         actor.name,
         actor.name,
         detail,

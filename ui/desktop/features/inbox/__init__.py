@@ -1,28 +1,31 @@
 """The inbox page, its count in the sidebar, and a mark on each pane whose request shows no dialog."""
 
 from talkak.proto.messages.inbox import Inbox, InboxChanged, InboxList
-from talkak.ui.desktop.desk import Badge, Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit.page import View
 
 
-def install(desk: Desk) -> None:
+def install(api: FeatureApi) -> None:
     def build() -> View:
         from talkak.ui.desktop.features.inbox.page import InboxPage
 
-        return InboxPage(desk)
+        return InboxPage(api)
 
     marked: set[str] = set()
 
     def changed(inbox: Inbox) -> None:
-        desk.set_count("inbox", len(inbox.items))
+        api.indicators.set_count("inbox", len(inbox.items))
         # The pane itself offers nowhere to answer these.
         held = {item.pane: item for item in reversed(inbox.items) if item.held}
         for pane in marked - held.keys():
-            desk.set_badge(pane, "inbox", None)
+            api.indicators.set_badge(pane, "inbox", None)
         for pane, item in held.items():
-            desk.set_badge(pane, "inbox", Badge("Allow or deny…", "danger", "hand", item.summary, "inbox.open", 0))
+            api.indicators.set_badge(
+                pane, "inbox", Badge("Allow or deny…", "danger", "hand", item.summary, "inbox.open", 0)
+            )
         marked.clear()
         marked.update(held)
 
-    desk.add_page("inbox", "Inbox", build, icon="tray", keys="Mod+I", order=20)
-    desk.live(desk, InboxList, changed, on=[InboxChanged])
+    api.add_page("inbox", "Inbox", build, icon="tray", keys="Mod+I", order=20)
+    api.bus.live(api, InboxList, changed, on=[InboxChanged])

@@ -16,13 +16,13 @@ from talkak.proto.messages.inbox import (
     InboxList,
     Item,
 )
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.inbox.request import RequestView, look_of, origin_of
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.layout import Columns, column
 from talkak.ui.desktop.kit.page import EmptyState, View
-from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.rows import ListRow, RowList
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.values import duration
 from talkak.ui.text.visible import visible
 from talkak.ui.text.waits import without_item
@@ -35,16 +35,19 @@ _OUTCOMES: dict[str, tuple[str, Tone]] = {"allowed": ("check", "success"), "answ
 
 
 class InboxPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Inbox")
-        self._desk = desk
+        self._api = api
         self._items: list[Item] = []
         self._decisions: list[Decision] = []
         self._itemless: list[str] = []
         self._told_itemless: list[str] = []
         self._settling = QTimer(self, singleShot=True, interval=SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self._tell_itemless)
-        for changed in (desk.status_changed, desk.workspace_changed):  # a closed pane's status goes with the latter
+        for changed in (
+            api.model.status_changed,
+            api.model.workspace_changed,
+        ):  # a closed pane's status goes with the latter
             changed.connect(self._find_itemless)
         self._wanted: dict[str, Any] = {}
         self._paused = False
@@ -54,8 +57,8 @@ class InboxPage(View):
         self._list.chosen.connect(self._enter)
         self.set_content((Columns(self._list, self._side, widths=(360,)), 1))
         self.setFocusProxy(self._list)
-        desk.live(self, InboxList, self._set_items, self.show_error, on=[InboxChanged], pace=0.02)
-        desk.live(self, InboxHistory, self._set_decisions, on=[InboxDecided])
+        api.bus.live(self, InboxList, self._set_items, self.show_error, on=[InboxChanged], pace=0.02)
+        api.bus.live(self, InboxHistory, self._set_decisions, on=[InboxDecided])
         ages = QTimer(self, interval=AGE_SECONDS * 1000)
         ages.timeout.connect(self._age)
         ages.start()
@@ -86,8 +89,8 @@ class InboxPage(View):
         self._wanted = {}
 
     def _find_itemless(self) -> None:
-        waits = without_item(self._desk.statuses.values(), self._items)
-        found = [status.pane for status in waits if status.pane in self._desk.panes]
+        waits = without_item(self._api.model.statuses.values(), self._items)
+        found = [status.pane for status in waits if status.pane in self._api.model.panes]
         if found != self._itemless:
             self._itemless = found
             self._settling.start()
@@ -108,7 +111,7 @@ class InboxPage(View):
         itemless = [self._pane_row(pane) for pane in self._told_itemless if pane in self._itemless]
         self.subtitle.set(f"{len(rows) + len(itemless)} waiting" if rows or itemless else "")
         for title, group in (("To answer in the pane", itemless), ("Decided", settled)):
-            rows += [Row(title, title, heading=True), *group] if group else []
+            rows += [ListRow(title, title, heading=True), *group] if group else []
         self.show_content() if rows else self.show_empty(*_NOTHING)
         self._list.blockSignals(True)
         self._list.set_rows(rows)
@@ -128,37 +131,37 @@ class InboxPage(View):
         self._list.blockSignals(False)
         self._choose(self._list.current)
 
-    def _choose(self, row: Row | None) -> None:
+    def _choose(self, row: ListRow | None) -> None:
         shown = row.value if row else None
         if self._request and self._request.shows(shown):
             return
         had_focus = self._side.isAncestorOf(self.window().focusWidget())
-        self._request = RequestView(self._desk, shown) if shown else None
+        self._request = RequestView(self._api, shown) if shown else None
         self._paused &= not shown
         self._side.replace((self._request or self._instead_of_request(row), 1))
         if had_focus:
             self._list.setFocus()
 
-    def _instead_of_request(self, row: Row | None) -> EmptyState:
+    def _instead_of_request(self, row: ListRow | None) -> EmptyState:
         if not row:
             return EmptyState(*(_SETTLED if self._items else _NOTHING))
         go = Button("Go to pane", lambda: self._enter(row), "primary", icon="arrow-right", tip="Go to pane   Enter")
         return EmptyState("terminal-window", row.title, "The agent takes an answer to this only in its pane.", go)
 
-    def _enter(self, row: Row) -> None:
-        self._request.setFocus() if self._request else self._desk.show_pane(row.key)
+    def _enter(self, row: ListRow) -> None:
+        self._request.setFocus() if self._request else self._api.navigator.show_pane(row.key)
 
-    def _pane_row(self, pane: str) -> Row:
-        desk, status = self._desk, self._desk.statuses[pane]
-        origin = f"{desk.project_name(status.project)} · {desk.pane_title(pane)}"
-        return Row(pane, status.detail, origin, duration(time.time() - status.since), "terminal-window", "warning")
+    def _pane_row(self, pane: str) -> ListRow:
+        api, status = self._api, self._api.model.statuses[pane]
+        origin = f"{api.model.project_name(status.project)} · {api.model.pane_title(pane)}"
+        return ListRow(pane, status.detail, origin, duration(time.time() - status.since), "terminal-window", "warning")
 
-    def _row(self, item: Item) -> Row:
+    def _row(self, item: Item) -> ListRow:
         _, icon, tone = look_of(item)
-        age, origin = duration(time.time() - item.at), origin_of(self._desk, item)
-        return Row(item.id, visible(item.summary), origin, age, icon, tone, mono=item.syntax == "shell", value=item)
+        age, origin = duration(time.time() - item.at), origin_of(self._api, item)
+        return ListRow(item.id, visible(item.summary), origin, age, icon, tone, mono=item.syntax == "shell", value=item)
 
-    def _settled_row(self, decision: Decision) -> Row:
+    def _settled_row(self, decision: Decision) -> ListRow:
         icon, tone = _OUTCOMES.get(decision.outcome, ("x", "faint"))
         row = self._row(decision.item)
         detail, age = f"{decision.outcome.capitalize()} · {row.detail}", duration(time.time() - decision.at)

@@ -6,7 +6,7 @@ from functools import partial
 from talkak.proto.messages.inbox import MAX_ANSWER_CHARACTERS, Question
 from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.labels import Icon, Label, Text
-from talkak.ui.desktop.kit.layout import Box, Card, column
+from talkak.ui.desktop.kit.layout import BorderedBox, Box, column
 from talkak.ui.text.visible import visible
 
 
@@ -16,7 +16,7 @@ class QuestionForm(Box):
         self.multiple = question.multiple
         self._question, self._changed = question, changed
         self._chosen: set[int] = set()
-        self._cards: list[tuple[Card, Icon]] = []
+        self._cards: list[tuple[BorderedBox, Icon]] = []
         for index, option in enumerate(question.options):
             mark, more = (
                 Icon(""),
@@ -24,7 +24,7 @@ class QuestionForm(Box):
             )
             words = column(Text(visible(option.label), "strong", selectable=False), more, gap=2)
             number = Label(str(index + 1), "small", "faint")
-            card = Card(
+            card = BorderedBox(
                 mark, (words, 1), number, on_click=partial(self.toggle, index), across=True, gap=10, pad=(12, 8)
             )
             self._cards.append((card, mark))

@@ -17,15 +17,15 @@ from talkak.proto.messages.inbox import (
     InboxGet,
     Item,
 )
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.inbox.question import QuestionForm
 from talkak.ui.desktop.kit.code import CodeView, DiffView
 from talkak.ui.desktop.kit.controls import Button, CopyButton, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Scroll, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Box, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD
-from talkak.ui.desktop.scene import short_path
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.theme import Tone
+from talkak.ui.text.paths import short_path
 from talkak.ui.text.visible import visible
 
 # A click or key that was meant for the request that just left must not land on the one that took its place.
@@ -48,15 +48,15 @@ def look_of(item: Item) -> tuple[str, str, Tone]:
     return _LOOKS["risky" if item.risks else item.kind]
 
 
-def origin_of(desk: Desk, item: Item) -> str:
-    pane = desk.pane_title(item.pane) if item.pane in desk.panes else item.agent
-    return " · ".join(filter(None, (desk.project_name(item.project), pane)))
+def origin_of(api: FeatureApi, item: Item) -> str:
+    pane = api.model.pane_title(item.pane) if item.pane in api.model.panes else item.agent
+    return " · ".join(filter(None, (api.model.project_name(item.project), pane)))
 
 
 class RequestView(Box):
-    def __init__(self, desk: Desk, shown: Item | Decision) -> None:
+    def __init__(self, api: FeatureApi, shown: Item | Decision) -> None:
         super().__init__(gap=0)
-        self._desk, self._shown = desk, shown
+        self._api, self._shown = api, shown
         self._item = item = shown.item if isinstance(shown, Decision) else shown
         self._armed = False
         self.unanswered = isinstance(shown, Item)
@@ -79,7 +79,7 @@ class RequestView(Box):
         self._details = column(*self._detail(), gap=12)
         self.add((Scroll(column(*self._body(), footer, STRETCH, gap=12, pad=PAD)), 1))
         if item.omitted and isinstance(shown, Item):
-            desk.ask(InboxGet(id=item.id), self._show_whole, owner=self)
+            api.bus.ask(InboxGet(id=item.id), self._show_whole, owner=self)
         self._refresh()
 
     def shows(self, shown: Item | Decision | None) -> bool:
@@ -104,14 +104,16 @@ class RequestView(Box):
         return True
 
     def _body(self) -> list[QWidget | None]:
-        item, desk = self._item, self._desk
+        item, api = self._item, self._api
         name, icon, tone = look_of(item)
-        to_pane = Button("Go to pane", lambda: desk.show_pane(item.pane), "ghost", icon="arrow-right", small=True)
-        to_pane.setEnabled(item.pane in desk.panes)
+        to_pane = Button(
+            "Go to pane", lambda: api.navigator.show_pane(item.pane), "ghost", icon="arrow-right", small=True
+        )
+        to_pane.setEnabled(item.pane in api.model.panes)
         risks = [row(Icon("warning", "danger"), (Text(visible(risk), "strong"), 1)) for risk in item.risks]
         return [
-            row(Chip(name, tone, icon), (Label(origin_of(desk, item), tone="muted"), 1), to_pane),
-            Card(*risks, tone="danger") if risks else None,
+            row(Chip(name, tone, icon), (Label(origin_of(api, item), tone="muted"), 1), to_pane),
+            BorderedBox(*risks, tone="danger") if risks else None,
             Text(visible(item.note)) if item.note else None,
             self._details if item.detail else None,
             *self._forms,
@@ -162,10 +164,10 @@ class RequestView(Box):
 
     def _send(self, request: Request[Decision]) -> None:
         def failed(error: TalkakError) -> None:
-            self._desk.complain(error)
+            self._api.complain(error)
             self.unanswered = True
             self._arm(True)
 
         self.unanswered = False
         self._arm(False)
-        self._desk.ask(request, on_error=failed, owner=self)
+        self._api.bus.ask(request, on_error=failed, owner=self)

@@ -13,15 +13,14 @@ from talkak.proto.messages.cards import CardAdded, CardsErased
 from talkak.proto.messages.graph import GraphChanged
 from talkak.proto.messages.receipts import ReceiptsChanged
 from talkak.proto.messages.status import PaneState
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.gauges.clock import InSightClock
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import ENTER_KEYS, Button, Segmented
 from talkak.ui.desktop.kit.labels import Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Card, Rule, row
-from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Divider, row
+from talkak.ui.desktop.kit.rows import ListRow, RowList
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.brief import BRIEF_TITLES
 from talkak.ui.text.moments import ago, moment
 
@@ -71,10 +70,10 @@ class Count(QAbstractButton):
             paint.draw_text(painter, below, label, "small", "muted" if some else "faint")
 
 
-class BriefCard(Card):
-    def __init__(self, desk: Desk) -> None:
+class BriefCard(BorderedBox):
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__(gap=0, pad=(0, 10, 0, 2))
-        self._desk = desk
+        self._api = api
         self.shown: Brief | None = None
         self._only: BriefSection | None = None
         self._title, self._since = Label("Since you left", "heading"), Label(style="small", tone="faint")
@@ -88,9 +87,9 @@ class BriefCard(Card):
         read = Button("", self._mark_read, "ghost", icon="checks", tip="Mark as read", small=True)
         self.add(row(self._title, (self._since, 1), self._span, read, pad=(16, 0, 10, 6)))
         self.add(row(*((count, 1) for count in self._counts.values()), gap=2, pad=(6, 0, 6, 6)))
-        self.add(Rule(), self._note, (self._items, 100), STRETCH)
+        self.add(Divider(), self._note, (self._items, 100), STRETCH)
         changes = (PaneState, ReceiptsChanged, CardAdded, CardsErased, GraphChanged)
-        self._live = desk.live(self, self._request, self._show, self._failed, on=changes, pace=0.5)
+        self._live = api.bus.live(self, self._request, self._show, self._failed, on=changes, pace=0.5)
         InSightClock(self, 60, self._live.refresh)
 
     def _request(self) -> BriefGet:
@@ -98,7 +97,7 @@ class BriefCard(Card):
         return BriefGet(since=time.time() // 60 * 60 - self._span.value if self._span.value else None)
 
     def _mark_read(self) -> None:
-        self._desk.ask(Present(caught_up=True), lambda _: self._span.choose(0), owner=self)
+        self._api.bus.ask(Present(caught_up=True), lambda _: self._span.choose(0), owner=self)
 
     def _choose(self, section: BriefSection) -> None:
         self._only = None if section == self._only else section
@@ -130,16 +129,16 @@ class BriefCard(Card):
         self._note.setVisible(bool(brief.missing) or not rows)
         self._items.setVisible(bool(rows))
 
-    def _row(self, section: BriefSection, item: BriefItem, now: float) -> Row:
+    def _row(self, section: BriefSection, item: BriefItem, now: float) -> ListRow:
         _, tone, icon = _LOOKS[section]
         text = "  —  ".join(filter(None, (item.text, item.detail.replace("`", ""))))
-        meta = f"{self._desk.project_name(item.project)} · {ago(item.at, now)}"
-        return Row(f"{section} {item.receipt or item.node or item.pane}", text, "", meta, icon, tone, value=item)
+        meta = f"{self._api.model.project_name(item.project)} · {ago(item.at, now)}"
+        return ListRow(f"{section} {item.receipt or item.node or item.pane}", text, "", meta, icon, tone, value=item)
 
     def _open(self, item: BriefItem) -> None:
         if item.receipt:
-            self._desk.run("receipts.open", pane=item.pane, receipt=item.receipt)
+            self._api.run("receipts.open", pane=item.pane, receipt=item.receipt)
         elif item.node:
-            self._desk.run("graph.open", project=item.project, node=item.node)
+            self._api.run("graph.open", project=item.project, node=item.node)
         elif item.pane:
-            self._desk.show_pane(item.pane)
+            self._api.navigator.show_pane(item.pane)

@@ -13,25 +13,26 @@ from talkak.proto.message import Event, Model, Request
 from talkak.proto.messages.cards import CardAdded, CardLatest, Cards, CardsErased
 from talkak.proto.messages.gauges import Gauges, GaugesChanged, LimitList
 from talkak.proto.messages.receipts import ReceiptList, Receipts, ReceiptsChanged
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.gauges.clock import InSightClock
 from talkak.ui.desktop.features.gauges.limits import LimitTable
 from talkak.ui.desktop.features.overview.brief import BriefCard
 from talkak.ui.desktop.features.overview.tile import TileView
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Label
-from talkak.ui.desktop.kit.layout import STRETCH, Card, Scroll, Tiles, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Scroll, Tiles, column, row
 from talkak.ui.desktop.kit.page import PAD, EmptyState, View, section
+from talkak.ui.text.agents import agent_commands
 from talkak.ui.text.overview import Tile, tiles
 
 SIDE_BY_SIDE_WIDTH = 860
 
 
 class OverviewPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Overview")
-        self._desk = desk
+        self._api = api
         self._replies: dict[type[Model], Any] = {
             Cards: Cards(cards=[]),
             Receipts: Receipts(receipts=[]),
@@ -42,14 +43,14 @@ class OverviewPage(View):
         self._none = EmptyState(
             "squares-four",
             "No agent is running",
-            "Type claude or codex in a pane, and it gets a tile here.",
-            Button("Go to the panes", desk.show_panes, "primary"),
+            f"Type {agent_commands(api.model.agents)} in a pane, and it gets a tile here.",
+            Button("Go to the panes", api.navigator.show_panes, "primary"),
         )
-        system = Button("", lambda: desk.run("gauges.open"), "ghost", icon="cpu", tip="System pulse", small=True)
-        self._allowance = Card(
-            row(Label("Allowance used", "heading"), STRETCH, system), LimitTable(desk), STRETCH, pad=(16, 10, 16, 14)
+        system = Button("", lambda: api.run("gauges.open"), "ghost", icon="cpu", tip="System pulse", small=True)
+        self._allowance = BorderedBox(
+            row(Label("Allowance used", "heading"), STRETCH, system), LimitTable(api), STRETCH, pad=(16, 10, 16, 14)
         )
-        self.brief = BriefCard(desk)
+        self.brief = BriefCard(api)
         top = row((self.brief, 202), (self._allowance, 100), gap=12)
         self.set_content(Scroll(column(top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD)))
         self._soon = QTimer(self, singleShot=True)
@@ -57,8 +58,8 @@ class OverviewPage(View):
         self._keep(CardLatest, [CardAdded, CardsErased], 0.05)
         self._keep(lambda: ReceiptList(current=True, limit=2000), [ReceiptsChanged], 0.2)
         self._keep(lambda: LimitList(local_tokens=False), [GaugesChanged], 1)
-        desk.status_changed.connect(self._changed)
-        desk.workspace_changed.connect(self._changed)
+        api.model.status_changed.connect(self._changed)
+        api.model.workspace_changed.connect(self._changed)
         InSightClock(self, 20, self._grid.update)
 
     def showEvent(self, event: object) -> None:
@@ -73,7 +74,7 @@ class OverviewPage(View):
             self._replies[type(reply)] = reply
             self._changed()
 
-        self._desk.live(self, request, take, on=changes, pace=pace)
+        self._api.bus.live(self, request, take, on=changes, pace=pace)
 
     def _changed(self, *_: object) -> None:
         if self.isVisible() and not self._soon.isActive():
@@ -81,8 +82,8 @@ class OverviewPage(View):
 
     def _draw(self) -> None:
         known = (self._replies[Cards].cards, self._replies[Receipts].receipts, self._replies[Gauges].contexts)
-        found = tiles(self._desk.workspace, self._desk.statuses.values(), *known)
-        self.views = {tile.pane: self.views.get(tile.pane) or TileView(self._desk, tile) for tile in found}
+        found = tiles(self._api.model.workspace, self._api.model.statuses.values(), *known)
+        self.views = {tile.pane: self.views.get(tile.pane) or TileView(self._api, tile) for tile in found}
         for tile in found:
             if self.views[tile.pane].tile != tile:
                 self.views[tile.pane].show_tile(tile)

@@ -9,16 +9,15 @@ from talkak.proto.errors import TalkakError
 from talkak.proto.messages.activity import Activities, ActivityList
 from talkak.proto.messages.inbox import Inbox, InboxList
 from talkak.proto.messages.status import PaneResume, PaneSend
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.connection import ignore
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.gauges.limits import tone_of
 from talkak.ui.desktop.features.receipts.badges import ICONS
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.host.connection import ignore
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import Button, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, tooltip
-from talkak.ui.desktop.kit.layout import STRETCH, Card, row
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, row
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.gauges import percent
 from talkak.ui.text.overview import Tile
 from talkak.ui.text.values import duration, one_line
@@ -26,10 +25,10 @@ from talkak.ui.text.values import duration, one_line
 HEIGHT, MARGIN = 150, 14
 
 
-class TileView(Card):
-    def __init__(self, desk: Desk, tile: Tile) -> None:
-        super().__init__(on_click=lambda: desk.show_pane(self.tile.pane), pad=(MARGIN, 12))
-        self._desk, self.tile = desk, tile
+class TileView(BorderedBox):
+    def __init__(self, api: FeatureApi, tile: Tile) -> None:
+        super().__init__(on_click=lambda: api.navigator.show_pane(self.tile.pane), pad=(MARGIN, 12))
+        self._api, self.tile = api, tile
         self._first_prompt: tuple[str | None, str] = (None, "")  # with its session
         self.reply = LineEdit("Reply…")
         self.reply.returnPressed.connect(self._send)
@@ -48,7 +47,7 @@ class TileView(Card):
         if not tile.card and tile.session and (self._first_prompt[0] != tile.session or not self._first_prompt[1]):
             self._first_prompt = (tile.session, "")
             request = ActivityList(session=tile.session, kinds=["prompt"], limit=1)
-            self._desk.ask(request, self._take_prompt, ignore, owner=self)
+            self._api.bus.ask(request, self._take_prompt, ignore, owner=self)
         action = "Resume" if tile.resumable else "Answer" if tile.state == "blocked" else ""
         self._action.set(action, "play" if tile.resumable else "tray")
         self._action.setVisible(bool(action))
@@ -97,7 +96,7 @@ class TileView(Card):
         paint.draw_text(painter, line, self._title(), "small", "faint")
 
     def _title(self) -> str:
-        return self._desk.pane_title(self.tile.pane)
+        return self._api.model.pane_title(self.tile.pane)
 
     def _state(self) -> tuple[str, Tone, str]:
         state = self.tile.state
@@ -133,24 +132,24 @@ class TileView(Card):
 
         def ended(outcome: object) -> None:
             self.reply.setReadOnly(False)
-            self._desk.complain(outcome) if isinstance(outcome, TalkakError) else self.reply.clear()
+            self._api.complain(outcome) if isinstance(outcome, TalkakError) else self.reply.clear()
 
         self.reply.setReadOnly(True)
-        self._desk.ask(PaneSend(pane=self.tile.pane, text=text), ended, ended, owner=self)
+        self._api.bus.ask(PaneSend(pane=self.tile.pane, text=text), ended, ended, owner=self)
 
     def _act(self) -> None:
         if self.tile.resumable:
-            self._desk.ask(PaneResume(pane=self.tile.pane))
+            self._api.bus.ask(PaneResume(pane=self.tile.pane))
         else:
-            self._desk.ask(InboxList(), self._go_to_answer, owner=self)
+            self._api.bus.ask(InboxList(), self._go_to_answer, owner=self)
 
     def _go_to_answer(self, inbox: Inbox) -> None:
         pane = self.tile.pane
         listed = any(item.pane == pane for item in inbox.items)
-        self._desk.run("inbox.open", pane=pane) if listed else self._desk.show_pane(pane)
+        self._api.run("inbox.open", pane=pane) if listed else self._api.navigator.show_pane(pane)
 
     def _open_receipt(self) -> None:
-        self._desk.run("receipts.open", pane=self.tile.pane, receipt=self.tile.receipt and self.tile.receipt.id)
+        self._api.run("receipts.open", pane=self.tile.pane, receipt=self.tile.receipt and self.tile.receipt.id)
 
 
 def _two_lines(text: str, width: int) -> list[str]:

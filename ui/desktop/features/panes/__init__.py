@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 from talkak.proto.messages.workspace import Side
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.panes.arranging import Arranging
 from talkak.ui.desktop.features.panes.lifetime import Lifetime
 
@@ -18,9 +18,9 @@ _SIDES: dict[Side, tuple[str, str]] = {
 }
 
 
-def install(desk: Desk) -> None:
-    life, layout = Lifetime(desk), Arranging(desk)
-    once = partial(desk.add_command, repeats=False)
+def install(api: FeatureApi) -> None:
+    life, layout = Lifetime(api), Arranging(api)
+    once = partial(api.add_command, repeats=False)
     once("pane.new", "New pane", life.new, "Mod+T", "Pane", "plus", toolbar=True)
     once("pane.split_right", "Split right", partial(life.split, "right"), "Mod+D", "Pane", "columns")
     once("pane.split_down", "Split down", partial(life.split, "below"), "Mod+E", "Pane", "rows")
@@ -31,7 +31,7 @@ def install(desk: Desk) -> None:
     once("pane.rerun", "Run ended pane's command again", life.rerun, (), "Layout", "repeat")
     once("pane.close", "Close pane", life.close, "Mod+W", "Pane", "x")
 
-    add = desk.add_command
+    add = api.add_command
     control = "Meta" if sys.platform == "darwin" else "Ctrl"
     add("pane.next", "Next pane", partial(layout.cycle, 1), f"{control}+Tab", "Go")
     add("pane.previous", "Previous pane", partial(layout.cycle, -1), f"{control}+Shift+Tab", "Go")

@@ -4,7 +4,7 @@ import contextlib
 
 from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals
 from talkak.proto.messages.workspace import Pane, PaneClose, PaneNew, PaneRename, PaneReopen, Side
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.dialogs import confirm, prompt
 from talkak.ui.text.values import one_line
 
@@ -12,49 +12,49 @@ SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "pwsh
 
 
 class Lifetime:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, api: FeatureApi) -> None:
+        self._api = api
 
     def new(self, project: str | None = None) -> None:
-        self._desk.open_pane(PaneNew(project=project or self._desk.need_project().id))
+        self._api.navigator.open_pane(PaneNew(project=project or self._api.place.need_project().id))
 
     def split(self, side: Side) -> None:
-        pane = self._desk.pane
-        self._desk.open_pane(PaneNew(project=pane.project, beside=pane.id, side=side)) if pane else self.new()
+        pane = self._api.place.pane
+        self._api.navigator.open_pane(PaneNew(project=pane.project, beside=pane.id, side=side)) if pane else self.new()
 
     def rename(self) -> None:
-        desk, pane = self._desk, self._desk.need_pane()
+        api, pane = self._api, self._api.place.need_pane()
 
         def rename(name: str) -> None:
-            desk.ask(PaneRename(pane=pane.id, name=one_line(name)))
+            api.bus.ask(PaneRename(pane=pane.id, name=one_line(name)))
 
-        prompt(desk.window, "Rename pane", "Rename", rename, pane.name, "Empty to name it after its program")
+        prompt(api.window, "Rename pane", "Rename", rename, pane.name, "Empty to name it after its program")
 
     def reopen(self, pane: str | None = None) -> None:
-        self._revive(self._desk.need_pane(pane), [])
+        self._revive(self._api.place.need_pane(pane), [])
 
     def rerun(self, pane: str | None = None) -> None:
-        self._revive(found := self._desk.need_pane(pane), found.command)
+        self._revive(found := self._api.place.need_pane(pane), found.command)
 
     def close(self, pane: str | None = None) -> None:
-        desk, closing = self._desk, self._desk.need_pane(pane)
+        api, closing = self._api, self._api.place.need_pane(pane)
 
         def end() -> None:
-            desk.ask(PaneClose(pane=closing.id))
+            api.bus.ask(PaneClose(pane=closing.id))
 
         def decide(reply: Terminals) -> None:
             terminal = next((terminal for terminal in reply.terminals if terminal.pane == closing.id), None)
             if program := terminal and running_program(closing, terminal):
                 detail = f"{program} is still running in it, and will be ended."
-                confirm(desk.window, f"Close {desk.pane_title(closing.id)}?", detail, "Close pane", end)
+                confirm(api.window, f"Close {api.model.pane_title(closing.id)}?", detail, "Close pane", end)
             else:
                 end()
 
-        desk.ask(TerminalList(), decide)
+        api.bus.ask(TerminalList(), decide)
 
     def _revive(self, pane: Pane, command: list[str]) -> None:
-        self._desk.show_pane(pane.id)
-        self._desk.ask(PaneReopen(pane=pane.id, command=command))
+        self._api.navigator.show_pane(pane.id)
+        self._api.bus.ask(PaneReopen(pane=pane.id, command=command))
 
 
 def running_program(pane: Pane, terminal: Terminal) -> str | None:

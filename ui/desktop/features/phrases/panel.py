@@ -4,24 +4,24 @@ from typing import Any
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.cards import MAX_PHRASE_CHARACTERS, Change, JobCancel, Phrase, PhrasePut, Phrasing
-from talkak.ui.desktop.connection import ignore
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.host.connection import ignore
 from talkak.ui.desktop.kit.controls import Button, CopyButton, TextArea
 from talkak.ui.desktop.kit.labels import Icon, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Card, Item, Scroll, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Box, Item, Scroll, column, row
 from talkak.ui.desktop.kit.page import View, section
 
 
 class PhrasePanel(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Phrase")
-        self._desk, self._job = desk, ""
+        self._api, self._job = api, ""
         self._field = TextArea("Write it roughly, in any language", lines=5)
         self._field.submitted.connect(self._start)
         self._button = Button("Make it natural", lambda: self._cancel() if self._job else self._start(), "primary")
         self._note = Label("Runs your own agent CLI", "small", "faint")
         self._result = column(gap=10)
-        self.tools.add(Button("Notebook", lambda: desk.run("notebook.open"), "ghost", icon="notebook", small=True))
+        self.tools.add(Button("Notebook", lambda: api.run("notebook.open"), "ghost", icon="notebook", small=True))
         self.set_content(
             Scroll(column(self._field, row((self._note, 1), self._button), 4, self._result, STRETCH, pad=12))
         )
@@ -45,10 +45,10 @@ class PhrasePanel(View):
                 self._result.replace(*shown)
 
         self._set_job(request.job)
-        self._desk.ask(request, ended, ended, owner=self)
+        self._api.bus.ask(request, ended, ended, owner=self)
 
     def _cancel(self) -> None:
-        self._desk.ask(JobCancel(job=self._job), on_error=ignore)
+        self._api.bus.ask(JobCancel(job=self._job), on_error=ignore)
         self._set_job("")
 
     def _set_job(self, job: str) -> None:
@@ -58,20 +58,22 @@ class PhrasePanel(View):
 
     def _items(self, result: Phrasing) -> list[Item]:
         put = Button("Put in pane", lambda: self._put(result.natural), icon="arrow-square-in", small=True)
-        natural = Card(Text(result.natural), row(STRETCH, CopyButton(lambda: result.natural), put), tone="accent")
+        natural = BorderedBox(
+            Text(result.natural), row(STRETCH, CopyButton(lambda: result.natural), put), tone="accent"
+        )
         heading = section("What changed" if result.changes else "It was natural as it stood")
         return [natural, heading, *map(_change, result.changes)]
 
     def _put(self, text: str) -> None:
-        if not (pane := self._desk.pane):
-            self._desk.toast("There is no pane here. Open one first.", "warning")
+        if not (pane := self._api.place.pane):
+            self._api.toast("There is no pane here. Open one first.", "warning")
             return
-        self._desk.ask(PhrasePut(pane=pane.id, text=text))
-        self._desk.show_pane(pane.id)
+        self._api.bus.ask(PhrasePut(pane=pane.id, text=text))
+        self._api.navigator.show_pane(pane.id)
 
 
 def _change(change: Change) -> Box:
-    return Card(
+    return BorderedBox(
         row(Icon("minus", "danger", 12), (Text(change.before, tone="muted"), 1)) if change.before else None,
         row(Icon("plus", "success", 12), (Text(change.after, "strong"), 1)) if change.after else None,
         Text(change.why, "small", "faint") if change.why else None,

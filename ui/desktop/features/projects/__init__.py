@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QToolButton
 
 from talkak.proto.messages import workspace as m
 from talkak.proto.messages.record import Forget
-from talkak.ui.desktop.connection import ignore
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.host.connection import ignore
 from talkak.ui.desktop.kit.controls import Segmented
 from talkak.ui.desktop.kit.dialogs import Dialog, prompt
 from talkak.ui.desktop.kit.labels import Text
@@ -18,8 +18,8 @@ from talkak.ui.text.reviews import tasks_left
 from talkak.ui.text.values import counted, one_line
 
 
-def install(desk: Desk) -> None:
-    projects, add, once = Projects(desk), desk.add_command, partial(desk.add_command, repeats=False)
+def install(api: FeatureApi) -> None:
+    projects, add, once = ProjectCommands(api), api.add_command, partial(api.add_command, repeats=False)
     once("project.add", "Add project…", projects.add, "Mod+Alt+N", "Project", "folder-simple-plus")
     once("project.add_folder", "Add a folder to this project…", projects.add_folder, (), "Project", "folders")
     once("project.rename", "Rename project…", projects.rename, (), "Project", "pencil-simple")
@@ -33,9 +33,9 @@ def install(desk: Desk) -> None:
         add(f"project.{number}", f"Project {number}", partial(projects.go, number - 1), f"Mod+{number}", listed=False)
 
 
-class Projects:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+class ProjectCommands:
+    def __init__(self, api: FeatureApi) -> None:
+        self._api = api
 
     def open(self, folder: str) -> None:
         """Go to the project whose grant holds the folder, or add one."""
@@ -43,20 +43,20 @@ class Projects:
         def found(owners: m.Owners) -> None:
             self._enter(owners.projects[0]) if owners.projects[0] else self._add(folder)
 
-        self._desk.ask(m.GrantFind(paths=[folder]), found)
+        self._api.bus.ask(m.GrantFind(paths=[folder]), found)
 
     def add(self) -> None:
         self._pick("Add a project", self._add)
 
     def add_folder(self) -> None:
-        project = self._desk.need_project()
-        self._pick("Add a folder", lambda folder: self._desk.ask(m.ProjectAdd(folder=folder, project=project.id)))
+        project = self._api.place.need_project()
+        self._pick("Add a folder", lambda folder: self._api.bus.ask(m.ProjectAdd(folder=folder, project=project.id)))
 
     def rename(self) -> None:
-        desk, project = self._desk, self._desk.need_project()
+        api, project = self._api, self._api.place.need_project()
 
         def rename(name: str) -> bool:
-            desk.ask(
+            api.bus.ask(
                 m.ProjectRename(project=project.id, name=one_line(name)),
                 lambda _: dialog.dismiss(),
                 dialog.complain,
@@ -64,27 +64,27 @@ class Projects:
             )
             return False
 
-        dialog = prompt(desk.window, "Rename project", "Rename", rename, project.name)
+        dialog = prompt(api.window, "Rename project", "Rename", rename, project.name)
 
     def move(self, step: int) -> None:
-        self._desk.ask(m.ProjectMove(project=self._desk.need_project().id, index=max(0, self._index() + step)))
+        self._api.bus.ask(m.ProjectMove(project=self._api.place.need_project().id, index=max(0, self._index() + step)))
 
     def remove(self) -> None:
-        desk, project = self._desk, self._desk.need_project()
+        api, project = self._api, self._api.place.need_project()
         panes = len(m.panes_in(project.layout))
         ending = f"This closes {counted(panes, 'pane')} and ends whatever runs there. " if panes else ""
         detail = f"{ending}Your files are not touched. A record that you keep returns if you add the folder again."
         erase = Segmented({False: "Keep its record and graph", True: "Erase them for good"}, lambda _: None)
 
         def forget(_: object) -> None:
-            desk.ask(Forget(project=project.id), lambda _: desk.toast(f"Erased {project.name}'s record.", "success"))
+            api.bus.ask(Forget(project=project.id), lambda _: api.toast(f"Erased {project.name}'s record.", "success"))
 
         def remove() -> None:
             removal = m.ProjectRemove(project=project.id, close_panes=bool(panes))
-            desk.ask(removal, forget if erase.value else ignore)
+            api.bus.ask(removal, forget if erase.value else ignore)
 
         dialog = Dialog(
-            desk.window,
+            api.window,
             f"Remove {project.name}?",
             Text(f"{detail} {tasks_left(project)}".strip(), tone="muted"),
             erase,
@@ -95,31 +95,31 @@ class Projects:
         dialog.accept_button.setFocus()
 
     def cycle(self, step: int) -> None:
-        self.go((self._index() + step) % len(self._desk.workspace.projects))
+        self.go((self._index() + step) % len(self._api.model.workspace.projects))
 
     def go(self, index: int) -> None:
-        for project in self._desk.workspace.projects[index : index + 1]:
-            self._desk.show_project(project.id)
+        for project in self._api.model.workspace.projects[index : index + 1]:
+            self._api.navigator.show_project(project.id)
 
     def _index(self) -> int:
-        return self._desk.workspace.projects.index(self._desk.need_project())
+        return self._api.model.workspace.projects.index(self._api.place.need_project())
 
     def _add(self, folder: str) -> None:
-        self._desk.ask(m.ProjectAdd(folder=folder), lambda project: self._enter(project.id))
+        self._api.bus.ask(m.ProjectAdd(folder=folder), lambda project: self._enter(project.id))
 
     def _enter(self, project: str) -> None:
         """Whoever opens a folder wants a shell there."""
 
         def ensure_pane(workspace: m.Workspace) -> None:
             if not any(pane.project == project for pane in workspace.panes):
-                self._desk.run("pane.new", project=project)
+                self._api.run("pane.new", project=project)
 
-        self._desk.show_project(project)
-        self._desk.ask(m.WorkspaceGet(), ensure_pane)
+        self._api.navigator.show_project(project)
+        self._api.bus.ask(m.WorkspaceGet(), ensure_pane)
 
     def _pick(self, title: str, on_folder: Callable[[str], object]) -> None:
-        near = self._desk.project.folders if self._desk.project else []
-        picker = QFileDialog(self._desk.window, title, str(Path(near[0]).parent if near else Path.home()))
+        near = self._api.place.project.folders if self._api.place.project else []
+        picker = QFileDialog(self._api.window, title, str(Path(near[0]).parent if near else Path.home()))
         picker.setFileMode(QFileDialog.FileMode.Directory)
         picker.setOption(QFileDialog.Option.ShowDirsOnly)
         picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,13 +1,13 @@
 """Charts of how the work in each project has been going."""
 
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.page import View
 
 
-def install(desk: Desk) -> None:
+def install(api: FeatureApi) -> None:
     def page() -> View:
         from talkak.ui.desktop.features.pulse.page import PulsePage
 
-        return PulsePage(desk)
+        return PulsePage(api)
 
-    desk.add_page("pulse", "Pulse", page, icon="activity", keys="Mod+Y", order=50)
+    api.add_page("pulse", "Pulse", page, icon="activity", keys="Mod+Y", order=50)

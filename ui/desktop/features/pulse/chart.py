@@ -8,13 +8,12 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.labels import tooltip
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.theme import Tone
 
 
-class Target(NamedTuple):
+class MarkTarget(NamedTuple):
     """What a mark stands for."""
 
     project: str | None
@@ -22,11 +21,11 @@ class Target(NamedTuple):
     tip: str
 
 
-class Mark(NamedTuple):
+class ChartMark(NamedTuple):
     rect: QRectF
     tone: Tone
     alpha: float = 1
-    target: Target | None = None
+    target: MarkTarget | None = None
 
 
 class Caption(NamedTuple):
@@ -36,20 +35,20 @@ class Caption(NamedTuple):
     align: Qt.AlignmentFlag = paint.LEFT
 
 
-Plot = Callable[[QSize], Iterable[Mark | Caption]]
+Plot = Callable[[QSize], Iterable[ChartMark | Caption]]
 
 
 class Chart(QWidget):
-    def __init__(self, chosen: Callable[[Target], object]) -> None:
+    def __init__(self, chosen: Callable[[MarkTarget], object]) -> None:
         super().__init__()
         self._chosen = chosen
         self._plot: Plot = lambda _: ()
-        self._parts: list[Mark | Caption] | None = None
-        self._pointed: Target | None = None
+        self._parts: list[ChartMark | Caption] | None = None
+        self._pointed: MarkTarget | None = None
         self.setMouseTracking(True)
 
     @property
-    def parts(self) -> list[Mark | Caption]:
+    def parts(self) -> list[ChartMark | Caption]:
         if self._parts is None:
             self._parts = list(self._plot(self.size()))
         return self._parts
@@ -94,11 +93,11 @@ class Chart(QWidget):
                     painter.setBrush(color)
                     painter.drawRoundedRect(part.rect, 2, 2)
 
-    def _target_at(self, point: QPoint) -> Target | None:
-        marks = (part for part in reversed(self.parts) if isinstance(part, Mark) and part.target)
+    def _target_at(self, point: QPoint) -> MarkTarget | None:
+        marks = (part for part in reversed(self.parts) if isinstance(part, ChartMark) and part.target)
         return next((mark.target for mark in marks if mark.rect.contains(point)), None)
 
-    def _point_at(self, target: Target | None) -> None:
+    def _point_at(self, target: MarkTarget | None) -> None:
         self._pointed = target
         self.setCursor(Qt.CursorShape.PointingHandCursor if target else Qt.CursorShape.ArrowCursor)
         self.update()

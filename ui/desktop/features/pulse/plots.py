@@ -7,14 +7,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect, QRectF, QSize
 
 from talkak.proto.messages.pulse import Figure, ProjectPulse, Tally
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.features.pulse.chart import Caption, Mark, Target
-from talkak.ui.desktop.kit import paint
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.features.pulse.chart import Caption, ChartMark, MarkTarget
+from talkak.ui.desktop.kit import paint, theme
+from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.pulse import Measure
 
 ROW, AXIS = 24, 20
-Parts = Iterator[Mark | Caption]
+Parts = Iterator[ChartMark | Caption]
 
 
 class Series(NamedTuple):
@@ -22,11 +21,11 @@ class Series(NamedTuple):
     projects: Sequence[tuple[ProjectPulse, Tone]]
     measure: Measure
 
-    def target(self, project: ProjectPulse, day: int | None = None) -> Target:
+    def target(self, project: ProjectPulse, day: int | None = None) -> MarkTarget:
         if day is None:
-            return Target(project.project, None, f"{project.name}: {self.measure.parts(project.total)}")
+            return MarkTarget(project.project, None, f"{project.name}: {self.measure.parts(project.total)}")
         when = self.days[day]
-        return Target(
+        return MarkTarget(
             project.project, when, f"{project.name}, {when:%a %d %b}: {self.measure.parts(project.days[day])}"
         )
 
@@ -50,7 +49,7 @@ def stacked_days(series: Series, size: QSize) -> Parts:
     room, pitch = floor - 8, (size.width() - left) / len(series.days)
     for share in (0, 0.5, 1):
         line = round(floor - share * room)
-        yield Mark(QRectF(left, line, size.width() - left, 1), "text", 0.07)
+        yield ChartMark(QRectF(left, line, size.width() - left, 1), "text", 0.07)
         yield Caption(QRect(0, line - 8, left - 6, 16), series.measure.format(share * top), align=paint.RIGHT)
     for day in range(len(series.days)):
         base = float(floor)
@@ -58,7 +57,7 @@ def stacked_days(series: Series, size: QSize) -> Parts:
             if height := room * row[day] / top:
                 base -= height
                 bar = QRectF(left + (day + 0.14) * pitch, base, 0.72 * pitch, height - (height > 4))
-                yield Mark(bar, tone, 0.9, series.target(project, day))
+                yield ChartMark(bar, tone, 0.9, series.target(project, day))
     yield from _dates(series.days, left, QSize(size.width(), floor + theme.scaled(AXIS)))
     yield from _legend([(project.name, tone) for project, tone in series.projects], left, size)
 
@@ -72,9 +71,11 @@ def day_grid(series: Series, size: QSize) -> Parts:
         for index, day in enumerate(project.days):
             cell = QRectF(left + index * pitch, top + 4, pitch - min(2, pitch / 5), theme.scaled(ROW) - 8)
             if day.active_days:
-                yield Mark(cell, tone, 0.35 + 0.65 * (day.prompts + day.steps) / busiest, series.target(project, index))
+                yield ChartMark(
+                    cell, tone, 0.35 + 0.65 * (day.prompts + day.steps) / busiest, series.target(project, index)
+                )
             else:
-                yield Mark(cell, "text", 0.05)
+                yield ChartMark(cell, "text", 0.05)
     yield from _dates(series.days, left, QSize(left + width, theme.scaled(ROW * len(series.projects) + AXIS)))
 
 
@@ -84,12 +85,12 @@ def project_bars(segments: Sequence[Segment], series: Series, size: QSize) -> Pa
     for top, project, tone in _rows(series):
         yield from _labels(series, project, top, left, size)
         start, target = float(left), series.target(project)
-        yield Mark(QRectF(0, top, size.width(), theme.scaled(ROW)), "text", 0, target)
-        yield Mark(QRectF(left, top + 7, width, theme.scaled(ROW) - 14), "text", 0.05)
+        yield ChartMark(QRectF(0, top, size.width(), theme.scaled(ROW)), "text", 0, target)
+        yield ChartMark(QRectF(left, top + 7, width, theme.scaled(ROW) - 14), "text", 0.05)
         for segment in segments:
             if length := width * segment.length(project.total) / longest:
                 bar = QRectF(start, top + 7, max(1, length - 1), theme.scaled(ROW) - 14)
-                yield Mark(bar, segment.tone or tone, 0.9, target)
+                yield ChartMark(bar, segment.tone or tone, 0.9, target)
                 start += length
     yield from _legend([(s.name, s.tone) for s in segments if s.tone], left, size)
 
@@ -99,7 +100,7 @@ def _legend(keys: Sequence[tuple[str, Tone]], left: int, size: QSize) -> Parts:
     line = _last_line(left, size)
     for name, tone in keys:
         if line.width() > theme.scaled(60):
-            yield Mark(QRectF(line.x(), line.center().y() - 3, 8, 8), tone, 0.9)
+            yield ChartMark(QRectF(line.x(), line.center().y() - 3, 8, 8), tone, 0.9)
             yield Caption(line.adjusted(13, 0, 0, 0), name)
             line = line.adjusted(paint.text_width(name, "small") + 26, 0, 0, 0)
 

@@ -9,10 +9,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from talkak.proto.messages.record import Entry
-from talkak.ui.desktop import theme
 from talkak.ui.desktop.features.reader.looks import ICONS, TONES
 from talkak.ui.desktop.features.reader.prose import Prose, parts
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.code import CodeView, DiffView
 from talkak.ui.desktop.kit.controls import ENTER_KEYS, Button, CopyButton
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label
@@ -100,10 +99,12 @@ class Message(EntryView):
             return _code(code, language.partition(" ")[0])
         name, key, icon = _OWN_BLOCKS[language]
         line = found[1] if (found := re.search(rf'"{key}":\s*"((?:[^"\\]|\\.)*)"', code)) else code
-        return Step(self.entry.model_copy(update={"kind": "note", "text": code, "subagent": None}), (name, line, icon))
+        return StepView(
+            self.entry.model_copy(update={"kind": "note", "text": code, "subagent": None}), (name, line, icon)
+        )
 
 
-class Step(EntryView):
+class StepView(EntryView):
     def __init__(self, entry: Entry, look: tuple[str, str, str] | None = None) -> None:
         """`look` is the name, the line and the icon of a step inside a message."""
         super().__init__(entry, (0 if look else 12, 3))
@@ -164,7 +165,7 @@ class Step(EntryView):
 
 
 def view_of(entry: Entry) -> EntryView:
-    return Message(entry) if entry.kind in ("prompt", "reply") else Step(entry)
+    return Message(entry) if entry.kind in ("prompt", "reply") else StepView(entry)
 
 
 def _code(text: str, language: str) -> QWidget:

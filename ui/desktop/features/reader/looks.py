@@ -1,7 +1,7 @@
 """How each kind of entry is marked, in the reader and among search hits."""
 
 from talkak.proto.messages.search import HitKind
-from talkak.ui.desktop.theme import Tone
+from talkak.ui.desktop.kit.theme import Tone
 
 ICONS: dict[HitKind, str] = {
     "prompt": "user",

@@ -7,23 +7,22 @@ from PySide6.QtGui import QGuiApplication
 
 from talkak.proto.errors import NotFound, TalkakError
 from talkak.proto.messages import record as m
-from talkak.ui.desktop.desk import Desk
-from talkak.ui.desktop.features.reader.stream import Stream
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.features.reader.stream import ConversationScroll
 from talkak.ui.desktop.kit.controls import Button, MenuEntry, show_menu
 from talkak.ui.desktop.kit.dialogs import confirm
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.desktop.scene import AGENT_NAMES
 from talkak.ui.text.conversation import entry_markdown, session_markdown
 from talkak.ui.text.values import counted, inert
 
 PAGE = 30
-_NO_CONVERSATION = "Start claude or codex in the pane. What is asked and answered shows here."
+_NO_CONVERSATION = "Start an agent in the pane. What is asked and answered shows here."
 
 
 class ReaderPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Conversation")
-        self._desk, self.stream = desk, Stream()
+        self._api, self.stream = api, ConversationScroll()
         self._wanted: m.ConversationGet | None = None  # the first page, until it has come
         self._words: Sequence[str] = ()
         self._session: m.Session | None = None
@@ -37,11 +36,11 @@ class ReaderPage(View):
         )
         self.set_content((self.stream, 1))
         self.setFocusProxy(self.stream)
-        self._live = desk.live(self, self._question, self._take, self._fail, pace=0.05)
+        self._live = api.bus.live(self, self._question, self._take, self._fail, pace=0.05)
         self.stream.moved.connect(self._live.changed)
         self.stream.jump_wanted.connect(self._jump)
-        desk.follow(m.RecordGrew, self._note_growth, self._look_again, owner=self)
-        desk.follow(m.Forgotten, self._note_erasure, owner=self)
+        api.bus.follow(m.RecordGrew, self._note_growth, self._look_again, owner=self)
+        api.bus.follow(m.Forgotten, self._note_erasure, owner=self)
 
     def open(
         self,
@@ -53,15 +52,15 @@ class ReaderPage(View):
     ) -> None:
         self._clear()
         self._words = words
-        pane = pane or (self._desk.pane.id if self._desk.pane else None)
-        status = self._desk.statuses.get(pane or "")
+        pane = pane or (self._api.place.pane.id if self._api.place.pane else None)
+        status = self._api.model.statuses.get(pane or "")
         if session:
             self._want(m.ConversationGet(session=session, around=entry, limit=PAGE))
         elif status and status.session:
             self._want(m.ConversationGet(session=status.session, last=True, limit=PAGE))
         else:
             self.show_empty("chats", "No conversation in this pane", _NO_CONVERSATION)
-            self._desk.ask(m.SessionList(pane=pane or "", limit=1), self._open_latest, owner=self)
+            self._api.bus.ask(m.SessionList(pane=pane or "", limit=1), self._open_latest, owner=self)
 
     def _open_latest(self, found: m.Sessions) -> None:
         if found.sessions and not self._wanted and not self._session:
@@ -99,7 +98,7 @@ class ReaderPage(View):
     def _take(self, page: m.Conversation) -> None:
         wanted, self._wanted, self._session = self._wanted, None, page.session
         session = page.session
-        about = [self._desk.project_name(session.project), AGENT_NAMES.get(session.agent, session.agent)]
+        about = [self._api.model.project_name(session.project), self._api.model.agent_name(session.agent)]
         self.title.set(session.title[:70] or "Conversation")
         self.subtitle.set(" · ".join(filter(None, [*about, counted(session.prompts, "prompt")])))
         self.tools.show()
@@ -140,7 +139,9 @@ class ReaderPage(View):
 
     def _resume(self) -> None:
         if self._session:
-            self._desk.ask(m.SessionResume(session=self._session.session), lambda r: self._desk.show_pane(r.pane))
+            self._api.bus.ask(
+                m.SessionResume(session=self._session.session), lambda r: self._api.navigator.show_pane(r.pane)
+            )
 
     def _show_menu(self) -> None:
         if not (session := self._session):
@@ -159,15 +160,15 @@ class ReaderPage(View):
             if page.later:
                 return self._copy(session, gathered, page.entries[-1].id)
             QGuiApplication.clipboard().setText(inert("\n\n".join(gathered)))
-            return self._desk.toast("The conversation is on the clipboard.")
+            return self._api.toast("The conversation is on the clipboard.")
 
-        self._desk.ask(m.ConversationGet(session=session.session, after=after, limit=1000), take)
+        self._api.bus.ask(m.ConversationGet(session=session.session, after=after, limit=1000), take)
 
     def _forget(self, session: m.Session) -> None:
         detail = "It is erased from the record for good, and not imported again. The agent's own transcript stays."
         request = m.Forget(session=session.session)
 
         def forget() -> None:
-            self._desk.ask(request, lambda _: self._desk.toast("Erased the conversation.", "success"))
+            self._api.bus.ask(request, lambda _: self._api.toast("Erased the conversation.", "success"))
 
-        confirm(self._desk.window, "Forget this conversation?", detail, "Forget", forget)
+        confirm(self._api.window, "Forget this conversation?", detail, "Forget", forget)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSizeF, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QKeyEvent, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QToolTip
 
-from talkak.ui.desktop import theme
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.labels import tooltip
 
 _WEB = ("http://", "https://")

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 
 from talkak.proto.messages.record import Entry
-from talkak.ui.desktop import theme
 from talkak.ui.desktop.features.reader.entries import EntryView, view_of
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.layout import STRETCH, Scroll, column, discard, row
 from talkak.ui.desktop.kit.page import PAD
 
@@ -15,7 +15,7 @@ MOST_VIEWS = 150
 WIDEST = 860
 
 
-class Stream(Scroll):
+class ConversationScroll(Scroll):
     moved = Signal()  # what is in sight may have come near an end
     jump_wanted = Signal(bool)  # to the very end, or else to the very start
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject
 
 from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, ReceiptsChanged
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Badge, Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.indicators import Badge
+from talkak.ui.desktop.kit import theme
 
 ICONS = {
     "verified": "shield-check",
@@ -18,18 +19,18 @@ _WORST_FIRST = ("contradicted", "unsupported", "stale", "verified")
 
 
 class Badges(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, api: FeatureApi) -> None:
+        super().__init__(api)
+        self._api = api
         self._badged: set[str] = set()
-        desk.live(self, lambda: ReceiptList(current=True, limit=2000), self._show, on=[ReceiptsChanged])
+        api.bus.live(self, lambda: ReceiptList(current=True, limit=2000), self._show, on=[ReceiptsChanged])
 
     def _show(self, reply: Receipts) -> None:
         by_pane: dict[str, list[Receipt]] = {}
         for receipt in reply.receipts:
             by_pane.setdefault(receipt.pane, []).append(receipt)
         for pane in self._badged | by_pane.keys():
-            self._desk.set_badge(pane, "receipt", _badge(by_pane[pane]) if pane in by_pane else None)
+            self._api.indicators.set_badge(pane, "receipt", _badge(by_pane[pane]) if pane in by_pane else None)
         self._badged = set(by_pane)
 
 

@@ -4,15 +4,15 @@ import time
 from typing import Any
 
 from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, ReceiptsChanged
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.receipts.badges import ICONS, worst
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button, CopyButton
 from talkak.ui.desktop.kit.labels import Chip, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Item, Rule, Scroll, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, Divider, Item, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, View, section
-from talkak.ui.desktop.kit.rows import Row, RowList
+from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.text.moments import moment
 
 SHOWN_OUTPUT_LINES = 14
@@ -20,9 +20,9 @@ LIST_HEIGHT = 165  # three rows
 
 
 class ReceiptsPanel(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Receipts")
-        self._desk = desk
+        self._api = api
         self._pane: str | None = None
         self._wanted: str | None = None
         self._newest = ""
@@ -30,15 +30,15 @@ class ReceiptsPanel(View):
         self._list, self._evidence = RowList(), column(gap=10, pad=PAD)
         self._list.selected.connect(lambda chosen: self._show_evidence(chosen.value))
         self._list.setMinimumHeight(theme.scaled(LIST_HEIGHT))
-        self.set_content((Scroll(column(self._evidence, Rule(), (self._list, 1), gap=0)), 1))
+        self.set_content((Scroll(column(self._evidence, Divider(), (self._list, 1), gap=0)), 1))
         self.setFocusProxy(self._list)
-        self._live = desk.live(self, self._request, self._show, self.show_error, on=[ReceiptsChanged])
-        desk.current_changed.connect(self.open)
+        self._live = api.bus.live(self, self._request, self._show, self.show_error, on=[ReceiptsChanged])
+        api.place.changed.connect(self.open)
 
     def open(self, pane: str | None = None, receipt: str | None = None, **_: Any) -> None:
-        self._pane = pane or (self._desk.pane.id if self._desk.pane else None)
+        self._pane = pane or (self._api.place.pane.id if self._api.place.pane else None)
         self._wanted, self._newest = receipt, ""
-        self.subtitle.set(self._desk.pane_title(self._pane) if self._pane else "")
+        self.subtitle.set(self._api.model.pane_title(self._pane) if self._pane else "")
         if not self._pane:
             self._show(Receipts(receipts=[]))
         self._live.refresh()
@@ -75,12 +75,12 @@ class ReceiptsPanel(View):
 
     def _read(self) -> None:
         if self._shown:
-            self._desk.run("reader.open", session=self._shown.session)
+            self._api.run("reader.open", session=self._shown.session)
 
 
-def _row(receipt: Receipt) -> Row:
+def _row(receipt: Receipt) -> ListRow:
     verdict = receipt.verdict
-    return Row(
+    return ListRow(
         receipt.id,
         f"{receipt.kind.capitalize()} {verdict}",
         receipt.claim,

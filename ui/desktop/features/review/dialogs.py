@@ -5,106 +5,112 @@ from collections.abc import Callable
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.tasks import Merge, Removal, TaskMerge, TaskNew, TaskRemove
 from talkak.proto.messages.workspace import Pane, Project
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog, confirm
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Item, row
 from talkak.ui.desktop.kit.page import section
-from talkak.ui.desktop.scene import AGENT_NAMES
 
 MAX_NAME = 200
 MAX_CONFLICTS_NAMED = 12
 
 
 class NewTaskDialog(Dialog):
-    def __init__(self, desk: Desk, project: Project) -> None:
-        self._desk, self._project = desk, project
+    def __init__(self, api: FeatureApi, project: Project) -> None:
+        self._api, self._project = api, project
         self.name, self.prompt = LineEdit("fix/cart-total"), TextArea("Optional. Shift+Enter makes a new line.")
-        self.agent = Segmented({**AGENT_NAMES, "": "Shell"}, lambda agent: self.prompt.setEnabled(bool(agent)))
+        self._agent_row = row()
+        self._list_agents()
         self.name.setMaxLength(MAX_NAME)
         super().__init__(
-            desk.window,
+            api.window,
             f"New task in {project.name}",
             Text("It gets a branch and a worktree of its own, so it disturbs no other agent.", tone="muted"),
             *(section("Branch"), self.name),
-            *(section("Agent"), row(self.agent, STRETCH)),
+            *(section("Agent"), self._agent_row),
             *(section("First prompt"), self.prompt),
             action="Start",
             on_accept=self._start,
             width=480,
         )
         self.prompt.submitted.connect(self.accept_button.click)
+        api.model.agents_changed.connect(self._list_agents)
+
+    def _list_agents(self) -> None:
+        names = {agent.id: agent.name for agent in self._api.model.agents.values()}
+        self.agent = Segmented({**names, "": "Shell"}, lambda agent: self.prompt.setEnabled(bool(agent)))
+        self._agent_row.replace(self.agent, STRETCH)
 
     def _start(self) -> bool:
         prompt = self.prompt.toPlainText().strip()
-        command = [self.agent.value, *(["--", prompt] if prompt else [])] if self.agent.value else []
+        command = self._api.model.agents[self.agent.value].command(prompt) if self.agent.value else []
         self.accept_button.setEnabled(False)
         request = TaskNew(project=self._project.id, name="-".join(self.name.text().split()), command=command)
-        self._desk.ask(request, self._started, self._failed, owner=self)
+        self._api.bus.ask(request, self._started, self._failed, owner=self)
         return False
 
     def _started(self, pane: Pane) -> None:
         self.dismiss()
-        self._desk.show_pane(pane.id)
+        self._api.navigator.show_pane(pane.id)
 
     def _failed(self, error: TalkakError) -> None:
         self.accept_button.setEnabled(True)
         self.complain(error)
 
 
-def merge_task(desk: Desk, project: str, task: str, done: Callable[[], object]) -> None:
+def merge_task(api: FeatureApi, project: str, task: str, done: Callable[[], object]) -> None:
     def ask(*, hand_over: bool) -> None:
-        desk.ask(TaskMerge(project=project, task=task, hand_over=hand_over), answered, failed)
+        api.bus.ask(TaskMerge(project=project, task=task, hand_over=hand_over), answered, failed)
 
     def failed(error: TalkakError) -> None:
         done()
-        _tell(desk, f"The merge of {task} stopped", Text(str(error)))
+        _tell(api, f"The merge of {task} stopped", Text(str(error)))
 
     def answered(result: Merge) -> None:
         done()
         if result.commit:
-            remove = ("Remove worktree", lambda: remove_task(desk, project, task))
+            remove = ("Remove worktree", lambda: remove_task(api, project, task))
             running = f" Still running there: {', '.join(result.still_running[:3])}." if result.still_running else ""
-            desk.toast(f"Merged {task} into {result.base}.{running}", "success", remove)
+            api.toast(f"Merged {task} into {result.base}.{running}", "success", remove)
         elif result.handed_to:
-            desk.show_pane(result.handed_to)
+            api.navigator.show_pane(result.handed_to)
         else:
             files = "\n".join(result.conflicts[:MAX_CONFLICTS_NAMED])
             title, detail = (
                 f"{task} conflicts with {result.base}",
                 f"Nothing was changed. The conflicts are in:\n{files}",
             )
-            confirm(desk.window, title, detail, "Hand to the agent", lambda: ask(hand_over=True), danger=False)
+            confirm(api.window, title, detail, "Hand to the agent", lambda: ask(hand_over=True), danger=False)
 
     detail = "What is uncommitted is committed first, and your git hooks run. A conflict changes nothing."
-    confirm(desk.window, f"Merge {task} into its base?", detail, "Merge", lambda: ask(hand_over=False), danger=False)
+    confirm(api.window, f"Merge {task} into its base?", detail, "Merge", lambda: ask(hand_over=False), danger=False)
 
 
-def remove_task(desk: Desk, project: str, task: str) -> None:
+def remove_task(api: FeatureApi, project: str, task: str) -> None:
     def removed(removal: Removal) -> None:
-        desk.show_panes()
+        api.navigator.show_panes()
         if removal.saved_as or removal.also_saved or removal.trashed:
-            _tell(desk, f"Removed the worktree of {task}", CodeView(removal.advice, fit=12))
+            _tell(api, f"Removed the worktree of {task}", CodeView(removal.advice, fit=12))
         else:
-            desk.toast(f"Removed {task}. {removal.advice}")
+            api.toast(f"Removed {task}. {removal.advice}")
 
     def failed(error: TalkakError) -> None:
-        _tell(desk, f"The removal of {task} stopped", Text(str(error)))
+        _tell(api, f"The removal of {task} stopped", Text(str(error)))
 
     confirm(
-        desk.window,
+        api.window,
         f"Remove the worktree of {task}?",
         "Its panes are closed. Work that is not merged is saved under a ref, and files that git does not hold, such "
         "as an edited .env, go to Talkak's trash.",
         "Remove",
-        lambda: desk.ask(TaskRemove(project=project, task=task, close_panes=True), removed, failed),
+        lambda: api.bus.ask(TaskRemove(project=project, task=task, close_panes=True), removed, failed),
     )
 
 
-def _tell(desk: Desk, title: str, detail: Item) -> None:
+def _tell(api: FeatureApi, title: str, detail: Item) -> None:
     """In a dialog, because a toast would be gone before a command or a path was copied from it."""
-    dialog = Dialog(desk.window, title, detail, action="OK", on_accept=lambda: None, width=560)
+    dialog = Dialog(api.window, title, detail, action="OK", on_accept=lambda: None, width=560)
     for button in dialog.findChildren(Button):
         button.setVisible(button is dialog.accept_button)  # there is nothing left to cancel

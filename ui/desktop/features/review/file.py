@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from talkak.proto.messages.tasks import ChangedFile, Comment
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.code import DiffView
 from talkak.ui.desktop.kit.controls import Button, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog
@@ -19,9 +19,9 @@ _WHY_NOT_DRAWN = {"binary": "A binary file", "huge": "Too large to draw", None: 
 
 
 class FileView(Box):
-    def __init__(self, desk: Desk, drafted: Callable[[], object]) -> None:
+    def __init__(self, api: FeatureApi, drafted: Callable[[], object]) -> None:
         super().__init__(gap=6, pad=12)
-        self._desk, self._drafted = desk, drafted
+        self._api, self._drafted = api, drafted
         self._file: ChangedFile | None = None
         self._drafts: Drafts = {}
         self._about, self._comments = column(gap=4), column(gap=2)
@@ -57,7 +57,7 @@ class FileView(Box):
         if not file.prompt:
             return None
         read = Button(
-            "Conversation", lambda: self._desk.run("reader.open", session=file.session), kind="ghost", small=True
+            "Conversation", lambda: self._api.run("reader.open", session=file.session), kind="ghost", small=True
         )
         return row(Icon("chat-text", "accent", 14), (Label(file.prompt, tone="muted"), 1), read)
 

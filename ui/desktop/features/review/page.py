@@ -6,15 +6,15 @@ from typing import Any
 from talkak.proto.messages.receipts import ReceiptList, Receipts, ReceiptsChanged
 from talkak.proto.messages.status import PaneState
 from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.review.dialogs import merge_task, remove_task
 from talkak.ui.desktop.features.review.file import Drafts, FileView
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Card, Columns, Rule, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Columns, Divider, column, row
 from talkak.ui.desktop.kit.page import View, section
-from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.desktop.theme import VERDICT_TONES, Tone
+from talkak.ui.desktop.kit.rows import ListRow, RowList
+from talkak.ui.desktop.kit.theme import VERDICT_TONES, Tone
 from talkak.ui.text.reviews import change_size
 from talkak.ui.text.values import counted
 
@@ -28,31 +28,35 @@ MAX_RECEIPTS = 4
 
 
 class ReviewPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Review")
-        self._desk = desk
+        self._api = api
         self._pane: str | None = None
         self._review: Review | None = None
         self._drafts: dict[str, Drafts] = {}  # by pane, kept until they are sent
-        self.files, self.file = RowList(), FileView(desk, self._count_drafts)
+        self.files, self.file = RowList(), FileView(api, self._count_drafts)
         self._receipts = column(gap=6, pad=12)
         self._send = Button("Send comments", self._send_comments, kind="primary", small=True)
         self._merge = Button("Merge", self._merge_task, icon="git-merge", small=True)
         self._remove = Button("Remove worktree", self._remove_task, kind="ghost", small=True)
-        self._live = desk.live(self, self._question, self._show, self.show_error, pace=1)
+        self._live = api.bus.live(self, self._question, self._show, self.show_error, pace=1)
         refresh = Button("", self._live.refresh, kind="ghost", icon="arrow-clockwise", tip="Refresh", small=True)
         self.tools.add(refresh, self._remove, self._merge, self._send)
-        self.set_content((Columns(column((self.files, 1), Rule(), self._receipts, gap=0), self.file, widths=(300,)), 1))
-        self._live_receipts = desk.live(
+        self.set_content(
+            (Columns(column((self.files, 1), Divider(), self._receipts, gap=0), self.file, widths=(300,)), 1)
+        )
+        self._live_receipts = api.bus.live(
             self, lambda: ReceiptList(pane=self._pane or "", current=True), self._show_receipts, on=[ReceiptsChanged]
         )
-        desk.follow(PaneState, lambda status: self._live.changed() if status.pane == self._pane else None, owner=self)
+        api.bus.follow(
+            PaneState, lambda status: self._live.changed() if status.pane == self._pane else None, owner=self
+        )
         self.files.selected.connect(lambda chosen: self._show_file(chosen.value))
         self.files.chosen.connect(lambda _: self.file.setFocus())
         self.setFocusProxy(self.files)
 
     def open(self, **arguments: Any) -> None:
-        pane = arguments.get("pane") or (self._desk.pane.id if self._desk.pane else None)
+        pane = arguments.get("pane") or (self._api.place.pane.id if self._api.place.pane else None)
         if pane != self._pane or not pane:
             self._pane, self._review = pane, None
             self.subtitle.set("")
@@ -72,7 +76,7 @@ class ReviewPage(View):
         added, removed = (sum(getattr(file, side) for file in review.files) for side in ("added", "removed"))
         size = f"{counted(len(review.files), 'file')}, +{added:,} -{removed:,}"
         size += f" in {', '.join(review.only)}" if review.only else ""
-        self.subtitle.set(f"{self._desk.pane_title(review.pane)} · {size} · against {review.base}")
+        self.subtitle.set(f"{self._api.model.pane_title(review.pane)} · {size} · against {review.base}")
         self._merge.setVisible(bool(review.task and review.files))
         self._remove.setVisible(bool(review.task))
         self._count_drafts()
@@ -91,10 +95,10 @@ class ReviewPage(View):
 
     def _show_receipts(self, found: Receipts) -> None:
         cards = [
-            Card(
+            BorderedBox(
                 row(Chip(f"{receipt.kind.capitalize()} {receipt.verdict}", VERDICT_TONES[receipt.verdict]), STRETCH),
                 Text(receipt.claim[:160], "small", selectable=False),
-                on_click=lambda: self._desk.run("receipts.open", pane=self._pane),
+                on_click=lambda: self._api.run("receipts.open", pane=self._pane),
                 gap=4,
                 pad=(10, 8),
             )
@@ -118,27 +122,27 @@ class ReviewPage(View):
             for key in sending:
                 drafts.pop(key, None)
             self._send.setEnabled(True)
-            self._desk.show_pane(pane)
+            self._api.navigator.show_pane(pane)
 
         def failed(error: Exception) -> None:
             self._send.setEnabled(True)
-            self._desk.complain(error)
+            self._api.complain(error)
 
         self._send.setEnabled(False)
-        self._desk.ask(ReviewComment(pane=pane, comments=list(sending.values())), sent, failed)
+        self._api.bus.ask(ReviewComment(pane=pane, comments=list(sending.values())), sent, failed)
 
     def _merge_task(self) -> None:
         if self._review and self._review.task:
-            merge_task(self._desk, self._review.project, self._review.task, self._live.refresh)
+            merge_task(self._api, self._review.project, self._review.task, self._live.refresh)
 
     def _remove_task(self) -> None:
         if self._review and self._review.task:
-            remove_task(self._desk, self._review.project, self._review.task)
+            remove_task(self._api, self._review.project, self._review.task)
 
 
-def _row(file: ChangedFile) -> Row:
+def _row(file: ChangedFile) -> ListRow:
     icon, tone = _LOOKS[file.status]
     chips: list[tuple[str, Tone]] = [("Tests", "warning")] if file.warnings else []
     path = PurePath(file.path)
     folder = "" if file.path == path.name else f"{path.parent}/"
-    return Row(file.path, path.name, folder, change_size(file), icon, tone, chips, value=file)
+    return ListRow(file.path, path.name, folder, change_size(file), icon, tone, chips, value=file)

@@ -2,11 +2,11 @@
 
 from talkak.proto.messages.tasks import Collision, CollisionList, Collisions, CollisionsChanged, Task, TaskList, Tasks
 from talkak.proto.messages.workspace import PaneNew, WorkspaceChanged
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.review.dialogs import merge_task, remove_task
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Label, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Card, Scroll, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Scroll, column, row
 from talkak.ui.desktop.kit.page import PAD, View, section
 from talkak.ui.text.reviews import collision_verdict
 
@@ -14,17 +14,17 @@ MAX_COLLISIONS_DRAWN = 50
 
 
 class TasksPanel(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Tasks and collisions")
-        self._desk = desk
+        self._api = api
         self._collisions, self._tasks = column(), column()
-        new = Button("New task", lambda: desk.run("task.new"), icon="plus", small=True)
+        new = Button("New task", lambda: api.run("task.new"), icon="plus", small=True)
         content = column(
             section("Collisions"), self._collisions, 8, section("Tasks", new), self._tasks, STRETCH, pad=PAD
         )
         self.set_content((Scroll(content), 1))
-        desk.live(self, CollisionList, self._show_collisions, self.show_error, on=[CollisionsChanged])
-        desk.live(self, TaskList, self._show_tasks, self.show_error, on=[WorkspaceChanged])
+        api.bus.live(self, CollisionList, self._show_collisions, self.show_error, on=[CollisionsChanged])
+        api.bus.live(self, TaskList, self._show_tasks, self.show_error, on=[WorkspaceChanged])
 
     def _show_collisions(self, found: Collisions) -> None:
         cards = [self._collision(collision) for collision in found.collisions[:MAX_COLLISIONS_DRAWN]]
@@ -36,14 +36,16 @@ class TasksPanel(View):
         )
         self.show_content()
 
-    def _collision(self, collision: Collision) -> Card:
+    def _collision(self, collision: Collision) -> BorderedBox:
         def link(pane: str) -> Chip:
-            return Chip(self._desk.pane_title(pane), icon="terminal", on_click=lambda: self._desk.show_pane(pane))
+            return Chip(
+                self._api.model.pane_title(pane), icon="terminal", on_click=lambda: self._api.navigator.show_pane(pane)
+            )
 
         verdict = Chip(
             collision_verdict(collision).capitalize(), "warning" if collision.conflict is False else "danger"
         )
-        return Card(
+        return BorderedBox(
             row((Label(collision.path, "mono", path=True), 1), verdict), row(*map(link, collision.panes), STRETCH)
         )
 
@@ -52,27 +54,27 @@ class TasksPanel(View):
         self._tasks.replace(*map(self._task, found.tasks), None if found.tasks else hint)
         self.show_content()
 
-    def _task(self, task: Task) -> Card:
-        desk = self._desk
+    def _task(self, task: Task) -> BorderedBox:
+        api = self._api
 
         def go() -> None:
             if task.panes:
-                desk.show_pane(task.panes[0])
+                api.navigator.show_pane(task.panes[0])
             else:
-                desk.ask(PaneNew(project=task.project, cwd=task.path), lambda pane: desk.show_pane(pane.id))
+                api.bus.ask(PaneNew(project=task.project, cwd=task.path), lambda pane: api.navigator.show_pane(pane.id))
 
         usable = [
             Button("Open", go, small=True),
-            Button("Merge", lambda: merge_task(desk, task.project, task.name, lambda: None), small=True),
+            Button("Merge", lambda: merge_task(api, task.project, task.name, lambda: None), small=True),
         ]
-        return Card(
+        return BorderedBox(
             row(
                 (Label(task.name, "strong"), 1),
-                Label(f"{desk.project_name(task.project)} · {task.base}", "small", "faint"),
+                Label(f"{api.model.project_name(task.project)} · {task.base}", "small", "faint"),
             ),
             row(
                 *([Chip("Deleted by hand", "warning")] if task.missing else usable),
                 STRETCH,
-                Button("Remove", lambda: remove_task(desk, task.project, task.name), kind="ghost", small=True),
+                Button("Remove", lambda: remove_task(api, task.project, task.name), kind="ghost", small=True),
             ),
         )

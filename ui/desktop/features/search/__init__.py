@@ -1,7 +1,7 @@
 """The search page, and the import's progress in the status bar."""
 
 from talkak.proto.messages.record import Import, ImportGet, ImportProgress
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.labels import Label, Meter
 from talkak.ui.desktop.kit.layout import row
 from talkak.ui.desktop.kit.page import View
@@ -10,11 +10,11 @@ from talkak.ui.text.values import byte_size
 SMALLEST_SHOWN_IMPORT = 1_000_000  # bytes; less is a live session's latest lines
 
 
-def install(desk: Desk) -> None:
+def install(api: FeatureApi) -> None:
     def page() -> View:
         from talkak.ui.desktop.features.search.page import SearchPage
 
-        return SearchPage(desk)
+        return SearchPage(api)
 
     label, meter = Label(style="small", tone="muted"), Meter(width=72)
     strip = row(label, meter)
@@ -27,6 +27,6 @@ def install(desk: Desk) -> None:
             meter.set(progress.done / progress.total)
 
     strip.hide()
-    desk.add_page("search", "Search", page, icon="magnifying-glass", keys="Mod+S", order=30)
-    desk.add_status_item(strip, 30)
-    desk.live(desk, ImportGet, show, on=[ImportProgress], pace=0.3)
+    api.add_page("search", "Search", page, icon="magnifying-glass", keys="Mod+S", order=30)
+    api.indicators.add_status_item(strip, 30)
+    api.bus.live(api, ImportGet, show, on=[ImportProgress], pace=0.3)

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from talkak.proto.messages.search import HitKind
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.controls import LineEdit, Select
 from talkak.ui.desktop.kit.layout import Box
-from talkak.ui.desktop.scene import AGENT_NAMES
 from talkak.ui.text.moments import parse_moment
 
 _KINDS: dict[HitKind | None, str] = {
@@ -27,19 +26,21 @@ _PERIODS = {"": "Any time", "today": "Today", "7d": "Last 7 days", "30d": "Last 
 
 
 class Filters(Box):
-    def __init__(self, desk: Desk, changed: Callable[[], object]) -> None:
+    def __init__(self, api: FeatureApi, changed: Callable[[], object]) -> None:
         super().__init__(across=True, gap=6)
-        self._desk, self._changed = desk, changed
+        self._api, self._changed = api, changed
         self.project: Select[str | None] = Select({None: ""}, self._change)
-        self.agent: Select[str | None] = Select({None: "All agents"} | dict(AGENT_NAMES.items()), self._change)
+        self.agent: Select[str | None] = Select({None: ""}, self._change)
         self.kind, self.period = Select(_KINDS, self._change), Select(_PERIODS, self._change)
         self.since, self.until = LineEdit("From date"), LineEdit("To date")
         self.file = LineEdit("File", icon="file")
         for field in (self.since, self.until, self.file):
             field.textChanged.connect(self._change)
         self.add(self.project, self.agent, self.kind, self.period, (self.since, 1), (self.until, 1), (self.file, 2))
-        desk.workspace_changed.connect(self._list_projects)
+        api.model.workspace_changed.connect(self._list_projects)
+        api.model.agents_changed.connect(self._list_agents)
         self._list_projects()
+        self._list_agents()
         self._show_dates()
 
     def of_sessions(self) -> dict[str, Any]:
@@ -67,5 +68,9 @@ class Filters(Box):
         for field in (self.since, self.until):
             field.setHidden(self.period.value != _BETWEEN)
 
+    def _list_agents(self) -> None:
+        names: dict[str | None, str] = {agent.id: agent.name for agent in self._api.model.agents.values()}
+        self.agent.set_options({None: "All agents"} | names)
+
     def _list_projects(self) -> None:
-        self.project.set_options({None: "All projects"} | {p.id: p.name for p in self._desk.workspace.projects})
+        self.project.set_options({None: "All projects"} | {p.id: p.name for p in self._api.model.workspace.projects})

@@ -7,14 +7,13 @@ from talkak.proto.errors import Invalid, TalkakError
 from talkak.proto.message import Request
 from talkak.proto.messages.record import Forgotten, RecordGrew, Session, SessionList, Sessions
 from talkak.proto.messages.search import Hit, Hits, Search
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.reader.looks import ICONS, TONES
 from talkak.ui.desktop.features.search.filters import Filters
 from talkak.ui.desktop.kit.controls import LineEdit
-from talkak.ui.desktop.kit.layout import Rule, column
+from talkak.ui.desktop.kit.layout import Divider, column
 from talkak.ui.desktop.kit.page import PAD, EmptyState, View
-from talkak.ui.desktop.kit.rows import Row, RowList
-from talkak.ui.desktop.scene import AGENT_NAMES
+from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.text.moments import moment
 from talkak.ui.text.values import counted
 
@@ -22,20 +21,22 @@ PAGE, MOST = 50, 1000
 
 
 class SearchPage(View):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, api: FeatureApi) -> None:
         super().__init__("Search")
-        self._desk, self._limit, self._same_question = desk, PAGE, False
+        self._api, self._limit, self._same_question = api, PAGE, False
         self.field = LineEdit("Prompts, replies, commands, output, paths, commits, nodes", icon="magnifying-glass")
-        self.filters, self.results = Filters(desk, self._ask_anew), RowList()
+        self.filters, self.results = Filters(api, self._ask_anew), RowList()
         self._nothing = EmptyState("magnifying-glass", "")
         self._nothing.hide()
         self.field.steers = self.filters.file.steers = self.results
         self.field.textChanged.connect(self._ask_anew)
         self.results.chosen.connect(self._open)
         self.results.near_end.connect(self._ask_for_more)
-        self.set_content(column(self.field, self.filters, pad=(PAD, 12)), Rule(), (self.results, 1), (self._nothing, 1))
+        self.set_content(
+            column(self.field, self.filters, pad=(PAD, 12)), Divider(), (self.results, 1), (self._nothing, 1)
+        )
         self.setFocusProxy(self.field)
-        self._live = desk.live(self, self._question, self._show, self._fail, on=[RecordGrew, Forgotten], pace=0.25)
+        self._live = api.bus.live(self, self._question, self._show, self._fail, on=[RecordGrew, Forgotten], pace=0.25)
 
     def open(self, query: str | None = None, project: str | None = None, **_: Any) -> None:
         if project:
@@ -90,10 +91,14 @@ class SearchPage(View):
         self._nothing.hint.set(hint)
         self._nothing.show()
 
-    def _hit_row(self, hit: Hit) -> Row:
-        where = [hit.kind.title(), self._desk.project_name(hit.project), AGENT_NAMES.get(hit.agent or "")]
+    def _hit_row(self, hit: Hit) -> ListRow:
+        where = [
+            hit.kind.title(),
+            self._api.model.project_name(hit.project),
+            self._api.model.agent_name(hit.agent or ""),
+        ]
         where.append("" if hit.snippet.startswith(hit.title) else hit.title)
-        return Row(
+        return ListRow(
             key=str(hit.entry),
             title=hit.snippet,
             detail=" · ".join(filter(None, where)),
@@ -105,9 +110,9 @@ class SearchPage(View):
             value=hit,
         )
 
-    def _session_row(self, session: Session) -> Row:
-        about = [self._desk.project_name(session.project), AGENT_NAMES.get(session.agent, session.agent)]
-        return Row(
+    def _session_row(self, session: Session) -> ListRow:
+        about = [self._api.model.project_name(session.project), self._api.model.agent_name(session.agent)]
+        return ListRow(
             key=session.session,
             title=session.title or session.session,
             detail=" · ".join([*about, counted(session.prompts, "prompt")]),
@@ -116,12 +121,12 @@ class SearchPage(View):
             value=session,
         )
 
-    def _open(self, chosen: Row) -> None:
+    def _open(self, chosen: ListRow) -> None:
         found = chosen.value
         if isinstance(found, Session):
-            self._desk.run("reader.open", session=found.session)
+            self._api.run("reader.open", session=found.session)
         elif found.kind in ("commit", "node"):
-            self._desk.run("graph.open", project=found.project, node=found.ref)
+            self._api.run("graph.open", project=found.project, node=found.ref)
         else:
             words = [found.snippet[start:end] for start, end in found.highlights]
-            self._desk.run("reader.open", session=found.session, entry=found.entry, words=words)
+            self._api.run("reader.open", session=found.session, entry=found.entry, words=words)

@@ -9,26 +9,26 @@ from talkak.proto import config
 from talkak.proto.errors import TalkakError
 from talkak.proto.settings.terminal import TerminalSettings
 from talkak.proto.settings.window import WindowSettings
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.settings.store import save
 from talkak.ui.desktop.kit.controls import Button, Segmented, Select
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.labels import Label
-from talkak.ui.desktop.kit.layout import STRETCH, Box, Rule, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Divider, column, row
 
 THEMES = {"system": "System", "dark": "Dark", "light": "Light"}
 
 
-def open_settings(desk: Desk) -> None:
-    window, terminal = config.load(desk.home, WindowSettings), config.load(desk.home, TerminalSettings)
+def open_settings(api: FeatureApi) -> None:
+    window, terminal = config.load(api.home, WindowSettings), config.load(api.home, TerminalSettings)
     families = [family for family in QFontDatabase.families() if not QFontDatabase.isPrivateFamily(family)]
 
     def saving(table: str, key: str) -> Callable[[str | int], None]:
         def keep(value: str | int) -> None:
             try:
-                save(desk.home, table, key, value)
+                save(api.home, table, key, value)
             except (TalkakError, OSError) as error:
-                desk.complain(error)
+                api.complain(error)
 
         return keep
 
@@ -45,8 +45,8 @@ def open_settings(desk: Desk) -> None:
         _line("Terminal font", *font("terminal", terminal, filter(QFontDatabase.isFixedPitch, families), range(9, 25))),
         _line("Window font", *font("window", window, families, range(11, 19))),
     ]
-    foot = _line("Keys, rules and the rest", Button("Edit config.toml", desk.commands.actions["settings.edit"].trigger))
-    Sheet(desk.window, column(Label("Settings", "heading"), 2, *lines, Rule(), foot, gap=10, pad=18), 480)
+    foot = _line("Keys, rules and the rest", Button("Edit config.toml", api.commands.actions["settings.edit"].trigger))
+    Sheet(api.window, column(Label("Settings", "heading"), 2, *lines, Divider(), foot, gap=10, pad=18), 480)
 
 
 def _line(title: str, *controls: QWidget) -> Box:

@@ -2,28 +2,26 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit
 
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.terminal.appearance import ZOOM, font_pixels, load_settings
+from talkak.ui.desktop.terminal.view import TerminalView
 
-if TYPE_CHECKING:
-    from talkak.ui.desktop.terminal.view import TerminalView
 
-
-def install(desk: Desk) -> None:
-    def on_terminal(act: Callable[["TerminalView"], object], in_field: str = "") -> Callable[[], None]:
+def install(api: FeatureApi) -> None:
+    def on_terminal(act: Callable[[TerminalView], object], in_field: str = "") -> Callable[[], None]:
         def run() -> None:
             focused = QApplication.focusWidget()
             if in_field and isinstance(focused, QLineEdit | QPlainTextEdit | QTextEdit):
                 getattr(focused, in_field)()
-            elif view := desk.terminal():
+            elif view := api.current_terminal():
                 act(view)
 
         return run
 
-    add, shift_insert = desk.add_command, () if sys.platform == "darwin" else ("Shift+Ins",)
+    add, shift_insert = api.add_command, () if sys.platform == "darwin" else ("Shift+Ins",)
     add("terminal.copy", "Copy", on_terminal(lambda view: view.copy(), "copy"), "Mod+C", "Edit")
     add("terminal.paste", "Paste", on_terminal(lambda view: view.paste(), "paste"), ("Mod+V", *shift_insert), "Edit")
     add("terminal.select_all", "Select all", on_terminal(lambda view: view.select_all(), "selectAll"), "Mod+A", "Edit")
@@ -32,15 +30,13 @@ def install(desk: Desk) -> None:
     add("terminal.page_down", "Scroll down a page", on_terminal(lambda view: view.scroll_pages(1)), "Shift+PgDown")
     add("terminal.top", "Scroll to the start", on_terminal(lambda view: view.scroll_pages(-(2**20))), "Mod+Home")
     add("terminal.bottom", "Scroll to the end", on_terminal(lambda view: view.scrollback.leave()), "Mod+End")
-    add("terminal.font_larger", "Larger text", lambda: _zoom(desk, 1), "Ctrl+=", "View")
-    add("terminal.font_smaller", "Smaller text", lambda: _zoom(desk, -1), "Ctrl+-", "View")
-    add("terminal.font_reset", "Usual text size", lambda: _zoom(desk, 0), "Ctrl+0", "View")
+    add("terminal.font_larger", "Larger text", lambda: _zoom(api, 1), "Ctrl+=", "View")
+    add("terminal.font_smaller", "Smaller text", lambda: _zoom(api, -1), "Ctrl+-", "View")
+    add("terminal.font_reset", "Usual text size", lambda: _zoom(api, 0), "Ctrl+0", "View")
 
 
-def _zoom(desk: Desk, step: int) -> None:
-    from talkak.ui.desktop.terminal.appearance import ZOOM, font_pixels, load_settings
-
-    settings = load_settings(desk)
-    desk.memory.setValue(ZOOM, step and font_pixels(desk, settings) + step - settings.font_size)
-    for view in desk.views.values():
+def _zoom(api: FeatureApi, step: int) -> None:
+    settings = load_settings(api.terminal_context)
+    api.memory.setValue(ZOOM, step and font_pixels(api.terminal_context, settings) + step - settings.font_size)
+    for view in api.terminal_views.values():
         view.restyle()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from talkak.ui.desktop.terminal.cells import Cursor, Row
+from talkak.ui.desktop.terminal.cells import CellRow, Cursor
 from talkak.ui.desktop.terminal.engine.binding import check, ffi, handle, lib, scroll_viewport, sized, string
 from talkak.ui.desktop.terminal.engine.rows import RowReader
 
@@ -67,7 +67,7 @@ class Emulator:
         lib.ghostty_terminal_get(self.terminal, lib.GHOSTTY_TERMINAL_DATA_MODE, self._mode)
         return bool(self._mode.value)
 
-    def changes(self, *, everything: bool = False) -> Iterator[tuple[int, Row]]:
+    def changes(self, *, everything: bool = False) -> Iterator[tuple[int, CellRow]]:
         """The rows in view that were touched since the last call."""
         return self._reader.changes(self.terminal, everything)
 

@@ -17,10 +17,10 @@ from talkak.ui.desktop.terminal.cells import (
     PLAIN,
     TAIL,
     WIDE,
+    CellRow,
     Colour,
     Cursor,
     Glyph,
-    Row,
     Shape,
     Style,
 )
@@ -67,7 +67,7 @@ class RowReader:
         self._style, self._cursor = sized("GhosttyStyle"), sized("GhosttyRenderStateCursor")
         self._style_bytes = ffi.buffer(self._style)
 
-    def changes(self, terminal: Any, everything: bool) -> Iterator[tuple[int, Row]]:
+    def changes(self, terminal: Any, everything: bool) -> Iterator[tuple[int, CellRow]]:
         lib.ghostty_render_state_update(self._state, terminal)
         if everything:
             full = ffi.new("GhosttyRenderStateDirty*", lib.GHOSTTY_RENDER_STATE_DIRTY_FULL)
@@ -85,7 +85,7 @@ class RowReader:
             return None
         return Cursor(found.viewport_y, found.viewport_x - found.wide_tail, Shape(found.visual_style), found.visible)
 
-    def _row(self) -> Row:
+    def _row(self) -> CellRow:
         lib.ghostty_render_state_row_get(self._rows, lib.GHOSTTY_RENDER_STATE_ROW_DATA_CELLS_RAW, self._view)
         packed = int.from_bytes(ffi.buffer(self._view.ptr, self._view.len * 8), "little")
         if not packed:
@@ -96,7 +96,7 @@ class RowReader:
         styled, tagged = packed >> _STYLE & style_mask, packed & tag_mask
         if styled or tagged:
             lib.ghostty_render_state_row_get(self._rows, lib.GHOSTTY_RENDER_STATE_ROW_DATA_CELLS, self._cells_out)
-        row = Row(glyphs, self._styles(_unpacked(styled, count * 8)) if styled else [PLAIN] * count)
+        row = CellRow(glyphs, self._styles(_unpacked(styled, count * 8)) if styled else [PLAIN] * count)
         if tagged:
             self._read_tagged(row, _unpacked(packed, count * 8))
         return row
@@ -118,7 +118,7 @@ class RowReader:
             styles[style_id] = _style(raw[:])
         return list(map(styles.__getitem__, ids))
 
-    def _read_tagged(self, row: Row, cells: list[int]) -> None:
+    def _read_tagged(self, row: CellRow, cells: list[int]) -> None:
         for column, cell in enumerate(cells):
             tag = cell & 3
             if tag == _CLUSTER:

@@ -5,7 +5,7 @@ from typing import get_args
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication
 
-from talkak.ui.desktop import theme
+from talkak.ui.desktop.kit import theme
 
 # No rule matches a plain QWidget: the style sheet would then paint under every terminal.
 _RULES = """

@@ -15,7 +15,7 @@ from talkak.proto.message import Event, ReplyT, Request
 RETRY_SECONDS = 3
 
 
-class Live(QObject, Generic[ReplyT]):
+class LiveReply(QObject, Generic[ReplyT]):
     """Asks when its owner comes into sight and after each event. An owner out of sight costs nothing.
 
     One request is under way at a time, and a reply to a question that has changed meanwhile is dropped.

@@ -6,26 +6,25 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPaintEvent
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.layout import Box
 from talkak.ui.desktop.kit.page import View
 
 
-class Entry(NamedTuple):
+class ViewSpec(NamedTuple):
     title: str
     build: Callable[[], View]
     icon: str
     order: int | None = None
 
 
-class Shelf(Box):
+class ViewStack(Box):
     changed = Signal()
 
-    def __init__(self, furnish: Callable[[Entry, View], object]) -> None:
+    def __init__(self, add_buttons: Callable[[ViewSpec, View], object]) -> None:
         super().__init__(pad=1)
-        self._furnish = furnish
-        self.entries: dict[str, Entry] = {}
+        self._add_buttons = add_buttons
+        self.entries: dict[str, ViewSpec] = {}
         self.views: dict[str, View] = {}
         self.current: str | None = None
         self.hide()
@@ -33,13 +32,13 @@ class Shelf(Box):
     def view(self, name: str) -> View:
         if name not in self.views:
             self.views[name] = self.entries[name].build()
-            self._furnish(self.entries[name], self.views[name])
+            self._add_buttons(self.entries[name], self.views[name])
             self.views[name].hide()
             self.add(self.views[name])
         return self.views[name]
 
     def turn_to(self, name: str | None) -> None:
-        """None hides the shelf."""
+        """None hides the stack."""
         wanted = self.view(name) if name else None
         for view in self.views.values():
             if view is not wanted:

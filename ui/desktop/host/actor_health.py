@@ -10,7 +10,7 @@ from talkak.proto.bus.requester import supervisor_running
 from talkak.proto.bus.socket import Frames, LoopSocket, new_socket
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.actor import ACTORS, Ping, Vitals
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.host.connection import HostConnection
 
 CALM_MILLISECONDS = 60_000  # a death is told by its socket at once; only a hang or a failing store needs asking
 TROUBLED_MILLISECONDS = 2000
@@ -23,23 +23,23 @@ def _up() -> str:
     return done.stderr.strip().rpartition("\n")[2].removeprefix("talkak: ") if done.returncode else ""
 
 
-class Watch(QObject):
+class ActorHealth(QObject):
     """`trouble` is one line for the user, or empty."""
 
     changed = Signal()
     started = Signal()  # `talkak up` has ended, well or not
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, bus: HostConnection) -> None:
+        super().__init__(bus)
+        self._bus = bus
         self.trouble, self.stopped, self.starting = "", False, False
         self._problems: dict[str, str] = {}
         self._refusal = ""
-        self._actors = {desk.home.address(actor).encode(): actor for actor in ACTORS}
+        self._actors = {bus.home.address(actor).encode(): actor for actor in ACTORS}
         self._socket = new_socket(zmq.DEALER, reconnect_ivl=250, reconnect_ivl_max=1000)
         events = zmq.EVENT_CONNECTED | zmq.EVENT_DISCONNECTED
         self._monitor = LoopSocket(
-            desk.loop, self._socket.get_monitor_socket(events, f"inproc://watch-{id(self)}"), self._heard
+            bus.loop, self._socket.get_monitor_socket(events, f"inproc://watch-{id(self)}"), self._heard
         )
         for address in self._actors:
             self._socket.connect(address.decode())
@@ -48,13 +48,13 @@ class Watch(QObject):
         self._timer = QTimer(self, interval=CALM_MILLISECONDS)
         self._timer.timeout.connect(self._look)
         self._timer.start()
-        desk.closing.connect(self._close)
+        bus.closing.connect(self._close)
 
     def start_talkak(self) -> None:
         """`talkak up` in a process of its own, which goes on if the window closes, and keeps its imports to itself."""
         if not self._running_up:
-            self._running_up, self.starting, self._refusal = True, not supervisor_running(self._desk.home), ""
-            self._desk.in_thread(_up, self._up_ended, lambda error: self._up_ended(str(error)))
+            self._running_up, self.starting, self._refusal = True, not supervisor_running(self._bus.home), ""
+            self._bus.in_thread(_up, self._up_ended, lambda error: self._up_ended(str(error)))
             self._judge()
 
     def _close(self) -> None:
@@ -65,8 +65,8 @@ class Watch(QObject):
 
     def _up_ended(self, refusal: str) -> None:
         self._running_up, self.starting, self._refusal = False, False, refusal
-        if refusal and supervisor_running(self._desk.home):
-            self._desk.complain(refusal)
+        if refusal and supervisor_running(self._bus.home):
+            self._bus.complain(refusal)
         self.started.emit()
         self._look()
 
@@ -80,7 +80,7 @@ class Watch(QObject):
             self._ping(actor)
 
     def _look(self) -> None:
-        home = self._desk.home
+        home = self._bus.home
         if supervisor_running(home):
             self._refusal = ""
             for actor in (actor for actor in ACTORS if home.socket(actor).exists()):
@@ -102,10 +102,10 @@ class Watch(QObject):
 
         if actor not in self._asked:
             self._asked.add(actor)
-            self._desk.ask(Ping(), answered, answered, to=actor)
+            self._bus.ask(Ping(), answered, answered, to=actor)
 
     def _judge(self) -> None:
-        self.stopped = not self.starting and not supervisor_running(self._desk.home)
+        self.stopped = not self.starting and not supervisor_running(self._bus.home)
         if self.starting:
             trouble = "Starting…"
         elif self.stopped:

@@ -1,4 +1,4 @@
-"""The window's side of the bus. Nothing here waits: every answer comes by a callback."""
+"""The window's side of one host's bus. Nothing here waits: every answer comes by a callback."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -12,8 +12,8 @@ from talkak.proto.bus.socket import Callback
 from talkak.proto.errors import TalkakError
 from talkak.proto.host.paths import Home
 from talkak.proto.message import Event, ReplyT, Request
-from talkak.ui.desktop.live import Live
-from talkak.ui.desktop.loop import QtLoop
+from talkak.ui.desktop.host.live_reply import LiveReply
+from talkak.ui.desktop.host.loop import QtLoop
 
 ResultT = TypeVar("ResultT")
 OnError = Callable[[TalkakError], object]
@@ -23,7 +23,7 @@ def ignore(_: object) -> None:
     """For an error that needs no notice of its own: a dead actor shows in the banner."""
 
 
-class Connection(QObject):
+class HostConnection(QObject):
     failed = Signal(str)  # an error that its caller did not take
     closing = Signal()
     _from_thread = Signal(object)
@@ -73,9 +73,9 @@ class Connection(QObject):
         *,
         on: Sequence[type[Event]] = (),
         pace: float = 0.1,
-    ) -> Live[ReplyT]:
+    ) -> LiveReply[ReplyT]:
         """Keep a reply current while `owner` is in sight; always, if it is no widget. Events ask `pace` apart."""
-        return Live(self.link, owner, request, on_reply, on_error, on, pace)
+        return LiveReply(self.link, owner, request, on_reply, on_error, on, pace)
 
     def in_thread(
         self,

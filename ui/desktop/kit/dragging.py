@@ -6,8 +6,7 @@ from PySide6.QtCore import QMimeData, QPoint, QRect, Qt
 from PySide6.QtGui import QDrag, QDropEvent, QMouseEvent, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
-from talkak.ui.desktop import theme
-from talkak.ui.desktop.kit import paint
+from talkak.ui.desktop.kit import paint, theme
 
 Cargo = Literal["pane", "project"]
 

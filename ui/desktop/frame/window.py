@@ -7,15 +7,18 @@ from PySide6.QtGui import QCloseEvent, QFocusEvent, QKeyEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QMenuBar, QSplitter
 
 from talkak.proto.host.paths import Home
-from talkak.ui.desktop import features, menus, theme
-from talkak.ui.desktop.banner import Banner
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop import features, menus
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.frame.banner import Banner
+from talkak.ui.desktop.frame.preferences import Preferences, apply_look, load_settings
+from talkak.ui.desktop.host.actor_health import ActorHealth
+from talkak.ui.desktop.host.connection import HostConnection
+from talkak.ui.desktop.host.model import HostModel
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.layout import STRETCH, Box, column, row
 from talkak.ui.desktop.panes.area import GAP
-from talkak.ui.desktop.panes.board import Board
-from talkak.ui.desktop.preferences import Preferences, apply_look, load_settings
+from talkak.ui.desktop.panes.project_view import ProjectView
 from talkak.ui.desktop.sidebar.frame import Sidebar
-from talkak.ui.desktop.vitals import Watch
 
 SIDEBAR_WIDTH, PANEL_WIDTH = 232, 380
 FIRST_SIZE = QSize(1280, 800)
@@ -27,25 +30,25 @@ class Window(Box):
         settings = load_settings(home)
         apply_look(settings)
         super().__init__(gap=0)
-        self.desk = desk = Desk(home, self)
-        self.watch = Watch(desk)
+        self.api = api = FeatureApi(home, self, HostModel(HostConnection(home, self)))
+        self.health = ActorHealth(api.bus)
         self._add_commands()
-        features.install_all(desk)
-        Preferences(desk).bind_keys(settings)
-        self.sidebar, self.board = Sidebar(desk), Board(desk)
+        features.install_all(api)
+        Preferences(api).bind_keys(settings)
+        self.sidebar, self.project_view = Sidebar(api), ProjectView(api)
         self._columns = QSplitter(handleWidth=GAP, childrenCollapsible=False)
         self._columns.setObjectName("gaps")
-        for part in (self.sidebar, column(self.board, desk.pages), desk.panels):
+        for part in (self.sidebar, column(self.project_view, api.navigator.pages), api.navigator.panels):
             self._columns.addWidget(part)
-        desk.panels.setMinimumWidth(300)
+        api.navigator.panels.setMinimumWidth(300)
         self._columns.setStretchFactor(1, 1)
         self._columns.setSizes([theme.scaled(SIDEBAR_WIDTH), 1, theme.scaled(PANEL_WIDTH)])
         self.add((row(self._columns, pad=(GAP, GAP, GAP, 0)), 1), self._status_bar())
-        Banner(desk, self.watch)
+        Banner(api, self.health)
         if sys.platform == "darwin":  # elsewhere a menu bar would take Alt and a line from the terminals
-            menus.fill(desk, QMenuBar(self))
-        desk.pages.changed.connect(self._turn)
-        for signal in (desk.workspace_changed, desk.current_changed):
+            menus.fill(api, QMenuBar(self))
+        api.navigator.pages.changed.connect(self._turn)
+        for signal in (api.model.workspace_changed, api.place.changed):
             signal.connect(self._retitle)
         self._retitle()
         self._restore()
@@ -54,47 +57,47 @@ class Window(Box):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             event.ignore()
-        elif self.desk.panels.isAncestorOf(self.focusWidget() or self):
-            self.desk.close_panel()
+        elif self.api.navigator.panels.isAncestorOf(self.focusWidget() or self):
+            self.api.navigator.close_panel()
         else:
-            self.desk.back()
+            self.api.navigator.back()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if not self.desk.pages.current:
-            self.board.area.take_keyboard()
+        if not self.api.navigator.pages.current:
+            self.project_view.area.take_keyboard()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), theme.color("sidebar"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.desk.memory.setValue("geometry", self.saveGeometry())
-        self.desk.memory.setValue("sidebar", 0 if self.sidebar.isHidden() else self.sidebar.width())
-        self.board.area.shutdown()
-        self.desk.close()
+        self.api.memory.setValue("geometry", self.saveGeometry())
+        self.api.memory.setValue("sidebar", 0 if self.sidebar.isHidden() else self.sidebar.width())
+        self.project_view.area.shutdown()
+        self.api.close()
 
     def _restore(self) -> None:
         self.setMinimumSize(720, 440)
         self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - FRAME))
-        if isinstance(geometry := self.desk.memory.value("geometry"), QByteArray):
+        if isinstance(geometry := self.api.memory.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        width = str(self.desk.memory.value("sidebar", ""))
+        width = str(self.api.memory.value("sidebar", ""))
         if width == "0":
             self.sidebar.hide()
         elif width.isdecimal():
             self._columns.setSizes([min(int(width), 600), 1, theme.scaled(PANEL_WIDTH)])
 
     def _add_commands(self) -> None:
-        add = self.desk.add_command
-        add("view.panes", "Back to the panes", self.desk.show_panes, (), "Go", "terminal-window")
+        add = self.api.add_command
+        add("view.panes", "Back to the panes", self.api.navigator.show_panes, (), "Go", "terminal-window")
         add("view.sidebar", "Show or hide the sidebar", self._toggle_sidebar, "Mod+B", "View", "layout")
         add("view.focus_sidebar", "Go to the sidebar", self._focus_sidebar, "Mod+Alt+B", "Go")
         add("view.full_screen", "Full screen", self._toggle_full_screen, "Mod+Alt+F", "View", "corners-out")
-        add("talkak.start", "Start Talkak's actors", self.watch.start_talkak, (), "Help", "power")
+        add("talkak.start", "Start Talkak's actors", self.health.start_talkak, (), "Help", "power")
         add("talkak.quit", "Close the window", self.close, "Mod+Q", "View", "sign-out")
 
     def _status_bar(self) -> Box:
-        items = sorted(self.desk.status_items, key=lambda item: item[0])
+        items = sorted(self.api.indicators.status_items, key=lambda item: item[0])
         left, right = ([widget for order, widget in items if (order < 50) == first] for first in (True, False))
         bar = row(*left, STRETCH, *right, gap=12, pad=(10, 0))
         bar.setFixedHeight(theme.scaled(28))
@@ -111,12 +114,12 @@ class Window(Box):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _turn(self) -> None:
-        if self.desk.pages.current:
-            self.board.hide()
+        if self.api.navigator.pages.current:
+            self.project_view.hide()
         else:
-            self.desk.pages.hide()
-            self.board.show()
-            self.board.area.take_keyboard()
+            self.api.navigator.pages.hide()
+            self.project_view.show()
+            self.project_view.area.take_keyboard()
 
     def _retitle(self) -> None:
-        self.setWindowTitle(f"{self.desk.project.name} – Talkak" if self.desk.project else "Talkak")
+        self.setWindowTitle(f"{self.api.place.project.name} – Talkak" if self.api.place.project else "Talkak")

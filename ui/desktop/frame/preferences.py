@@ -7,8 +7,8 @@ from talkak.proto import config
 from talkak.proto.errors import Invalid
 from talkak.proto.host.paths import Home
 from talkak.proto.settings.window import WindowSettings
-from talkak.ui.desktop import stylesheet, theme
-from talkak.ui.desktop.desk import Desk
+from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit import stylesheet, theme
 
 SETTLE_MILLISECONDS = 80  # an editor saves in several steps
 
@@ -33,9 +33,9 @@ def apply_look(settings: WindowSettings) -> None:
 
 
 class Preferences(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, api: FeatureApi) -> None:
+        super().__init__(api)
+        self._api = api
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._reload)
         self._watcher = QFileSystemWatcher(self)
@@ -45,15 +45,15 @@ class Preferences(QObject):
         self._watch()
 
     def bind_keys(self, settings: WindowSettings) -> None:
-        if faults := self._desk.commands.bind(settings.keys):
-            self._desk.complain(f"config.toml, [window.keys]: {'; '.join(faults)}. See the shortcut sheet.")
+        if faults := self._api.commands.bind(settings.keys):
+            self._api.complain(f"config.toml, [window.keys]: {'; '.join(faults)}. See the shortcut sheet.")
 
     def _touched(self, _: object) -> None:
         self._settle.start()
 
     def _watch(self) -> None:
         """A file that is replaced drops out of the watch, and its folder tells of that."""
-        home = self._desk.home
+        home = self._api.home
         home.config.mkdir(parents=True, exist_ok=True)
         wanted = {str(path) for path in (home.config, home.config_file) if path.exists()}
         if missing := wanted - {*self._watcher.files(), *self._watcher.directories()}:
@@ -62,11 +62,11 @@ class Preferences(QObject):
     def _reload(self) -> None:
         self._watch()
         try:
-            config.check(self._desk.home)
-            settings = config.load(self._desk.home, WindowSettings)
+            config.check(self._api.home)
+            settings = config.load(self._api.home, WindowSettings)
         except (Invalid, OSError) as error:
-            self._desk.complain(error)
+            self._api.complain(error)
             return
         apply_look(settings)
         self.bind_keys(settings)
-        self._desk.config_changed.emit()
+        self._api.config_changed.emit()

@@ -1,0 +1,1 @@
+"""The window itself, which puts all other parts together."""
