@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from talkak.ui.desktop.terminal.cells import CellRow, Cursor
-from talkak.ui.desktop.terminal.engine.binding import check, ffi, handle, lib, scroll_viewport, sized, string
+from talkak.ui.desktop.terminal.engine.binding import check, ffi, lib, scroll_viewport, sized, string
+from talkak.ui.desktop.terminal.engine.handles import new_handle
 from talkak.ui.desktop.terminal.engine.rows import RowReader
 
 APPLICATION_CURSOR, FOCUS_REPORTS, SYNCHRONIZED, SCHEME_REPORTS = 1, 1004, 2026, 2031
@@ -21,7 +22,7 @@ _HALF_FLAG = re.compile(_FLAG_LETTER + b"\b")
 class Emulator:
     def __init__(self, columns: int, rows: int, *, history: bool = False) -> None:
         self.columns, self.rows = columns, rows
-        self.terminal = handle("GhosttyTerminal", "terminal", columns, rows)
+        self.terminal = new_handle("GhosttyTerminal", "terminal", columns, rows)
         self._reader = RowReader()
         self._mode = ffi.new("GhosttyTerminalModeConfig*")
         self._callbacks: list[object] = []

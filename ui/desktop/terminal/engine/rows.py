@@ -24,7 +24,8 @@ from talkak.ui.desktop.terminal.cells import (
     Shape,
     Style,
 )
-from talkak.ui.desktop.terminal.engine.binding import ffi, handle, lib, sized
+from talkak.ui.desktop.terminal.engine.binding import ffi, lib, sized
+from talkak.ui.desktop.terminal.engine.handles import new_handle
 
 # The lowest bit of each field of a cell. A test compares these with the layout that the library declares.
 CELL_BITS = {"content_tag": 0, "content": 2, "style_id": 26, "wide": 42}
@@ -58,9 +59,9 @@ def _style(raw: bytes) -> Style:
 
 class RowReader:
     def __init__(self) -> None:
-        self._state = handle("GhosttyRenderState", "render_state")
-        self._rows = handle("GhosttyRenderStateRowIterator", "render_state_row_iterator")
-        self._cells = handle("GhosttyRenderStateRowCells", "render_state_row_cells")
+        self._state = new_handle("GhosttyRenderState", "render_state")
+        self._rows = new_handle("GhosttyRenderStateRowIterator", "render_state_row_iterator")
+        self._cells = new_handle("GhosttyRenderStateRowCells", "render_state_row_cells")
         self._rows_out = ffi.new("GhosttyRenderStateRowIterator*", self._rows)
         self._cells_out = ffi.new("GhosttyRenderStateRowCells*", self._cells)
         self._number, self._view = ffi.new("uint16_t*"), ffi.new("GhosttyCellsView*")
