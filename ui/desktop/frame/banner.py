@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QPaintEvent
 
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.host.actor_health import ActorHealth
+from talkak.ui.desktop.host.actor_health import HealthWatch
 from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Icon, Label
@@ -14,7 +14,7 @@ from talkak.ui.desktop.kit.layout import Box
 class Banner(Box):
     """Floats, because making room for it would resize every terminal."""
 
-    def __init__(self, api: FeatureApi, health: ActorHealth) -> None:
+    def __init__(self, api: FeatureApi, health: HealthWatch) -> None:
         super().__init__(across=True, pad=(10, 4, 5, 4))
         self._api, self._health = api, health
         self._icon, self._label = Icon("warning-circle-fill"), Label()

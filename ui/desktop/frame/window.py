@@ -11,7 +11,7 @@ from talkak.ui.desktop import features, menus
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.frame.banner import Banner
 from talkak.ui.desktop.frame.preferences import Preferences, apply_look, load_settings
-from talkak.ui.desktop.host.actor_health import ActorHealth
+from talkak.ui.desktop.host.actor_health import HealthWatch
 from talkak.ui.desktop.host.connection import HostConnection
 from talkak.ui.desktop.host.model import HostModel
 from talkak.ui.desktop.kit import theme
@@ -31,7 +31,7 @@ class Window(Box):
         apply_look(settings)
         super().__init__(gap=0)
         self.api = api = FeatureApi(home, self, HostModel(HostConnection(home, self)))
-        self.health = ActorHealth(api.bus)
+        self.health = HealthWatch(api.bus)
         self._add_commands()
         features.install_all(api)
         Preferences(api).bind_keys(settings)

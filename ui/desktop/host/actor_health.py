@@ -23,7 +23,7 @@ def _up() -> str:
     return done.stderr.strip().rpartition("\n")[2].removeprefix("talkak: ") if done.returncode else ""
 
 
-class ActorHealth(QObject):
+class HealthWatch(QObject):
     """`trouble` is one line for the user, or empty."""
 
     changed = Signal()
