@@ -28,17 +28,27 @@ ReplyT = TypeVar("ReplyT", bound=Model)
 
 
 class Request(Model, Generic[ReplyT]):
-    """Declared as `class PaneClose(Request[Done], route="pane.close", actor="workspace")`."""
+    """Declared as `class PaneClose(Request[Done], route="pane.close", actor="workspace")`.
+
+    With `user_only="erase the record"`, the actor refuses it from an agent: "An agent may not erase the record."
+    """
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     route: ClassVar[str]
     served_by: ClassVar[str]  # empty if every actor serves it
     patience: ClassVar[float]  # seconds that a client waits for the reply
+    user_only: ClassVar[str]  # what an agent may not do with it; empty if anyone may send it
 
-    def __init_subclass__(cls, route: str = "", actor: str = "", patience: float = 15, **options: Any) -> None:
+    def __init_subclass__(
+        cls, route: str = "", actor: str = "", patience: float = 15, user_only: str = "", **options: Any
+    ) -> None:
         super().__init_subclass__(**options)
-        cls.route, cls.served_by, cls.patience = route, actor, patience
+        cls.route, cls.served_by, cls.patience, cls.user_only = route, actor, patience, user_only
+
+    def needs_user(self) -> bool:
+        """Overridden by a request that is the user's alone only with certain fields."""
+        return bool(self.user_only)
 
     @classmethod
     def reply_type(cls) -> type[ReplyT]:

@@ -13,10 +13,12 @@ from typing import Any, TypeVar
 import zmq
 
 from talkak.actors.runtime.failures import explain
+from talkak.actors.runtime.request_socket import RequestSocket
 from talkak.proto.bus import wire
 from talkak.proto.bus.connection import BusConnection, EventT
 from talkak.proto.bus.socket import Callback, Frames, LoopSocket, new_socket
 from talkak.proto.errors import Invalid, NotFound, TalkakError, Unavailable
+from talkak.proto.host.agent_check import refuse_agent
 from talkak.proto.host.build import installed_build
 from talkak.proto.host.paths import Home
 from talkak.proto.message import Done, Event, Model, ReplyT, Request, new_id
@@ -59,7 +61,7 @@ class Actor:
         self._publisher = LoopSocket(
             self.loop, new_socket(zmq.XPUB, immediate=1, sndhwm=100_000, xpub_verbose=1), self._subscribed
         )
-        self._router = LoopSocket(
+        self._router = RequestSocket(
             self.loop, new_socket(zmq.ROUTER, maxmsgsize=4 * wire.MAX_MESSAGE_BYTES), self._requested
         )
         self.serve(Ping, self._ping)
@@ -179,7 +181,8 @@ class Actor:
             route = body[0][:80].decode(errors="replace")
             raise NotFound(f"{self.name} serves no request {route!r}. See `talkak bus schema`.")
         kind, handler = self._handlers[body[0]]
-        return handler(wire.decode(kind, body[1]))
+        request, sender = wire.decode(kind, body[1]), self._router.sender_pid
+        return _serve_user(handler, request, sender) if sender and request.needs_user() else handler(request)
 
     def _settle(self, work: Callback, done: Callable[[Any], object], failed: Callable[[TalkakError], object]) -> None:
         async def finish(pending: Awaitable[object]) -> None:
@@ -217,3 +220,9 @@ class Actor:
             found = check()
             findings += await found if inspect.isawaitable(found) else found
         return Findings(findings=findings)
+
+
+async def _serve_user(handler: Callable[[Any], object], request: Request[Any], sender_pid: int) -> object:
+    await asyncio.to_thread(refuse_agent, request.user_only, sender_pid)
+    reply = handler(request)
+    return await reply if inspect.isawaitable(reply) else reply

@@ -1,5 +1,6 @@
 """One process's connection to the bus, on whatever event loop it has."""
 
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -8,6 +9,7 @@ from talkak.proto.bus.requester import Requester
 from talkak.proto.bus.socket import Callback, Loop
 from talkak.proto.bus.subscriber import Subscriber
 from talkak.proto.errors import TalkakError
+from talkak.proto.host.agent_check import refuse_agent
 from talkak.proto.host.paths import Home
 from talkak.proto.message import Event, ReplyT, Request
 
@@ -47,6 +49,8 @@ class BusConnection:
                 on_reply(reply)
 
         try:
+            if sys.platform != "linux" and request.needs_user():  # there the actor cannot tell who sent it
+                refuse_agent(request.user_only)
             frames = [request.route.encode(), wire.encode(request)]
             self._lines[actor].ask(frames, replied, on_error, request.patience if seconds is None else seconds)
         except TalkakError as error:

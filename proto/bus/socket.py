@@ -63,9 +63,12 @@ class LoopSocket:
                     if self._idle and not self.socket.closed:
                         self._idle()
                     return
-                self._received(self.socket.recv_multipart(zmq.NOBLOCK))
+                self._received(self.receive())
         finally:
             self.look_again()
+
+    def receive(self) -> Frames:
+        return self.socket.recv_multipart(zmq.NOBLOCK)
 
     def close(self) -> None:
         self._unwatch()

@@ -150,7 +150,9 @@ class Claim(Model):
     relates: References | None = Field(default=[], description="The same, of any nodes.")
 
 
-class GraphFile(Request[Node], route="graph.file", actor="graph_writer", patience=120):
+class GraphFile(
+    Request[Node], route="graph.file", actor="graph_writer", patience=120, user_only="file a fact as the user's"
+):
     """File a fact. An agent's `confirmed` stands only if its evidence resolves; a refusal is listed as rejected."""
 
     project: str
@@ -160,8 +162,17 @@ class GraphFile(Request[Node], route="graph.file", actor="graph_writer", patienc
     session: str | None = Field(default=None, description="By default that of the agent in `pane`.")
     cwd: str | None = Field(default=None, description="Where a relative evidence path starts.")
 
+    def needs_user(self) -> bool:
+        return self.source == "user"
 
-class GraphAmend(Request[Node], route="graph.amend", actor="graph_writer", patience=120):
+
+class GraphAmend(
+    Request[Node],
+    route="graph.amend",
+    actor="graph_writer",
+    patience=120,
+    user_only="confirm, correct or retire a node",
+):
     """The user's word on a node, which no feed overrules. To confirm or correct one also makes it current and fresh."""
 
     project: str | None = None

@@ -93,20 +93,24 @@ class InboxHistory(Request[Decisions], route="inbox.history", actor="gatekeeper"
     limit: int = Field(default=20, ge=1, le=100)
 
 
-class InboxApprove(Request[Decision], route="inbox.approve", actor="gatekeeper", patience=30):
+class InboxApprove(
+    Request[Decision], route="inbox.approve", actor="gatekeeper", patience=30, user_only="answer the inbox"
+):
     """Allow a permission request or accept a plan. Refused if the item was settled before."""
 
     id: str
 
 
-class InboxDeny(Request[Decision], route="inbox.deny", actor="gatekeeper", patience=60):
+class InboxDeny(Request[Decision], route="inbox.deny", actor="gatekeeper", patience=60, user_only="answer the inbox"):
     """Refuse an item; the agent is told the reason. Refused if the item was settled before."""
 
     id: str
     reason: str = Field(default="", max_length=MAX_ANSWER_CHARACTERS)
 
 
-class InboxAnswer(Request[Decision], route="inbox.answer", actor="gatekeeper", patience=60):
+class InboxAnswer(
+    Request[Decision], route="inbox.answer", actor="gatekeeper", patience=60, user_only="answer the inbox"
+):
     """Answer an item's questions. Refused if the item was settled before."""
 
     id: str

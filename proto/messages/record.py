@@ -164,7 +164,9 @@ class Erasure(Model):
     )
 
 
-class Forget(Request[Erasure], route="record.forget", actor="transcript_scanner", patience=900):
+class Forget(
+    Request[Erasure], route="record.forget", actor="transcript_scanner", patience=900, user_only="erase the record"
+):
     """Erase one session, or all data of a project, which may be a removed one. What is erased is not imported again.
 
     The reply comes once every actor has erased its part. An error names the parts that are left, which follow later.

@@ -8,9 +8,8 @@ from typing import Any, TypeVar, get_args
 import click
 
 from talkak.proto.client import Client
-from talkak.proto.errors import Refused
+from talkak.proto.host.agent_check import run_by_agent
 from talkak.proto.messages import graph as m
-from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.current_project import project_here
@@ -157,8 +156,6 @@ def rebuild(project: str | None, as_json: bool) -> None:
 
 
 def _amend(as_json: bool, **fields: Any) -> None:
-    if run_by_agent():
-        raise Refused("Only the user can confirm, correct or retire a node. Ask the user to.")
     with Client() as client:
         node = client.call(m.GraphAmend(**fields))
     print_json(node) if as_json else say(_described(node))

@@ -6,7 +6,7 @@ import time
 import click
 
 from talkak.proto.client import Client
-from talkak.proto.errors import NotFound, Refused, Unavailable
+from talkak.proto.errors import NotFound, Unavailable
 from talkak.proto.message import Request
 from talkak.proto.messages.inbox import (
     Decision,
@@ -19,7 +19,6 @@ from talkak.proto.messages.inbox import (
     Item,
 )
 from talkak.proto.messages.status import PaneStatus, StatusList
-from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text.values import duration
 from talkak.ui.text.visible import visible
@@ -92,8 +91,6 @@ def _waits_without_item(client: Client, items: list[Item]) -> list[PaneStatus]:
 
 
 def _decide(request: Request[Decision], as_json: bool) -> None:
-    if run_by_agent():
-        raise Refused("An agent may not answer the inbox. The user answers, in the window or in a shell of their own.")
     with Client() as client:
         decision = client.call(request)
     print_json(decision) if as_json else say(f"{decision.outcome.capitalize()}: {visible(decision.item.summary)}")

@@ -9,6 +9,7 @@ import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import Refused
+from talkak.proto.host.agent_check import refuse_agent
 from talkak.proto.messages.record import (
     Conversation,
     ConversationGet,
@@ -17,7 +18,6 @@ from talkak.proto.messages.record import (
     SessionList,
     SessionResume,
 )
-from talkak.ui.cli.agent_check import run_by_agent
 from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
@@ -75,8 +75,7 @@ def _pages(client: Client, session: str) -> Iterator[Conversation]:
 @json_option
 def forget(session: str | None, project: str | None, yes: bool, as_json: bool) -> None:
     """Erase SESSION for good: it is not imported again. The agent's own transcript is not touched."""
-    if run_by_agent():
-        raise Refused("An agent may not erase the record. The user does, in the window or in a shell of their own.")
+    refuse_agent(Forget.user_only)  # before the question, which an agent's terminal would wait at
     with Client() as client:
         if not yes and sys.stdin.isatty() and (session is None) != (project is None):
             what = f"all data of the project {project}"

@@ -8,6 +8,7 @@ import click
 from talkak.proto import config
 from talkak.proto.bus.requester import supervisor_running
 from talkak.proto.errors import NotFound, Unavailable
+from talkak.proto.host.agent_check import restart_as_users_own
 from talkak.proto.host.paths import Home
 from talkak.ui.cli.arguments import absolute
 
@@ -26,6 +27,7 @@ def open_window(folder: str | None) -> int:
 
         require_tmux()
         config.check(home)
+    restart_as_users_own()
     home.prepare()
     try:
         from talkak.ui.desktop import app
