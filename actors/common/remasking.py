@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from talkak.actors.common.masking import mask, rules_version
 from talkak.actors.common.masking.stored import mask_json
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.database import scrub, transaction
+from talkak.actors.runtime.database import scrub, scrub_in_thread, transaction
 from talkak.actors.runtime.sync_task import SyncTask
 from talkak.proto.messages.actor import Finding
 
@@ -35,6 +35,10 @@ def was_rewritten(database: sqlite3.Connection) -> bool:
 def finish(database: sqlite3.Connection) -> None:
     if was_rewritten(database):
         scrub(database)
+    _mark_done(database)
+
+
+def _mark_done(database: sqlite3.Connection) -> None:
     database.execute(f"PRAGMA application_id = {rules_version()}")
 
 
@@ -69,7 +73,8 @@ def remask_models(
                 await asyncio.sleep(0)
         if was_rewritten(database):
             derive()
-        finish(database)
+            await scrub_in_thread(database)
+        _mark_done(database)
 
     if is_due(database):
         in_background(actor, subject, work)

@@ -106,7 +106,7 @@ class Service:
         self._states.forget(erased.sessions)
         self._states.panes |= {pane: without_erased(model, erased) for pane, model in self._states.panes.items()}
         await self._tailer.catch_up()
-        self._store.erase(erased)
+        await self._store.erase(erased)
 
     async def _pane(self, pane_id: str) -> Pane:
         await self._workspace.pane(pane_id)

@@ -15,7 +15,7 @@ from talkak.actors.common import remasking
 from talkak.actors.common.masking.stored import mask_json
 from talkak.actors.hook_tailer.spool.reader import Spooled
 from talkak.actors.hook_tailer.state.model import PaneModel
-from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.database import open_database, scrub_in_thread, transaction
 from talkak.actors.runtime.erasures import Erased
 from talkak.proto.messages.activity import Activity, ActivityList, PaneSession, PaneSessionList
 
@@ -130,10 +130,10 @@ class HookStore:
         )
         return [PaneSession.model_validate_json(body).model_copy(update={"number": n}) for n, body in rows.fetchall()]
 
-    def erase(self, erased: Erased) -> None:
+    async def erase(self, erased: Erased) -> None:
         with self.transaction():
             erase_rows(self.database, erased)
-        scrub(self.database)
+        await scrub_in_thread(self.database)
 
     def prune(self) -> None:
         """The record is the lasting copy. Numbers rise with time, so the first recent row marks the cut."""

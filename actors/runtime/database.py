@@ -1,5 +1,6 @@
 """An actor's SQLite store: private, versioned, with one writing connection and any number that read."""
 
+import asyncio
 import errno
 import os
 import sqlite3
@@ -10,6 +11,9 @@ from pathlib import Path
 from talkak.actors.runtime.files import refuse_newer
 from talkak.proto.errors import Unavailable
 from talkak.proto.host.stores import COMPANIONS
+
+SCRUB_WAIT_MILLISECONDS = 40_000  # how long a write waits for `scrub_in_thread`
+_SCRUBBING = asyncio.Lock()
 
 
 def open_database(path: Path, migrations: Sequence[str], *, synced: bool = True) -> sqlite3.Connection:
@@ -58,8 +62,38 @@ def scrub(database: sqlite3.Connection) -> None:
     (temp_store,) = database.execute("PRAGMA temp_store").fetchone()
     database.executescript(f"PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = {temp_store}")
     if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        name = Path(database.execute("PRAGMA database_list").fetchone()[2]).name
+        name = _path(database).name
         raise Unavailable(f"Another program is reading {name}, which delays the erasure. Close it.")
+
+
+async def scrub_in_thread(database: sqlite3.Connection) -> None:
+    """`scrub` for a connection that is used on the loop. Its reads go on meanwhile, and a write waits for the end."""
+    path = _path(database)
+
+    def work() -> None:
+        with closing(sqlite3.connect(path, isolation_level=None)) as second:
+            second.executescript("PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 0")
+            scrub(second)
+
+    # Neither connection makes automatic checkpoints meanwhile. One would make the checkpoint in `scrub` fail, and
+    # before SQLite 3.51.3 a checkpoint beside another connection's write can damage the file.
+    async with _SCRUBBING:
+        with _pragma(database, "wal_autocheckpoint", 0), _pragma(database, "busy_timeout", SCRUB_WAIT_MILLISECONDS):
+            await asyncio.to_thread(work)
+
+
+@contextmanager
+def _pragma(database: sqlite3.Connection, name: str, value: int) -> Iterator[None]:
+    (usual,) = database.execute(f"PRAGMA {name}").fetchone()
+    database.execute(f"PRAGMA {name} = {value}").fetchall()
+    try:
+        yield
+    finally:
+        database.execute(f"PRAGMA {name} = {usual}").fetchall()
+
+
+def _path(database: sqlite3.Connection) -> Path:
+    return Path(database.execute("PRAGMA database_list").fetchone()[2])
 
 
 def _create(path: Path) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor
 from talkak.actors.runtime.document import Document
 from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.runtime.upkeep import Upkeep, repair_databases, upkeep_of
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     import sqlite3
 
 
-class _Cursor(Model):
+class _StoredCursor(Model):
     number: int = 0
     at: float | None = None  # tells a new erasure from an old one if the list's numbers ever start again
 
@@ -42,13 +43,13 @@ class Erased:
         self.record_folder = record_folder
         self.erasures: list[Erasure] = []
         self.sessions: set[str] = set()
-        self.panes: set[str] = set()  # that the sessions ran in
+        self.panes: set[str] = set()  # the panes that the erased sessions ran in
         self.projects: dict[str, float] = {}  # each with the time up to which it is erased
-        self.forks: dict[str, float] = {}  # likewise
+        self.forks: dict[str, float] = {}  # each forked session, with the time up to which it is erased
         self._take(erasures)
 
     def reload(self) -> "Erased":
-        """Make it all erasures. Its sets and dicts stay the same objects."""
+        """Take in the whole list. The sets and dicts stay the same objects, as other code holds them."""
         self._take((erasure_list(self.record_folder).peek() or Erasures(erasures=[])).erasures)
         return self
 
@@ -63,14 +64,9 @@ class Erased:
         database.executemany(f"DELETE FROM {table} WHERE project = ? AND at <= ?", self.projects.items())
         database.executemany(f"DELETE FROM {table} WHERE session = ? AND at <= ?", self.forks.items())
 
-    def due_in(self, folder: Path) -> "Erased | None":
-        done = _cursor(folder).load() if self.erasures else None
-        number, at = (done.number, done.at or (folder / ERASURE_CURSOR).stat().st_mtime) if done else (0, 0)
-        due = [erasure for erasure in self.erasures if erasure.number > number or erasure.at > at]
-        return Erased(self.record_folder, due) if due else None
-
-    def mark_done_in(self, folder: Path) -> None:
-        _cursor(folder).save(_Cursor(number=self.erasures[-1].number, at=max(e.at for e in self.erasures)))
+    def due_after(self, cursor: Cursor) -> Page[Erasure]:
+        due = [erasure for erasure in self.erasures if erasure.number > cursor.number or erasure.at > cursor.at]
+        return Page(due, Cursor(due[-1].number, max(erasure.at for erasure in due))) if due else Page([], cursor)
 
     def _take(self, erasures: Iterable[Erasure]) -> None:
         self.erasures = list(erasures)
@@ -95,12 +91,13 @@ def follow_erasures(actor: Actor, erase: Callable[[Erased], object]) -> Erased:
 
 def erase_closed_folder(folder: Path, upkeep: Upkeep, erased: Erased) -> None:
     """For a copy of an actor's folder that no actor has open."""
-    if due := erased.due_in(folder):
+    if erased.erasures and (page := erased.due_after(_cursor_in(folder))).items:
+        due = Erased(erased.record_folder, page.items)
         if upkeep.databases:
             repair_databases(folder, upkeep.databases)
         upkeep.erase_stores(folder, due)
         _erase_in_copies(folder, upkeep, due, sound_too=True)
-        due.mark_done_in(folder)
+        _save_cursor_in(folder, page.end)
 
 
 class _Follower:
@@ -120,15 +117,17 @@ class _Follower:
     async def _catch_up(self) -> None:
         if not self.erased.reload().erasures:
             return
-        folder = self._actor.store
-        if due := self.erased.due_in(folder):
-            for erase in self.erasers:
-                if inspect.isawaitable(pending := erase(due)):
-                    await pending
-            await asyncio.to_thread(_erase_in_copies, folder, self._upkeep, due, sound_too=False)
-            due.mark_done_in(folder)
+        await follow_cursor(self.erased.due_after, lambda: _cursor_in(self._actor.store), self._erase)
         for replaced in replaced_stores(self._actor.home, self._actor.name):
             await asyncio.to_thread(erase_closed_folder, replaced, self._upkeep, self.erased)
+
+    async def _erase(self, page: Page[Erasure]) -> None:
+        due = Erased(self.erased.record_folder, page.items)
+        for erase in self.erasers:
+            if inspect.isawaitable(pending := erase(due)):
+                await pending
+        await asyncio.to_thread(_erase_in_copies, self._actor.store, self._upkeep, due, sound_too=False)
+        _save_cursor_in(self._actor.store, page.end)
 
 
 _follower_of = cache(_Follower)  # the parts of one actor share it
@@ -150,5 +149,11 @@ def _erase_in_copies(folder: Path, upkeep: Upkeep, due: Erased, *, sound_too: bo
                 scrub(database)
 
 
-def _cursor(folder: Path) -> Document[_Cursor]:
-    return Document(folder / ERASURE_CURSOR, _Cursor, 1)
+def _cursor_in(folder: Path) -> Cursor:
+    path = folder / ERASURE_CURSOR
+    done = Document(path, _StoredCursor, 1).load()
+    return Cursor(done.number, done.at or path.stat().st_mtime) if done else Cursor()
+
+
+def _save_cursor_in(folder: Path, cursor: Cursor) -> None:
+    Document(folder / ERASURE_CURSOR, _StoredCursor, 1).save(_StoredCursor(number=cursor.number, at=cursor.at))

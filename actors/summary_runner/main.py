@@ -34,8 +34,8 @@ def start(actor: Actor) -> None:
     jobs, gauges = Jobs(actor), GaugeKeeper(actor, store)
     workspace = WorkspaceMirror(actor, lambda current: gauges.keep_only({pane.id for pane in current.panes}))
 
-    def erase(due: Erased) -> None:
-        store.erase(due)
+    async def erase(due: Erased) -> None:
+        await store.erase(due)
         actor.publish(m.CardsErased())
 
     erased = follow_erasures(actor, erase)

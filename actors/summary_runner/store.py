@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.cursors import Cursor
+from talkak.actors.runtime.database import open_database, scrub_in_thread, transaction
 from talkak.actors.runtime.erasures import Erased
 from talkak.proto.errors import NotFound
 from talkak.proto.messages.cards import Card, CardContent, CardList, Term, TermList
@@ -54,6 +55,15 @@ class SummaryStore:
 
     def set_mark(self, name: str, value: float) -> None:
         self.database.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
+
+    def record_cursor(self) -> Cursor:
+        """Its mark is named for the record's id. Of several such marks, the last one written counts."""
+        query = "SELECT name, value FROM marks WHERE name LIKE 'record %' ORDER BY rowid DESC LIMIT 1"
+        row = self.database.execute(query).fetchone()
+        return Cursor(int(row[1]), source=row[0].removeprefix("record ")) if row else Cursor()
+
+    def set_record_cursor(self, cursor: Cursor) -> None:
+        self.set_mark(f"record {cursor.source}", cursor.number)
 
     def add_card(self, card: Card, activity: int | None = None) -> None:
         row = (card.id, card.at, card.project, card.pane, card.session, activity, card.model_dump_json())
@@ -115,10 +125,10 @@ class SummaryStore:
             raise NotFound(f"There is no entry {term!r} in the notebook. See `talkak terms`.")
         self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def erase(self, erased: Erased) -> None:
+    async def erase(self, erased: Erased) -> None:
         with transaction(self.database):
             erase_rows(self.database, erased)
-        scrub(self.database)
+        await scrub_in_thread(self.database)
 
 
 def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:

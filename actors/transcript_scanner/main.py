@@ -1,4 +1,4 @@
-"""In: the agents' transcripts, grants, and facts to search. Out: `record.*`. Owns record.sqlite and what was erased.
+"""In: agents' transcripts, grants, and documents to search. Out: `record.*`. Owns record.sqlite and what was erased.
 
 Entries are committed together with the bookmark of their file, so a crash loses and doubles nothing.
 """
@@ -16,13 +16,13 @@ from talkak.actors.transcript_scanner.maintenance import health
 from talkak.actors.transcript_scanner.maintenance.erasing import Eraser
 from talkak.actors.transcript_scanner.pulse import service as pulse
 from talkak.actors.transcript_scanner.queries import sessions
+from talkak.actors.transcript_scanner.queries.reader import RecordReader
 from talkak.actors.transcript_scanner.queries.usage import usage
 from talkak.actors.transcript_scanner.resuming import resume
 from talkak.actors.transcript_scanner.search.matching import search
 from talkak.actors.transcript_scanner.store import projects
 from talkak.actors.transcript_scanner.store.database import RecordStore
 from talkak.proto.errors import Invalid, NotFound, TalkakError
-from talkak.proto.host.stores import open_reader
 from talkak.proto.message import Model, Request
 from talkak.proto.messages import record as m
 from talkak.proto.messages.actor import CatchUp
@@ -40,10 +40,10 @@ def start(actor: Actor) -> None:
 class Record:
     def __init__(self, actor: Actor) -> None:
         self._actor, self._store = actor, RecordStore(actor.store)
-        self._reader = open_reader(self._store.path)
+        self._reader = RecordReader(self._store.path)
         self._eraser = Eraser(actor, self._store)
         self._scanner = Scanner(actor, self._store, self._eraser)
-        self._answer(Search, search)
+        self._answer(Search, search, RecordReader(self._store.path))  # so that no other query holds up a search
         self._answer(UsageGet, usage)
         self._answer(m.SessionList, sessions.sessions)
         self._answer(m.EntryList, sessions.entries)
@@ -55,27 +55,38 @@ class Record:
         actor.serve(m.SessionResume, self._resume)
         actor.serve(m.Forget, self._forget)
         actor.serve(m.ForgottenList, self._eraser.listed)
-        actor.on_check(lambda: health.findings(self._reader, self._store.path))
+        actor.on_check(lambda: self._reader.run(lambda record: list(health.findings(record, self._store.path))))
         pulse.serve(actor, self._store.path)
 
-    def _answer(self, kind: type[RequestT], read: Callable[[sqlite3.Connection, RequestT], Model]) -> None:
+    def _answer(
+        self,
+        kind: type[RequestT],
+        read: Callable[[sqlite3.Connection, RequestT], Model],
+        own_reader: RecordReader | None = None,
+    ) -> None:
+        reader = own_reader or self._reader
+
         async def answer(request: RequestT) -> Model:
             if (project := getattr(request, "project", None)) is not None:
-                request = request.model_copy(update={"project": await self._project(project)})
-            # One snapshot for all of its queries.
-            self._reader.execute("BEGIN")
-            with self._reader:
-                return read(self._reader, request)
+                request = request.model_copy(update={"project": await self._project(project, reader)})
+            return await reader.run(lambda record: read(record, request))
 
         self._actor.serve(kind, answer)
 
-    async def _project(self, reference: str) -> str:
+    async def _project(self, reference: str, reader: RecordReader) -> str:
         owners = self._scanner.owners
+
+        def resolve(record: sqlite3.Connection) -> str:
+            return projects.resolve(record, reference, owners.projects or {})
+
         try:
-            return projects.resolve(self._reader, reference, owners.projects or {})
+            return await reader.run(resolve)
         except NotFound:
             await owners.refresh_projects()
-            return projects.resolve(self._reader, reference, owners.projects or {})
+            return await reader.run(resolve)
+
+    async def _session(self, reference: str) -> m.Session:
+        return await self._reader.run(lambda record: sessions.find_session(record, reference)[1])
 
     async def _index(self, request: FactIndex) -> Indexed:
         indexed, grew = await self._store.run(lambda: external_documents.index(self._store, self._eraser, request))
@@ -84,7 +95,7 @@ class Record:
         return indexed
 
     async def _resume(self, request: m.SessionResume) -> m.Resumed:
-        return await resume(self._actor, sessions.find_session(self._reader, request.session)[1], request.any_endpoint)
+        return await resume(self._actor, await self._session(request.session), request.any_endpoint)
 
     async def _forget(self, request: m.Forget) -> m.Erasure:
         if (request.session is None) == (request.project is None):
@@ -94,7 +105,7 @@ class Record:
             await self._scanner.catch_up(CatchUp())
         session, project = request.session, None
         if request.project is not None:
-            project = await self._project(request.project)
+            project = await self._project(request.project, self._reader)
         elif session is not None and not self._eraser.forgot(session):
-            session = sessions.find_session(self._reader, session)[1].session
+            session = (await self._session(session)).session
         return await self._eraser.forget(session, project, list(self._scanner.owners.runs.values()))

@@ -7,7 +7,8 @@ from talkak.actors.common.masking.stored import mask_json
 from talkak.actors.common.remasking import remask_models
 from talkak.actors.gatekeeper.hooks.missed import MISSED
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor
+from talkak.actors.runtime.database import open_database, scrub_in_thread, transaction
 from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.actors.runtime.hook_files import remove_hook_files
 from talkak.actors.runtime.sync_task import SyncTask
@@ -34,7 +35,9 @@ class InboxStore:
         remask_models(actor, "decisions", self._database, {"waiting": "item", "decisions": "decision"})
         self._erased = follow_erasures(actor, self._erase)
         self._unstored: dict[str, Decision] = {}  # of forgotten sessions, whose hooks may ask for them again
-        self.recording = SyncTask(actor, "recording decisions", self._record)
+        self.recording = SyncTask(
+            actor, "recording decisions", lambda: follow_cursor(self._decisions_after, self._recorded, self._record)
+        )
         # The record's restart shows as a gap in its events, and a rebuilt record needs every decision again.
         actor.follow(Forgotten, self.recording.wake, self.recording.wake)
 
@@ -69,19 +72,26 @@ class InboxStore:
         self.recording.wake()
         return decision
 
-    async def _record(self) -> None:
-        cursor = (await self._actor.call(FactIndex(source="inbox"))).cursor
-        query = "SELECT decision FROM decisions WHERE at > ? ORDER BY at LIMIT ?"
-        while rows := self._database.execute(query, (float(cursor or 0), BATCH)).fetchall():
-            facts = [_fact(Decision.model_validate_json(decision)) for (decision,) in rows]
-            cursor = repr(facts[-1].at)
-            await self._actor.call(FactIndex(source="inbox", cursor=cursor, facts=facts))
+    async def _recorded(self) -> Cursor:
+        """The record stores the cursor with the decisions, so a rebuilt record starts again from the first."""
+        return Cursor(at=float((await self._actor.call(FactIndex(source="inbox"))).cursor or 0))
 
-    def _erase(self, erased: Erased) -> None:
+    def _decisions_after(self, cursor: Cursor) -> Page[Decision]:
+        rows = self._database.execute(
+            "SELECT decision FROM decisions WHERE at > ? ORDER BY at LIMIT ?", (cursor.at, BATCH)
+        )
+        found = [Decision.model_validate_json(decision) for (decision,) in rows]
+        return Page(found, Cursor(at=found[-1].at), more=len(found) == BATCH) if found else Page([], cursor)
+
+    async def _record(self, page: Page[Decision]) -> None:
+        documents = [_search_document(decision) for decision in page.items]
+        await self._actor.call(FactIndex(source="inbox", cursor=repr(page.end.at), facts=documents))
+
+    async def _erase(self, erased: Erased) -> None:
         remove_hook_files(self._actor.store / MISSED, erased.sessions)
         with transaction(self._database):
             erase_rows(self._database, erased)
-        scrub(self._database)
+        await scrub_in_thread(self._database)
 
 
 def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
@@ -91,7 +101,7 @@ def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:
     database.executemany("DELETE FROM waiting WHERE id = ?", gone)
 
 
-def _fact(decision: Decision) -> Fact:
+def _search_document(decision: Decision) -> Fact:
     item = decision.item
     lines = [
         f"{decision.outcome.capitalize()} {_PLACES[decision.by]}: {item.summary}",

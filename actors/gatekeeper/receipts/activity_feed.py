@@ -1,23 +1,25 @@
-"""Keeps the ledger up to date with what agents do, and with what the record forgets."""
+"""Keeps the evidence up to date with what agents do, and with what the record forgets."""
 
 import logging
 import os
 import time
+from functools import partial
 
 from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore, erase_rows
 from talkak.actors.gatekeeper.receipts.trees import touched, within
+from talkak.actors.runtime.activity_pages import activity_page
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.database import scrub, transaction
+from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor
+from talkak.actors.runtime.database import scrub_in_thread, transaction
 from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.actors.runtime.sync_task import SyncTask
 from talkak.proto.errors import Invalid, Unavailable
-from talkak.proto.messages.activity import Activity, ActivityKind, ActivityList, ActivitySeen
+from talkak.proto.messages.activity import Activity, ActivityKind, ActivitySeen
 from talkak.proto.messages.receipts import ReceiptsChanged
 
-PAGE = 100  # approvals share this process, and wait while a page is read
 _KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
 log = logging.getLogger(__name__)
 
@@ -31,18 +33,15 @@ class ActivityFeed:
         actor.follow(ActivitySeen, lambda seen: self.reading.wake() if seen.kind in _KINDS else None, self.reading.wake)
 
     async def _read(self) -> None:
-        while True:
-            request = ActivityList(after=self._store.counter("activity"), kinds=_KINDS, limit=PAGE)
-            page = (await self._actor.call(request)).activities
-            if not page:
-                return
-            await self._enter(page)
+        await follow_cursor(
+            partial(activity_page, self._actor, _KINDS), lambda: Cursor(self._store.counter("activity")), self._enter
+        )
 
-    async def _enter(self, page: list[Activity]) -> None:
-        since = min(activity.started_at or activity.at for activity in page)
+    async def _enter(self, page: Page[Activity]) -> None:
+        since = min(activity.started_at or activity.at for activity in page.items)
         scans: dict[str, dict[str, float]] = {}
         entries = []
-        for activity in page:
+        for activity in page.items:
             try:
                 entries.append((activity, *await self._examine(activity, scans, since)))
             except (ValueError, OSError, RuntimeError):
@@ -53,7 +52,7 @@ class ActivityFeed:
         ]
         with transaction(self._store.database):
             stale = [receipt for entry in entries for receipt in self._evidence.enter(*entry)]
-            self._store.set_counter("activity", page[-1].number)
+            self._store.set_counter("activity", page.end.number)
             if time.time() - self._pruned_at > 86400:
                 self._pruned_at = time.time()
                 self._evidence.prune(self._pruned_at)
@@ -63,7 +62,7 @@ class ActivityFeed:
     async def _examine(
         self, activity: Activity, scans: dict[str, dict[str, float]], since: float
     ) -> tuple[CommandEffects | None, dict[str, float]]:
-        """What it ran, and the files that it changed. One look at a tree, kept in `scans`, serves a whole page."""
+        """What an activity ran, and the files that it changed. `scans` keeps one look at each tree for a page."""
         effects, tree = self._effects(activity), self._projects.tree(activity.cwd)
         if not (effects and effects.writer and activity.started_at):
             return effects, {
@@ -86,10 +85,10 @@ class ActivityFeed:
         """An agent's plans, memories and scratch files are in no working tree."""
         return any(within(top, path) for top in (tree, *self._projects.granted()))
 
-    def _erase(self, erased: Erased) -> None:
+    async def _erase(self, erased: Erased) -> None:
         with transaction(self._store.database):
             erase_rows(self._store.database, erased)
-        scrub(self._store.database)
+        await scrub_in_thread(self._store.database)
         self._actor.publish(ReceiptsChanged(receipts=[]))
 
 

@@ -7,6 +7,7 @@ import contextlib
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
 
 from talkak.actors.graph_writer.feeds import stated_facts, work
 from talkak.actors.graph_writer.feeds.evidence import Teller
@@ -15,61 +16,85 @@ from talkak.actors.graph_writer.graphs import Graphs
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import NodeRecord
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor
 from talkak.actors.runtime.sync_task import SyncTask
 from talkak.proto import config
 from talkak.proto.errors import Invalid, NotFound
-from talkak.proto.messages.receipts import ReceiptList
+from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.record import Entry, EntryKind, EntryList
 from talkak.proto.messages.search import Fact, FactIndex
 from talkak.proto.settings.receipts import ReceiptSettings
 
 BATCH = 500
+T = TypeVar("T")
 
 
 class ProjectFeeds:
     def __init__(self, actor: Actor, graphs: Graphs, project: str) -> None:
         self._actor, self._graphs, self._project = actor, graphs, project
+        self._search_source = f"graph {project}"
         self.opening = self._sync_task("opening", self._open)
-        self.record = self._sync_task("reading the record for", self._read_record)
-        self.receipts = self._sync_task("reading receipts for", self._read_receipts)
-        self.search = self._sync_task("indexing", self._feed_search)
+        self.record = self._feed("reading the record for", self._entries, self._record_cursor, self._add_entries)
+        self.receipts = self._feed("reading receipts for", self._receipts, self._receipt_cursor, self._add_receipts)
+        self.search = self._feed("indexing", self._changed_nodes, self._search_cursor, self._index)
 
-    def _sync_task(self, doing: str, step: Callable[[Graph, FileNames], Awaitable[bool]]) -> SyncTask:
-        async def work() -> None:
+    def _sync_task(self, doing: str, work: Callable[[], Awaitable[None]]) -> SyncTask:
+        async def unless_removed() -> None:
             with contextlib.suppress(NotFound):  # the project was removed
-                while await step(*await self._graphs.of(self._project)):
-                    pass
+                await work()
 
-        return SyncTask(self._actor, f"{doing} the graph of {self._project}", work)
+        return SyncTask(self._actor, f"{doing} the graph of {self._project}", unless_removed)
 
-    async def _open(self, graph: Graph, _: FileNames) -> bool:
+    def _feed(
+        self,
+        doing: str,
+        request: Callable[[Graph, Cursor], Awaitable[Page[T]]],
+        cursor: Callable[[Graph], Awaitable[Cursor]],
+        apply: Callable[[Graph, FileNames, Page[T]], Awaitable[None]],
+    ) -> SyncTask:
+        """A graph may be rebuilt between two pages, so each page goes to the graph that its cursor came from."""
+        graph: Graph
+        file_names: FileNames
+
+        async def open_at_cursor() -> Cursor:
+            nonlocal graph, file_names
+            graph, file_names = await self._graphs.of(self._project)
+            return await cursor(graph)
+
+        async def work() -> None:
+            await follow_cursor(
+                lambda after: request(graph, after), open_at_cursor, lambda page: apply(graph, file_names, page)
+            )
+
+        return self._sync_task(doing, work)
+
+    async def _open(self) -> None:
+        graph, _ = await self._graphs.of(self._project)
         if not graph.state("since"):
             graph.set_state("since", time.time())
-        return False
 
-    async def _read_record(self, graph: Graph, file_names: FileNames) -> bool:
-        after = graph.state("record cursor") or 0
+    async def _record_cursor(self, graph: Graph) -> Cursor:
+        return Cursor(graph.state("record cursor") or 0, source=graph.state("record") or "")
+
+    async def _entries(self, _: Graph, after: Cursor) -> Page[Entry]:
         kinds: list[EntryKind] = ["prompt", "reply", "command", "edit"]
-        page = await self._actor.call(
-            EntryList(project=self._project, after=after, kinds=kinds, diffs=False, limit=BATCH)
-        )
-        if after and page.record != graph.state("record"):
-            graph.set_state("record cursor", 0)
-            return True
+        request = EntryList(project=self._project, after=after.number, kinds=kinds, diffs=False, limit=BATCH)
+        found = await self._actor.call(request)
+        return Page(found.entries, Cursor(found.cursor, source=found.record), found.more)
+
+    async def _add_entries(self, graph: Graph, file_names: FileNames, page: Page[Entry]) -> None:
         statements = []
-        for entry in page.entries:
+        for entry in page.items:
             if entry.kind == "reply" and "<dk-node>" in entry.text:
                 watched = entry.at > (graph.state("since") or math.inf)
                 teller = Teller(self._project, "agent", entry.at, entry.session, entry.cwd, watched=watched)
                 statements += await stated_facts.from_reply(self._actor, graph, file_names, teller, entry.text)
-        if page.cursor != after:
-            with graph.writing():
-                self._note(graph, file_names, [e for e in page.entries if e.session not in self._graphs.forgotten])
-                for statement in statements:
-                    stated_facts.file(graph, statement)
-                graph.set_state("record", page.record)
-                graph.set_state("record cursor", page.cursor)
-        return page.more
+        with graph.writing():
+            self._note(graph, file_names, [e for e in page.items if e.session not in self._graphs.forgotten])
+            for statement in statements:
+                stated_facts.file(graph, statement)
+            graph.set_state("record", page.end.source)
+            graph.set_state("record cursor", page.end.number)
 
     def _note(self, graph: Graph, file_names: FileNames, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -92,30 +117,39 @@ class ProjectFeeds:
         except Invalid:
             return ReceiptSettings()  # `talkak doctor` names the fault
 
-    async def _read_receipts(self, graph: Graph, _: FileNames) -> bool:
-        request = ReceiptList(project=self._project, after=graph.state("receipt cursor") or 0, limit=BATCH)
-        if receipts := (await self._actor.call(request)).receipts:
-            with graph.writing():
-                for receipt in receipts:
-                    work.note_receipt(graph, receipt)
-                graph.set_state("receipt cursor", receipts[-1].revision)
-        return len(receipts) == BATCH
+    async def _receipt_cursor(self, graph: Graph) -> Cursor:
+        return Cursor(graph.state("receipt cursor") or 0)
 
-    async def _feed_search(self, graph: Graph, _: FileNames) -> bool:
-        source = f"graph {self._project}"
-        epoch, __, seq = (await self._actor.call(FactIndex(source=source))).cursor.partition(" ")
+    async def _receipts(self, _: Graph, after: Cursor) -> Page[Receipt]:
+        found = (await self._actor.call(ReceiptList(project=self._project, after=after.number, limit=BATCH))).receipts
+        return Page(found, Cursor(found[-1].revision), more=len(found) == BATCH) if found else Page([], after)
+
+    async def _add_receipts(self, graph: Graph, _: FileNames, page: Page[Receipt]) -> None:
+        with graph.writing():
+            for receipt in page.items:
+                work.note_receipt(graph, receipt)
+            graph.set_state("receipt cursor", page.end.number)
+
+    async def _search_cursor(self, _: Graph) -> Cursor:
+        """The record stores the cursor with the documents, so a rebuilt record starts again from the first node."""
+        epoch, __, seq = (await self._actor.call(FactIndex(source=self._search_source))).cursor.partition(" ")
+        return Cursor(int(seq or 0), source=epoch)
+
+    async def _changed_nodes(self, graph: Graph, after: Cursor) -> Page[Fact]:
         rows = graph.rows(
             """SELECT new.seq, status, standing.line FROM records AS new CROSS JOIN nodes ON node_id = new.ref
             JOIN records AS standing ON standing.seq = record WHERE new.seq > ? ORDER BY new.seq LIMIT ?""",
-            int(seq) if epoch == graph.epoch else 0,
+            after.number,
             BATCH,
         )
-        if rows:
-            facts = [self._fact(status, line) for line, status in {row[2]: row[1] for row in rows}.items()]
-            await self._actor.call(FactIndex(source=source, cursor=f"{graph.epoch} {rows[-1][0]}", facts=facts))
-        return len(rows) == BATCH
+        documents = [self._search_document(status, line) for line, status in {r[2]: r[1] for r in rows}.items()]
+        return Page(documents, Cursor(rows[-1][0] if rows else 0, source=graph.epoch), more=len(rows) == BATCH)
 
-    def _fact(self, status: str, line: bytes) -> Fact:
+    async def _index(self, _: Graph, __: FileNames, page: Page[Fact]) -> None:
+        cursor = f"{page.end.source} {page.end.number}"
+        await self._actor.call(FactIndex(source=self._search_source, cursor=cursor, facts=list(page.items)))
+
+    def _search_document(self, status: str, line: bytes) -> Fact:
         node = NodeRecord.model_validate_json(line)
         text = "\n".join(filter(None, (node.title, node.body, node.evidence.commit)))
         files = [edge["target"].removeprefix("file:") for edge in node.edges if edge["target"].startswith("file:")]

@@ -5,10 +5,13 @@ A cursor is written together with its cards, so a crash loses and doubles none.
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from talkak.actors.common.blocks import find_blocks
+from talkak.actors.runtime.activity_pages import activity_page
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor
 from talkak.actors.runtime.database import transaction
 from talkak.actors.runtime.erasures import Erased
 from talkak.actors.runtime.sync_task import SyncTask
@@ -27,7 +30,6 @@ Said = tuple[CardContent, dict[str, Any]]  # with the block's raw fields, which 
 class CardMaker:
     def __init__(self, actor: Actor, store: SummaryStore, erased: Erased) -> None:
         self._actor, self._store, self._erased = actor, store, erased
-        self._record = ""
         self._hooks = SyncTask(actor, "making cards", self._read_hooks)
         self._entries = SyncTask(actor, "finding cards in the record", self._read_record)
         actor.follow(ActivitySeen, lambda seen: self._hooks.wake() if seen.kind == "reply" else None, self._hooks.wake)
@@ -37,15 +39,15 @@ class CardMaker:
         await asyncio.gather(self._hooks.finish(), self._entries.finish())
 
     async def _read_hooks(self) -> None:
-        while True:
-            request = ActivityList(after=int(self._store.mark("activity")), kinds=["reply"], limit=PAGE)
-            if not (replies := (await self._actor.call(request)).activities):
-                return
-            for reply in replies:
-                if reply.headless or reply.subagent:
-                    self._store.set_mark("activity", reply.number)
-                else:
-                    await self._end_turn(reply)
+        replies = partial(activity_page, self._actor, ["reply"])
+        await follow_cursor(replies, lambda: Cursor(int(self._store.mark("activity"))), self._end_turns)
+
+    async def _end_turns(self, page: Page[Activity]) -> None:
+        for reply in page.items:
+            if reply.headless or reply.subagent:
+                self._store.set_mark("activity", reply.number)
+            else:
+                await self._end_turn(reply)
 
     async def _end_turn(self, reply: Activity) -> None:
         said, problem = _blocks(reply.text)
@@ -63,21 +65,19 @@ class CardMaker:
         self._announce(cards)
 
     async def _read_record(self) -> None:
-        more = True
-        while more:
-            mark = f"record {self._record}"
-            request = EntryList(after=int(self._store.mark(mark)), kinds=["reply"], containing=["<dk-summary>"])
-            page = await self._actor.call(request if self._record else EntryList(limit=1))
-            if page.record != self._record:
-                self._record = page.record
-                continue
-            with transaction(self._store.database):
-                replies = [entry for entry in page.entries if entry.pane and not entry.subagent]
-                cards = [card for reply in replies for card in self._add(reply, *_blocks(reply.text))]
-                self._store.set_mark(mark, page.cursor)
-            self._announce(cards)
-            more = page.more
+        await follow_cursor(self._entries_after, self._store.record_cursor, self._add_entries)
         await asyncio.sleep(PAUSE_SECONDS)
+
+    async def _entries_after(self, cursor: Cursor) -> Page[Entry]:
+        found = await self._actor.call(EntryList(after=cursor.number, kinds=["reply"], containing=["<dk-summary>"]))
+        return Page(found.entries, Cursor(found.cursor, source=found.record), found.more)
+
+    def _add_entries(self, page: Page[Entry]) -> None:
+        with transaction(self._store.database):
+            replies = [entry for entry in page.items if entry.pane and not entry.subagent]
+            cards = [card for reply in replies for card in self._add(reply, *_blocks(reply.text))]
+            self._store.set_record_cursor(page.end)
+        self._announce(cards)
 
     def _add(self, reply: Activity | Entry, said: Sequence[Said], problem: str) -> list[Card]:
         if self._erased.covers(reply.session, reply.project, reply.at):

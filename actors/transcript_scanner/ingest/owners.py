@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor, numbered_page
 from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.transcript_scanner.store.entries import key_of
 from talkak.proto.messages.activity import PaneSession, PaneSessionList, PaneSessionSeen
@@ -65,14 +66,20 @@ class SessionOwners:
 
     async def _read_panes(self) -> None:
         from_start = not self._cursor
-        while sessions := (await self._actor.call(PaneSessionList(after=self._cursor))).sessions:
-            self._cursor = sessions[-1].number
-            for session in sessions:
-                self.pane_sessions[key_of(session.session)] = session
-                self.runs[session.session, session.pane] = session
-                self._ran_in_pane(session)
+        await follow_cursor(self._sessions_after, lambda: Cursor(self._cursor), self._note_sessions)
         if from_start and self._cursor:
             self._grants_changed()  # their subagents' files may have been passed over by now
+
+    async def _sessions_after(self, cursor: Cursor) -> Page[PaneSession]:
+        found = (await self._actor.call(PaneSessionList(after=cursor.number))).sessions
+        return numbered_page(found, lambda session: session.number)
+
+    def _note_sessions(self, page: Page[PaneSession]) -> None:
+        self._cursor = page.end.number
+        for session in page.items:
+            self.pane_sessions[key_of(session.session)] = session
+            self.runs[session.session, session.pane] = session
+            self._ran_in_pane(session)
 
 
 def _grant(project: Project) -> object:
