@@ -1,44 +1,38 @@
-"""Finds git checkouts from their files alone, without starting git."""
+"""Finds git checkouts from their files alone, without starting git. `git_files` has the terms and the rules."""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from talkak.actors.common import git_files
+
 NESTING = 2  # how far below a granted folder repos are looked for
 _DEPENDENCIES = {"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"}
 
 
 def checkout_of(path: Path) -> Path | None:
-    nearest = next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
-    return None if nearest is None or borrows_repo(nearest) else nearest
+    found = git_files.checkout_around(str(path))
+    return Path(found) if found else None
 
 
 def borrows_repo(checkout: Path) -> bool:
-    """Whether its `.git` leads to the repo of another checkout, whose files git would then show as this one's."""
-    try:
-        own = Path(os.path.realpath(own_dir(checkout)))
-        marker = own if own.name == ".git" else own / (own / "gitdir").read_text().strip()
-        return not marker.parent.samefile(checkout)
-    except (OSError, ValueError):  # a git folder that names no checkout, as a submodule's, or one that has moved
-        return False
+    return git_files.borrows_repo(str(checkout))
 
 
 def own_dir(checkout: Path) -> Path:
-    """Where git keeps this one checkout's state. Raises `OSError` or `ValueError` if it is no checkout."""
-    marker = checkout / ".git"
-    return marker if marker.is_dir() else checkout / marker.read_text().removeprefix("gitdir:").strip()
+    """The checkout's git folder. Raises `OSError` or `ValueError` if it is no checkout."""
+    return Path(git_files.git_folder(str(checkout)))
 
 
 def common_dir(checkout: Path) -> Path | None:
-    """The folder that all worktrees of a repo share, and so the repo's identity. None if this is no checkout."""
-    try:
-        own = own_dir(checkout)
-        with contextlib.suppress(FileNotFoundError):
-            own /= (own / "commondir").read_text().strip()
-        return Path(os.path.realpath(own))
-    except (OSError, ValueError):
-        return None
+    found = git_files.common_folder(str(checkout))
+    return Path(found) if found else None
+
+
+def linked_worktrees(common: Path) -> dict[Path, Path]:
+    """The git folder of each worktree that a repo lists, by the worktree's path."""
+    return {Path(checkout): Path(folder) for checkout, folder in git_files.linked_worktrees(str(common)).items()}
 
 
 def checkouts_under(folder: Path, depth: int = NESTING) -> Iterator[Path]:

@@ -54,16 +54,14 @@ def remove_project(workspace: Workspace, project_id: str) -> Workspace:
 
 def add_worktree(workspace: Workspace, project_id: str, worktree: Worktree) -> Workspace:
     """It replaces any record of the same folder, in whichever project."""
-    workspace = remove_worktree(workspace, worktree)
+    workspace = remove_worktree(workspace, worktree.path)
     project = workspace.project(project_id)
     return with_project(workspace, project, worktrees=[*project.worktrees, worktree])
 
 
-def remove_worktree(workspace: Workspace, worktree: Worktree) -> Workspace:
+def remove_worktree(workspace: Workspace, path: str) -> Workspace:
     for project in workspace.projects:
-        workspace = with_project(
-            workspace, project, worktrees=[w for w in project.worktrees if w.path != worktree.path]
-        )
+        workspace = with_project(workspace, project, worktrees=[w for w in project.worktrees if w.path != path])
     return workspace
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from talkak.actors.common.masking import mask
 from talkak.actors.workspace import edits, layout
-from talkak.actors.workspace.grants import existing_folder
+from talkak.actors.workspace.disk import Disk
 from talkak.actors.workspace.panes import Panes
 from talkak.actors.workspace.store import WorkspaceStore
-from talkak.actors.workspace.tasks.rediscovery import rediscover
 from talkak.proto import config
 from talkak.proto.errors import Invalid, Refused
 from talkak.proto.host.paths import Home
@@ -19,11 +18,12 @@ from talkak.proto.messages.workspace import Workspace
 
 
 class ProjectRequests:
-    def __init__(self, home: Home, store: WorkspaceStore, panes: Panes) -> None:
-        self._home, self._store, self._panes = home, store, panes
+    def __init__(self, store: WorkspaceStore, panes: Panes) -> None:
+        self._store, self._disk, self._panes = store, Disk(), panes
 
     async def add(self, request: m.ProjectAdd) -> m.Project:
-        now, folder = self._store.current, existing_folder(request.folder)
+        folder = await self._disk.existing_folder(request.folder)
+        now = self._store.current
         owner = next((project for project in now.projects if folder in project.folders), None)
         if request.project:
             project = now.project(request.project)
@@ -36,7 +36,6 @@ class ProjectRequests:
             )
         elif not owner:
             self._store.commit(edits.add_project(now, folder, request.name))
-        await rediscover(self._home, self._store)
         return next(project for project in self._store.current.projects if folder in project.folders)
 
     def rename(self, request: m.ProjectRename) -> m.Project:

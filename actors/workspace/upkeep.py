@@ -51,7 +51,7 @@ def _drop_removed_tasks(present: Path, restored: Path) -> None:
             for project in workspace.projects:
                 for task in project.worktrees if project.id in listed else ():
                     if task.path not in listed[project.id] and not Path(task.path).exists():
-                        workspace = edits.remove_worktree(workspace, task)
+                        workspace = edits.remove_worktree(workspace, task.path)
             document.save(workspace)
 
 

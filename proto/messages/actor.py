@@ -12,6 +12,7 @@ ACTORS = (
     "pty_bridge",
     "claude_wrapper",
     "hook_tailer",
+    "tasks",
     "gatekeeper",
     "transcript_scanner",
     "git_capturer",

@@ -8,7 +8,7 @@ from talkak.proto.message import Done, Event, Model, Request, new_id
 from talkak.proto.messages.workspace import Name, Pane, PaneId, Side, Worktree
 
 
-class TaskNew(Request[Pane], route="task.new", actor="workspace", patience=600):
+class TaskNew(Request[Pane], route="task.new", actor="tasks", patience=600):
     """Make a branch and a worktree, and open a pane there that runs the set-up command and then `command`."""
 
     id: PaneId = Field(default_factory=lambda: new_id("p"), description="Of the pane.")
@@ -31,7 +31,7 @@ class Tasks(Model):
     tasks: list[Task]
 
 
-class TaskList(Request[Tasks], route="task.list", actor="workspace"):
+class TaskList(Request[Tasks], route="task.list", actor="tasks"):
     """The tasks of one project, or of all."""
 
     project: str | None = None
@@ -46,7 +46,7 @@ class Merge(Model):
     still_running: list[str] = Field(default=[], description="Programs in the task, whose later work is not merged.")
 
 
-class TaskMerge(Request[Merge], route="task.merge", actor="workspace", patience=7200):
+class TaskMerge(Request[Merge], route="task.merge", actor="tasks", patience=7200):
     """Merge a task's work, committed or not, into its base, with the user's hooks. It finishes or changes nothing."""
 
     task: str = Field(description="Its name, or one of its panes.")
@@ -77,7 +77,7 @@ class Removal(Model):
     advice: str = Field(description="What became of the work, and how to get it back.")
 
 
-class TaskRemove(Request[Removal], route="task.remove", actor="workspace", patience=600):
+class TaskRemove(Request[Removal], route="task.remove", actor="tasks", patience=600):
     """Remove a task's worktree. Work that is not merged is saved under a ref first, and other files in the trash."""
 
     task: str = Field(description="Its name, or one of its panes.")
@@ -109,7 +109,7 @@ class Review(Model):
     files: list[ChangedFile]
 
 
-class ReviewGet(Request[Review], route="review.get", actor="workspace", patience=120):
+class ReviewGet(Request[Review], route="review.get", actor="tasks", patience=120):
     """All that differs between a pane's checkout and its base, committed or not."""
 
     pane: str
@@ -123,7 +123,7 @@ class Comment(Model):
     text: str = Field(min_length=1)
 
 
-class ReviewComment(Request[Done], route="review.comment", actor="workspace", patience=120):
+class ReviewComment(Request[Done], route="review.comment", actor="tasks", patience=120):
     """Send comments on lines to the pane's agent, as one prompt."""
 
     pane: str
@@ -141,11 +141,11 @@ class Collisions(Model):
     collisions: list[Collision]
 
 
-class CollisionsChanged(Event, Collisions, topic="collision.changed", actor="workspace"):
+class CollisionsChanged(Event, Collisions, topic="collision.changed", actor="tasks"):
     """Every collision, after one began, ended or changed."""
 
 
-class CollisionList(Request[Collisions], route="collision.list", actor="workspace", patience=60):
+class CollisionList(Request[Collisions], route="collision.list", actor="tasks", patience=60):
     """Files that two live agents have both changed."""
 
 
@@ -153,9 +153,9 @@ class Branches(Model):
     branches: dict[str, str] = Field(description="By pane. A detached HEAD shows as its short commit id.")
 
 
-class BranchesChanged(Event, Branches, topic="branch.changed", actor="workspace"):
+class BranchesChanged(Event, Branches, topic="branch.changed", actor="tasks"):
     """The branch of every pane, after one changed."""
 
 
-class BranchList(Request[Branches], route="branch.list", actor="workspace"):
+class BranchList(Request[Branches], route="branch.list", actor="tasks"):
     """The branch of each pane that is in a granted git checkout now."""

@@ -133,6 +133,12 @@ class PaneNew(Request[Pane], route="pane.new", actor="workspace", patience=120):
     side: Side | None = None
 
 
+class PaneNewWithSetup(PaneNew, route="pane.new_with_setup", actor="workspace", patience=120):
+    """As `pane.new`, but the pane first runs a shell command, which is not stored."""
+
+    setup: str
+
+
 class PaneReopen(Request[Done], route="pane.reopen", actor="workspace"):
     """Start the user's shell, or a command, in a pane whose program has ended."""
 
@@ -175,6 +181,19 @@ class LayoutResize(Request[Done], route="layout.resize", actor="workspace"):
     project: str
     path: list[int] = Field(description="Child indexes from the root down to the split.")
     weights: list[Annotated[float, Field(gt=0, le=1e9)]]
+
+
+class WorktreePut(Request[Done], route="worktree.put", actor="workspace"):
+    """Sent by tasks. List a task's worktree, and so grant it. It replaces any record of the same folder."""
+
+    project: str
+    worktree: Worktree
+
+
+class WorktreeDrop(Request[Done], route="worktree.drop", actor="workspace"):
+    """Sent by tasks. Take a worktree off the list, if it is there. Its files are not touched."""
+
+    path: str
 
 
 class Grant(Model):

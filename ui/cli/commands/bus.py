@@ -7,22 +7,32 @@ import zmq
 
 from talkak.proto import catalog
 from talkak.proto.bus.socket import new_socket
-from talkak.proto.errors import NotFound
+from talkak.proto.errors import Invalid, NotFound
 from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import ACTORS, Hello
 from talkak.ui.cli.output import json_option, print_json
 
 
 @click.command()
-@click.argument("actor", required=False)
+@click.argument("name", metavar="[ACTOR|ROUTE]", required=False)
 @json_option
-def address(actor: str | None, as_json: bool) -> None:
-    """Print the ZeroMQ address to subscribe to, or the one where ACTOR takes requests."""
+def address(name: str | None, as_json: bool) -> None:
+    """Print the ZeroMQ address to subscribe to, or the one that takes requests for ACTOR or for ROUTE."""
     home = Home.from_environment()
-    if actor and actor not in ACTORS:
-        raise NotFound(f"There is no actor {actor!r}. Choose from {', '.join(ACTORS)}.")
-    found = home.address(actor) if actor else home.events_address
+    found = home.address(_actor_for(name)) if name else home.events_address
     print_json({"address": found}) if as_json else click.echo(found)
+
+
+def _actor_for(name: str) -> str:
+    if name in ACTORS:
+        return name
+    if (request := catalog.requests().get(name)) is None:
+        raise NotFound(
+            f"There is no actor or route {name!r}. Choose from {', '.join(ACTORS)}, or see `talkak bus schema`."
+        )
+    if not request.served_by:
+        raise Invalid(f"Every actor serves {name}. Name one of {', '.join(ACTORS)}.")
+    return request.served_by
 
 
 @click.command()

@@ -1,0 +1,1 @@
+"""Tasks in worktrees of their own, review, merging, branches and collisions."""

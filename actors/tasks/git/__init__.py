@@ -1,0 +1,1 @@
+"""The git commands that the parts of this actor share."""

@@ -1,0 +1,128 @@
+"""Builds the commit that the base is to move to. The base itself does not change here.
+
+Uncommitted work is committed on the task's branch, from a copy of its index. `take_back` undoes that commit.
+"""
+
+import asyncio
+from collections.abc import Collection
+
+from talkak.actors.common.git import GitFailed, git, git_fields
+from talkak.actors.tasks.git.checkout import Checkout
+from talkak.actors.tasks.git.staging import private_commit, stage_all
+from talkak.actors.tasks.git.user_git import user_git
+from talkak.actors.tasks.merging import content
+from talkak.actors.tasks.merging.hooks import MESSAGE_REMEDY, Hooks
+from talkak.actors.tasks.merging.journal import Journal, Progress
+from talkak.actors.tasks.wording import named
+from talkak.actors.tasks.worktrees.processes import open_for_writing
+from talkak.proto.errors import Refused
+
+_REFLOG_ACTION = "talkak task merge"
+
+
+class Conflict(Exception):
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+
+
+class Build:
+    def __init__(self, name: str, task: Checkout, journal: Journal, progress: Progress, lent: Collection[str]) -> None:
+        """`lent` names the files that .worktreeinclude copied in."""
+        self._name, self._task, self._journal, self._lent = name, task, journal, lent
+        self._branch, self._base, self._head = progress.branch, progress.old, progress.head
+        self._index = task.copy_index(journal.folder / "index")
+        self._work, self._tree = progress.head, ""  # the task's side of the merge, and the merged files
+
+    async def rehearse(self) -> str:
+        """Return the merged tree, or raise for whatever is wrong with it. No hook runs, and no ref moves."""
+        task = self._task
+        staged, nested = await stage_all(task, self._index, but=self._lent)
+        content.refuse_nested_repos(nested)
+        if staged != await task.ask("rev-parse", f"{self._head}^{{tree}}"):
+            self._work = await private_commit(task, staged, [self._head], "Trial")
+        await self._merge_and_check()
+        return self._tree
+
+    async def commit(self, hooks: Hooks, message: str | None) -> str:
+        """Make the real commits of what was rehearsed."""
+        task = self._task
+        can_forward = await task.fork_point(self._base, self._head) == self._base
+        forwarding = await task.ask("config", "--type=bool-or-str", "merge.ff")
+        if forwarding == "only" and not can_forward:
+            raise Refused(f"{self._branch} has moved on, and your git has merge.ff=only. Rebase {self._name} on it.")
+        if self._work != self._head:
+            self._work = await self._commit_work(hooks, message or f"Finish {self._name}")
+            await self._merge_and_check()  # a hook may have changed what is committed
+        if can_forward and forwarding != "false":
+            return self._work
+        message = message or f"Merge branch '{self._name}' into {self._branch}"
+        message = await hooks.approve_merge(self._branch, self._work, self._tree, message)
+        signing = ["-S"] if await task.ask("config", "--type=bool", "commit.gpgSign") == "true" else []
+        command = ("commit-tree", *signing, "-p", self._base, "-p", self._work, self._tree)
+        return (await self._journal.git(task.root, *command, stdin=f"{message.rstrip()}\n".encode())).strip()
+
+    async def refuse_changing_files(self) -> None:
+        """Raise if the task's files are no longer those that are being merged, or one is still being written."""
+        task = self._task
+        now, _ = await stage_all(task, self._index, but=self._lent)
+        changing = {change.path for change in await task.differences(self._work, now)}
+        if written := await asyncio.to_thread(open_for_writing, task.root):
+            changing |= written & {change.path for change in await task.differences(self._base, self._tree)}
+        if changing:
+            raise Refused(
+                f"A program or a hook is still writing {named(changing)} in the task. Let it finish, stop it or "
+                "ignore the file, and merge again."
+            )
+
+    async def _commit_work(self, hooks: Hooks, message: str) -> str:
+        root, env = self._task.root, self._index | {"GIT_REFLOG_ACTION": _REFLOG_ACTION}
+        if await self._task.commit() != self._head:
+            raise Refused(f"{self._name} got a new commit meanwhile. Merge again.")
+        try:
+            # `_own_commit` needs the reflog.
+            options = (*await hooks.options(), "-c", "core.logAllRefUpdates=true")
+            await self._journal.git(root, *options, "commit", "-qm", message, env=env)
+        except GitFailed as error:
+            changed = await git_fields(root, "diff", "-z", "--name-only", self._work, "--", env=self._index)
+            edits = f" Meanwhile a hook or another program changed {named(changed)}." if changed else ""
+            remedy = await hooks.missing_tools(str(error)) or (MESSAGE_REMEDY if await hooks.judges_messages() else "")
+            raise Refused(
+                f"`git commit` failed in the task.{edits} Fix what it says, and merge again.{remedy} {error}"
+            ) from None
+        return (await git(root, "rev-parse", "HEAD")).strip()
+
+    async def _merge_and_check(self) -> None:
+        task = self._task
+        self._tree = await self._merged_tree()
+        await content.refuse_submodule_work(task, self._tree, await task.differences(self._base, self._tree))
+        if await task.fork_point(self._base, self._work) == self._work:
+            raise Refused(f"{self._branch} already has all of {self._name}. Remove the task with `talkak task remove`.")
+        await content.refuse_markers(task, self._base, self._tree)
+        await content.refuse_lent_files(task, self._base, self._work, self._lent)
+
+    async def _merged_tree(self) -> str:
+        merge = ("merge-tree", "--write-tree", "-z", "--name-only", self._base, self._work)
+        files, conflicted, _ = (await user_git(self._task.root, *merge, ok=(0, 1))).partition("\0\0")
+        tree, *conflicts = files.rstrip("\0").split("\0")
+        if conflicted:  # only a conflict has a section of messages
+            raise Conflict(conflicts or ["(a renamed folder)"])
+        return tree
+
+
+async def take_back(task: Checkout, journal: Journal, progress: Progress) -> None:
+    if made := await _own_commit(task, progress):
+        await journal.git(task.root, "update-ref", "-m", "talkak: merge taken back", "HEAD", progress.head, made)
+
+
+async def keep(task: Checkout, journal: Journal, progress: Progress) -> None:
+    """Bring the task's real index up to the commit that was made from its copy."""
+    if await _own_commit(task, progress):
+        await journal.git(task.root, "reset", "--quiet")
+
+
+async def _own_commit(task: Checkout, progress: Progress) -> str | None:
+    """The task's commit, if a merge made it and nobody has moved the branch since."""
+    if (head := await task.commit()) == progress.head:
+        return None
+    last_move = await task.ask("log", "--walk-reflogs", "-1", "--format=%H %gs", "HEAD", "--") or ""
+    return head if last_move.startswith(f"{head} {_REFLOG_ACTION}") else None

@@ -1,0 +1,1 @@
+"""What agents have changed: diffs, branches and collisions. Nothing here changes a checkout."""

@@ -1,0 +1,111 @@
+"""A pane's work against its base, and comments on it."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from talkak.actors.common.grants import GrantedFolders
+from talkak.actors.common.masking import mask
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.tasks.git.checkout import Checkout
+from talkak.actors.tasks.review.changes import changed_files
+from talkak.actors.tasks.review.weakened_tests import with_warnings
+from talkak.actors.tasks.task_panes import agents_in, task_opened_in
+from talkak.actors.tasks.task_records import TaskRecords
+from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY, checkout_of
+from talkak.actors.tasks.worktrees.notes import copied_files
+from talkak.proto.errors import NotFound, Refused, Unavailable
+from talkak.proto.message import Done
+from talkak.proto.messages.record import OriginFind
+from talkak.proto.messages.status import PaneSend
+from talkak.proto.messages.tasks import ChangedFile, Comment, Review, ReviewComment, ReviewGet
+from talkak.proto.messages.terminal import TerminalList
+from talkak.proto.messages.workspace import Pane, Workspace, Worktree
+
+MAX_TRACED_FILES = 1000
+RECORD_SECONDS = 2
+
+
+class ReviewRequests:
+    def __init__(self, actor: Actor, records: TaskRecords) -> None:
+        self._actor, self._records = actor, records
+
+    async def get(self, request: ReviewGet) -> Review:
+        workspace = await self._records.workspace()
+        pane, task = workspace.pane(request.pane), task_opened_in(workspace, request.pane)
+        checkout = await checkout_of(task) if task else await self._granted_checkout(workspace, pane)
+        (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
+        files = await asyncio.to_thread(
+            with_warnings, await changed_files(checkout, base, copied_files(checkout.git_dir))
+        )
+        return Review(
+            pane=pane.id,
+            project=pane.project,
+            root=str(checkout.root),
+            only=[] if checkout.whole else list(checkout.parts),
+            branch=mask(branch) if branch and checkout.whole else None,
+            task=task.name if task else None,
+            base=described,
+            files=await self._with_prompts(checkout, files, since=0 if task else pane.created_at),
+        )
+
+    async def comment(self, request: ReviewComment) -> Done:
+        pane = (await self._records.mirror.fresh()).pane(request.pane)
+        if not await agents_in(self._actor, [pane.id]):
+            raise Refused(f"No agent runs in pane {pane.id} to take the comments. Start one there first.")
+        await self._actor.call(PaneSend(pane=pane.id, text=comments_prompt(request.comments)))
+        return Done()
+
+    async def _granted_checkout(self, workspace: Workspace, pane: Pane) -> Checkout:
+        """The checkout that the user is in now, in that pane."""
+        terminals, granted = (await self._actor.call(TerminalList())).terminals, GrantedFolders.of(workspace)
+        folders = [*(terminal.cwd for terminal in terminals if terminal.pane == pane.id), pane.cwd]
+        folder = next((folder for folder in folders if folder and Path(folder).is_dir()), str(Path.home()))
+        if checkout := await Checkout.granted(folder, granted):
+            return checkout
+        if granted.owner(folder):
+            raise Refused(f"{folder} is not in a git repo, so there is no base to compare with. Run `git init` there.")
+        project = workspace.project(pane.project)
+        if missing := next((own for own in project.folders if not Path(own).is_dir()), None):
+            raise NotFound(f"The folder {missing} of {project.name} is missing. {MOVED_REMEDY}.")
+        raise Refused(f"The pane is in {folder}, which is in no project. Grant it with `talkak project add`.")
+
+    async def _with_prompts(self, checkout: Checkout, files: list[ChangedFile], since: float) -> list[ChangedFile]:
+        paths = [str(checkout.root / file.path) for file in files[:MAX_TRACED_FILES]]
+        if not paths:
+            return files
+        asked = OriginFind(kind="edit", paths=paths, last_only=True, since=since, limit=len(paths))
+        try:
+            origins = (await self._actor.call(asked, seconds=RECORD_SECONDS)).origins
+        except Unavailable:  # the diff is still worth reading
+            return files
+        behind = {
+            origin.entry.path: {"prompt": origin.prompt.text[:2000], "session": origin.entry.session}
+            for origin in origins
+            if origin.prompt
+        }
+        return [file.model_copy(update=behind.get(str(checkout.root / file.path))) for file in files]
+
+
+def comments_prompt(comments: Sequence[Comment]) -> str:
+    parts = ["Review comments on your changes. Address each one:"]
+    for comment in comments:
+        place = f"{comment.path}:{comment.line}{' (a line that you removed)' if comment.removed else ''}"
+        parts.append(
+            "\n".join([place, *([f"> {comment.quote.strip()}"] if comment.quote.strip() else []), comment.text])
+        )
+    return "\n\n".join(parts)
+
+
+async def _base(checkout: Checkout, pane: Pane, task: Worktree | None) -> tuple[str, str]:
+    """What to compare with, and that in words: where a task left its base, or else where the pane began."""
+    start = None
+    if await checkout.commit():
+        start = await checkout.base_tip(task.base) if task else None
+        if task and start and (fork := await checkout.fork_point(start, "HEAD")):
+            return fork, f"{task.base} at {fork[:7]}"
+        if pane.start_commit and await checkout.commit(pane.start_commit):
+            start = await checkout.fork_point(pane.start_commit, "HEAD")
+        else:  # the pane has moved to another repo, or this one had no commit yet
+            start = await checkout.ask("rev-list", "-1", f"--before=@{int(pane.created_at) - 1}", "HEAD")
+    return (start, f"{start[:7]}, where the pane began") if start else (await checkout.empty_tree(), "an empty repo")

@@ -1,0 +1,1 @@
+"""Makes, finds and removes the worktrees of tasks."""

@@ -1,0 +1,58 @@
+"""The programs that run in a task's folder."""
+
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import psutil
+
+from talkak.actors.agents import AGENTS
+from talkak.actors.common.masking import mask
+
+
+def still_running(folder: str, pane_pids: set[int]) -> list[str]:
+    """By name and id. An agent, and a pane's shell that waits for a command, are left out: they are always there."""
+    found = []
+    for process in _working_in(folder):
+        with contextlib.suppress(psutil.Error):
+            name = process.name()
+            waits = process.pid in pane_pids and name.endswith("sh")
+            if not (waits or name in (*AGENTS, "talkak") or name.startswith("tmux")):
+                found.append(f"{mask(name)} ({process.pid})")
+    return found
+
+
+def open_for_writing(folder: Path) -> set[str]:
+    """By path in `folder`. Only Linux tells how a file is open."""
+    paths = set()
+    for process in _working_in(str(folder)):
+        with contextlib.suppress(psutil.Error):
+            written = (Path(file.path) for file in process.open_files() if getattr(file, "mode", "r") != "r")
+            paths |= {str(path.relative_to(folder)) for path in written if path.is_relative_to(folder)}
+    return paths
+
+
+def with_ancestors(folder: str) -> set[int]:
+    """The ids of the processes in `folder`, and of those that started them."""
+    pids = set()
+    for process in _working_in(folder):
+        with contextlib.suppress(psutil.Error):
+            pids |= {process.pid, *(parent.pid for parent in process.parents())}
+    return pids
+
+
+def with_descendants(pids: Iterable[int]) -> set[int]:
+    found = set()
+    for pid in pids:
+        with contextlib.suppress(psutil.Error):
+            found |= {pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))}
+    return found
+
+
+def _working_in(folder: str) -> list[psutil.Process]:
+    found = []
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error):
+            if Path((process := psutil.Process(pid)).cwd()).is_relative_to(folder):
+                found.append(process)
+    return found

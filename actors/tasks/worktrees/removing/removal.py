@@ -1,0 +1,145 @@
+"""One removal: check that all can be kept, close the panes, keep it, and only then delete."""
+
+import asyncio
+import contextlib
+import shlex
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from talkak.actors.common.checkouts import linked_worktrees
+from talkak.actors.common.git import git
+from talkak.actors.tasks.git.checkout import Checkout, worktrees_of
+from talkak.actors.tasks.merging.unfinished import refuse_reserved_branch
+from talkak.actors.tasks.wording import named, size_in_words
+from talkak.actors.tasks.worktrees.locating import checkout_of, source_of
+from talkak.actors.tasks.worktrees.notes import copied_files
+from talkak.actors.tasks.worktrees.removing import commits, files
+from talkak.actors.tasks.worktrees.removing.trash import Trash
+from talkak.actors.tasks.worktrees.scratch import discard, new_scratch
+from talkak.proto.errors import Refused
+from talkak.proto.host.paths import Home
+from talkak.proto.messages.tasks import Removal
+from talkak.proto.messages.workspace import Worktree
+
+
+@dataclass(frozen=True)
+class _Contents:
+    """What exists only in a worktree."""
+
+    work: str | None  # a commit of its files
+    stray: list[str]  # other commits
+    items: dict[str, Path]  # files and repos, by the name that each gets in the trash
+
+
+async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Callable[[], Awaitable[bool]]) -> Removal:
+    """`close_panes` returns whether there were any."""
+    checkout = await checkout_of(worktree) if Path(worktree.path).exists() else None
+    repo = await source_of(worktree, checkout) if checkout else await Checkout.at(worktree.repo)
+    if repo is None and checkout:
+        raise Refused(f"{worktree.name} was made from {worktree.repo}, which is gone. Check a branch out there again.")
+    if repo is None:
+        await close_panes()
+        advice = f"Its folder was gone already, and its repo is no longer at {worktree.repo}."
+        return Removal(task=worktree.name, saved_as=None, branch_kept=False, advice=advice)
+    git_dir = checkout.git_dir if checkout else linked_worktrees(repo.repo).get(Path(worktree.path))
+    if git_dir and (git_dir / "locked").exists():
+        raise Refused(f"The worktree of {worktree.name} is locked. Run `git worktree unlock {worktree.path}` first.")
+    try:
+        contents = await _survey(worktree, repo, checkout, git_dir)
+        await asyncio.to_thread(trash.check_room, contents.items)
+    except PermissionError as error:
+        raise Refused(f"Nothing was removed, as Talkak may not open {error.filename}. Fix its permissions.") from None
+    if await close_panes():  # their programs could write until now
+        contents = await _survey(worktree, repo, checkout, git_dir)
+
+    trashed = await trash.keep(worktree.name, contents.items, git_dir)
+    unmerged = contents.work if contents.work and not await repo.holds(worktree.base, contents.work) else None
+    saved = await commits.save(repo, unmerged, worktree.name) if unmerged else None
+    also_saved = [await commits.save(repo, commit, worktree.name) for commit in contents.stray]
+    await _delete(home, worktree, repo, registered=git_dir is not None)
+    kept = await _keep_or_delete_branch(worktree, repo)
+    await commits.prune_saved(repo, worktree.base)
+    removal = Removal(
+        task=worktree.name, saved_as=saved, also_saved=also_saved, trashed=trashed, branch_kept=kept, advice=""
+    )
+    return removal.model_copy(update={"advice": _advice(removal, worktree, repo, on_disk=checkout is not None)})
+
+
+def _nested_worktrees(repo: Checkout, worktree: Worktree) -> dict[Path, Path]:
+    """Their files go to the trash, but their commits are in the repo, where git would prune them."""
+    listed = linked_worktrees(repo.repo)
+    return {folder: git_dir for folder, git_dir in listed.items() if Path(worktree.path) in folder.parents}
+
+
+async def _survey(worktree: Worktree, repo: Checkout, checkout: Checkout | None, git_dir: Path | None) -> _Contents:
+    if git_dir is None:
+        return _Contents(None, [], {})
+    items = await files.idle_submodules(git_dir, repo.repo)
+    if checkout:
+        with checkout.scratch_index() as index:
+            work = await commits.snapshot(checkout, index, worktree.name, but=copied_files(git_dir))
+            items |= await files.only_here(checkout, index, repo.root)
+    else:
+        work = await commits.staged_work(repo, git_dir, worktree.name)
+    stray = await commits.stray_commits(git_dir, work)
+    for folder, inner_dir in _nested_worktrees(repo, worktree).items():
+        tip = await commits.staged_work(repo, inner_dir, f"{worktree.name}/{folder.name}")
+        stray += await commits.stray_commits(inner_dir, work, also=[tip] if tip else [])
+    return _Contents(work, list(dict.fromkeys(stray)), items)
+
+
+async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered: bool) -> None:
+    # Moved away in one step, so that a crash leaves the worktree whole or gone.
+    doomed = new_scratch(home)
+    with contextlib.suppress(FileNotFoundError):
+        Path(worktree.path).rename(doomed / "worktree")
+    for folder in _nested_worktrees(repo, worktree):
+        await git(repo.root, "worktree", "remove", "--force", "--force", str(folder))
+    if registered:
+        await git(repo.root, "worktree", "remove", "--force", worktree.path, seconds=500)
+    discard(doomed)
+    # A task named fix/cart leaves the folder fix, which would keep a task from being named fix.
+    with contextlib.suppress(OSError):
+        for folder in Path(worktree.path).parents[: worktree.name.count("/")]:
+            folder.rmdir()
+
+
+async def _keep_or_delete_branch(worktree: Worktree, repo: Checkout) -> bool:
+    """Returns whether it is kept."""
+    ref = f"refs/heads/{worktree.name}"
+    if (tip := await repo.commit(ref)) is None:
+        return False
+    try:
+        refuse_reserved_branch(repo.repo, worktree.name)
+        refuse_reserved_branch(repo.repo, worktree.base)  # a rebase may yet drop the task's commits from it
+    except Refused:
+        return True
+    in_use = any(entry.get("branch") == ref for entry in await worktrees_of(repo.root))
+    if in_use or not await repo.holds(worktree.base, tip):
+        return True
+    await git(repo.root, "update-ref", "-d", ref, tip)
+    return False
+
+
+def _advice(removal: Removal, worktree: Worktree, repo: Checkout, *, on_disk: bool) -> str:
+    sentences = [] if on_disk else ["Its folder was gone already."]
+    if removal.branch_kept:
+        sentences.append(f"The branch {worktree.name} is kept.")
+    elif on_disk and not (removal.saved_as or removal.also_saved or removal.trashed):
+        sentences.append(f"{worktree.base} has all of its work.")
+    if trashed := removal.trashed:
+        more = f" and {trashed.count - 3:,} more" if trashed.count > 3 else ""
+        sentences.append(
+            f"What git does not hold ({named(trashed.paths[:3])}{more}; {size_in_words(trashed.size)}) is kept in "
+            f"{trashed.folder} until {time.strftime('%Y-%m-%d', time.localtime(trashed.until))}."
+        )
+    if removal.also_saved:
+        sentences.append(
+            f"Commits that no branch holds are saved under {' and '.join(removal.also_saved)} in its repo."
+        )
+    if removal.saved_as:
+        restore = ["git", "-C", str(repo.root), "worktree", "add", "--detach", worktree.path, removal.saved_as]
+        sentences.append(f"Its work is saved. To get it back: {shlex.join(restore)}")
+    return " ".join(sentences)

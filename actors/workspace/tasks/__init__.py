@@ -1,1 +1,0 @@
-"""Several agents on one repo: worktrees, review, finishing and collisions."""
