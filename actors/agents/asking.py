@@ -1,21 +1,18 @@
-"""What an agent asks its user, the same for every vendor. Each vendor's `asks.ask_of` makes one from a hook."""
+"""What an agent asks its user, the same for every vendor."""
 
 import json
-import re
-from typing import Literal
+from typing import Literal, Protocol
 
-from talkak.actors.common.masking import MASK
+from talkak.actors.agents.hook_events import HookEvent
 from talkak.proto.message import Model
-from talkak.proto.messages.inbox import Item, ItemKind, Question, Syntax
+from talkak.proto.messages.inbox import ItemKind, Question, Syntax
 
 # How an answer gets to the agent: as the output of its hook, by keys in its dialog, or as its next prompt.
 Channel = Literal["hook", "keys", "prompt"]
-# Added to a request for a patch, if known. The request's own `cwd` ignores a `cd` or `workdir` before the patch.
-TOOL_FOLDER = "talkak_tool_folder"
 
 
 class Ask(Model):
-    """Not yet masked."""
+    """A request as the inbox is to show it. Nothing in it is masked yet."""
 
     kind: ItemKind = "permission"
     channel: Channel
@@ -26,6 +23,20 @@ class Ask(Model):
     note: str = ""
     questions: list[Question] = []
     files: dict[str, str] = {}  # see `file_changes.stamps`
+
+
+class Requests(Protocol):
+    """The part `requests` of a manifest."""
+
+    def ask_of(self, event: HookEvent, tool_folder: str | None) -> Ask | None:
+        """None if the event asks nothing. `tool_folder` is what the look-up for `subject_to_locate` found."""
+
+    def subject_to_locate(self, event: HookEvent) -> str | None:
+        """If the event does not tell where its tool runs: the text of the signal with which that tool started."""
+
+
+def command_ask(channel: Channel, event: HookEvent, note: str = "") -> Ask:
+    return Ask(channel=channel, summary=event.command, tool=event.tool, detail=event.command, syntax="shell", note=note)
 
 
 def tool_ask(channel: Channel, tool: str, arguments: object) -> Ask:
@@ -48,18 +59,3 @@ def question_ask(channel: Channel, tool: str, questions: list[Question]) -> Ask:
 def plan_ask(channel: Channel, tool: str, plan: str) -> Ask:
     title = plan.strip().partition("\n")[0].lstrip("# ") or "A plan"
     return Ask(kind="plan", channel=channel, summary=title, tool=tool, detail=plan, syntax="markdown")
-
-
-def squeezed(text: str) -> str:
-    """Without spaces and the bar that quotes a line, as a narrow pane wraps anywhere."""
-    return "".join(text.split()).replace("│", "")
-
-
-def names_subject(item: Item, dialog: str) -> bool:
-    """Whether a squeezed dialog names the item's command or file. Only the start is sure to be drawn."""
-    if item.syntax == "shell":
-        subject = item.detail.strip().partition("\n")[0]
-    else:
-        first_file = re.split(", | → |…", item.summary.partition(" ")[2])[0]
-        subject = first_file.rpartition("/")[2] if item.syntax == "diff" else ""
-    return squeezed(subject.partition(MASK)[0])[:60] in dialog

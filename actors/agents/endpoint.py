@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from talkak.actors.agents.launching import launcher
+from talkak.actors.agents.manifest import vendor
 
 Endpoint = dict[str, str]
 
@@ -24,7 +24,7 @@ _MAY_HOLD_KEY = re.compile(r"://[^/]*@|\?|://[^/]+/.*[\w-]{20}")
 
 
 def read_endpoint(agent: str, env: Mapping[str, str], arguments: list[str], cwd: Path) -> Endpoint:
-    names, settings = launcher(agent).endpoint_choices(env, arguments, cwd)
+    names, settings = vendor(agent).launch.endpoint_choices(env, arguments, cwd)
     variables = {name: f"={env[name]}" if _is_harmless(name, env[name]) else hashed(env[name]) for name in names}
     return variables | {_setting(name): hashed(_as_text(value)) for name, value in settings.items()}
 
@@ -40,7 +40,7 @@ def restore_endpoint(
     """`env` brought as near to `wanted` as can be, and the names of what still differs."""
     env = {**env, **{name: value[1:] for name, value in wanted.items() if value.startswith("=")}}
     while True:
-        names = launcher(agent).endpoint_choices(env, arguments, cwd).variables
+        names = vendor(agent).launch.endpoint_choices(env, arguments, cwd).variables
         # One at a time, as a cloud's variables matter only while its switch is set.
         if not (extra := next((name for name in names if name not in wanted), None)):
             return env, differences(agent, wanted, env, arguments, cwd)
@@ -49,7 +49,7 @@ def restore_endpoint(
 
 def differences(agent: str, wanted: Endpoint, env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[str]:
     """The names of the variables and settings in which such a start would not be as `wanted`."""
-    names, settings = launcher(agent).endpoint_choices(env, arguments, cwd)
+    names, settings = vendor(agent).launch.endpoint_choices(env, arguments, cwd)
     now = {name: env[name] for name in names} | {_setting(name): _as_text(value) for name, value in settings.items()}
     return sorted(name for name in wanted.keys() | now.keys() if not _is_same(wanted.get(name), now.get(name)))
 

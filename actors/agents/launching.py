@@ -1,14 +1,11 @@
 """What each vendor's `launch` module works with. It runs while the user waits, so it imports no pydantic."""
 
-import importlib
 import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 from talkak.proto.host.paths import Home
-
-Hooks = dict[str, list[dict[str, Any]]]  # event -> groups, in the shape that both vendors share
 
 MCP_SERVER = "talkak"
 AWS_VARIABLES = (
@@ -43,29 +40,26 @@ class Choices(NamedTuple):
 
 
 class Launcher(Protocol):
-    INSTALL: str
-    HOME_VARIABLE: str
-    VARIABLES: dict[str, str]  # for an interactive start, unless the user has set them
+    """The part `launch` of a manifest."""
 
     def read_invocation(self, arguments: list[str]) -> Invocation | None:
         """None for a subcommand, help or anything else that is no conversation."""
 
-    def files(self, home: Home, gates: Hooks) -> dict[str, object]:
-        """JSON files to install in `installed(home)`, by relative path."""
+    def files(self, home: Home) -> dict[str, object]:
+        """The files to install in `installed(home)`, by relative path. Content that is no string is written as JSON."""
 
     def arguments(self, call: LaunchCall) -> list[str]:
         """The user's arguments with Talkak's."""
+
+    def variables(self, call: LaunchCall) -> dict[str, str]:
+        """What to add to the environment of this start."""
 
     def resume_arguments(self, session: str, flags: list[str]) -> list[str]: ...
 
     def endpoint_choices(self, env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices: ...
 
     def home_of(self, transcript: Path) -> str:
-        """The value of `HOME_VARIABLE` under which the agent finds it; empty for the default folder."""
-
-
-def launcher(agent: str) -> Launcher:
-    return cast("Launcher", importlib.import_module(f"talkak.actors.agents.{agent}.launch"))
+        """The value of `home_variable` under which the agent finds the transcript; empty for the default folder."""
 
 
 def installed(home: Home) -> Path:
@@ -74,17 +68,6 @@ def installed(home: Home) -> Path:
 
 def set_variables(env: Mapping[str, str], *patterns: str) -> list[str]:
     return [name for pattern in patterns for name, value in env.items() if value and re.fullmatch(pattern, name)]
-
-
-def recording_hook(event: str, **options: object) -> dict[str, Any]:
-    """Codex asks for a new review if this text changes. It is valid in sh and fish, and names no path."""
-    command = f'"$TALKAK_HOOK" {event} || cat >/dev/null'  # with the script gone, no broken pipe either
-    return {"hooks": [{"type": "command", "command": command, **options}]}
-
-
-def joined(*parts: Hooks) -> Hooks:
-    events = dict.fromkeys(event for part in parts for event in part)
-    return {event: [group for part in parts for group in part.get(event, [])] for event in events}
 
 
 class Word(NamedTuple):

@@ -11,7 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from talkak.actors.agents import AGENTS
 
 if TYPE_CHECKING:
+    from talkak.actors.agents.asking import Requests
+    from talkak.actors.agents.dialogs import Dialogs
+    from talkak.actors.agents.hook_events import Hooks
     from talkak.actors.agents.launching import Launcher
+    from talkak.actors.agents.one_shot import OneShot
     from talkak.actors.agents.signals import Reader
     from talkak.actors.agents.transcript import Format
 
@@ -37,10 +41,27 @@ class Vendor(NamedTuple):
     prompt_flags: tuple[str, ...] = ()  # the arguments that come before a first prompt
     home_variable: str = ""  # moves the folder of its settings and conversations
     config_folders: tuple[str, ...] = ()  # those that it keeps in a project
+    hook_script: str = ""  # a file of `sh` code in the folder, which the recording hook runs first
 
     @property
     def launch(self) -> Launcher:
         return cast("Launcher", self._load(self.parts.launch))
+
+    @property
+    def hooks(self) -> Hooks | None:
+        return cast("Hooks | None", self._load(self.parts.hooks))
+
+    @property
+    def requests(self) -> Requests | None:
+        return cast("Requests | None", self._load(self.parts.requests))
+
+    @property
+    def dialogs(self) -> Dialogs | None:
+        return cast("Dialogs | None", self._load(self.parts.dialogs))
+
+    @property
+    def one_shot(self) -> OneShot | None:
+        return cast("OneShot | None", self._load(self.parts.one_shot))
 
     @property
     def live(self) -> Reader | None:

@@ -1,4 +1,4 @@
-"""One question to the user's own agent CLI. A vendor's `one_shot` has `ask`, `NAME`, `LOGIN` and `BILLED_KEYS`."""
+"""One question to the user's own agent CLI."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,7 @@ import signal
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 # The shell leaves a reader on a pipe that only we hold open. It ends the whole group when we close the pipe or die.
 _TIED_TO_US = '(read -r _ <"/dev/fd/$0"; kill -s KILL 0) >/dev/null 2>&1 & exec "$@"'
@@ -59,3 +59,16 @@ class Shot:
             os.close(theirs)
             os.close(ours)
         return Finished(process.returncode or 0, *(stream.decode(errors="replace") for stream in output))
+
+
+class OneShot(Protocol):
+    """The part `one_shot` of a manifest."""
+
+    LOGIN: str  # the command that logs the user in
+
+    @property
+    def BILLED_KEYS(self) -> tuple[str, ...]:
+        """The variables that hold keys which are billed by use."""
+
+    async def ask(self, shot: Shot) -> str:
+        """The model's answer, got with no tools or hooks. Raises `ShotFailed`."""

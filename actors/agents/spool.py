@@ -11,7 +11,8 @@ from pathlib import Path
 
 from talkak.proto.host.paths import Home
 
-LAUNCH_EVENT = "TalkakLaunch"
+# The shim spools an event of its own for each start, whose JSON has this key and value.
+LAUNCH_KEY, LAUNCH_EVENT = "hook_event_name", "TalkakLaunch"
 TALLY, LATEST_PREFIX = ".tally", "latest-"
 MAX_EVENTS, MAX_BYTES = 10_000, 50_000_000
 MAX_EVENT_BYTES, MAX_LATEST_BYTES = 64 * 2**20, 2**17

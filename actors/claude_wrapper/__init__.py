@@ -1,1 +1,1 @@
-"""Installs and heals what each launch of `claude` or `codex` in a pane is given."""
+"""Installs and heals what each launch of an agent in a pane is given."""

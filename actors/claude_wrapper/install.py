@@ -8,9 +8,10 @@ import shlex
 import sys
 from pathlib import Path
 
+from talkak.actors import agents
 from talkak.actors.agents import AGENTS, spool
-from talkak.actors.agents.gate import gate_hooks
-from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.agents.launching import installed
+from talkak.actors.agents.manifest import vendors
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.host.paths import Home
 
@@ -33,18 +34,19 @@ class Installation:
         self._files = {
             f"bin/{SHIMS_MARK}": "",
             "bin/talkak": self._script("talkak"),
-            "hook": self._script("hook", **{name: str(value) for name, value in _HOOK_VALUES.items()}),
+            "hook": self._script(
+                "hook", VENDORS=_vendor_cases(), **{name: str(value) for name, value in _HOOK_VALUES.items()}
+            ),
             "shell/startup.sh": self._script("startup.sh"),
             "shell/startup.fish": self._script("startup.fish"),
             "shell/bashrc": self._script("bashrc"),
             "shell/talkak_bash_env": self._script("bash_env"),
             "shell/.zshenv": self._script("zshenv"),
         }
-        for agent in AGENTS:
-            vendor = launcher(agent)
-            self._files[f"bin/{agent}"] = self._script("shim", AGENT=agent, INSTALL=vendor.INSTALL)
-            for name, content in vendor.files(home, gate_hooks(home, agent)).items():
-                self._files[name] = json.dumps(content, indent=1)
+        for vendor in vendors():
+            self._files[f"bin/{vendor.id}"] = self._script("shim", AGENT=vendor.id, INSTALL=vendor.install)
+            for name, content in vendor.launch.files(home).items():
+                self._files[name] = content if isinstance(content, str) else json.dumps(content, indent=1)
 
     def heal(self) -> None:
         # Hooks must find the spool even if hook_tailer has never run.
@@ -59,6 +61,15 @@ class Installation:
             "FOLDERS": shlex.join(map(str, self._home[:4])),
         }
         return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], (_SCRIPTS / name).read_text())
+
+
+def _vendor_cases() -> str:
+    """For the hook script: a branch of `case` for each agent that has code of its own there."""
+    return "\n".join(
+        f"{one.id})\n{Path(agents.__path__[0], one.id, one.hook_script).read_text()};;"
+        for one in vendors()
+        if one.hook_script
+    )
 
 
 def keep(path: Path, text: str) -> None:

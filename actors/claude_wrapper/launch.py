@@ -11,8 +11,9 @@ import sys
 from pathlib import Path
 
 from talkak.actors.agents.endpoint import read_endpoint
-from talkak.actors.agents.launching import LaunchCall, installed, launcher
-from talkak.actors.agents.spool import LAUNCH_EVENT, spool_folder
+from talkak.actors.agents.launching import LaunchCall, installed
+from talkak.actors.agents.manifest import vendor
+from talkak.actors.agents.spool import LAUNCH_EVENT, LAUNCH_KEY, spool_folder
 from talkak.proto.host.paths import Home
 
 DEFAULT_DIRECTIVE = "default"
@@ -23,8 +24,8 @@ def directive_file(home: Home, project: str) -> Path:
 
 
 def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) -> str:
-    vendor = launcher(agent)
-    invocation = vendor.read_invocation(arguments)
+    launcher = vendor(agent).launch
+    invocation = launcher.read_invocation(arguments)
     if invocation is None:
         return ""
     headless = invocation.headless or output != "terminal"
@@ -40,16 +41,15 @@ def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) ->
         "TALKAK_SPOOL": str(spool_folder(home)),
         "TALKAK_DIRECTIVE": str(directive) if directed else "",
     }
-    if mode == "interactive":
-        env |= {name: value for name, value in vendor.VARIABLES.items() if name not in os.environ}
     call = LaunchCall(
         arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None
     )
-    words = vendor.arguments(call)
+    env |= launcher.variables(call)
+    words = launcher.arguments(call)
     event: dict[str, object] = {
-        "hook_event_name": LAUNCH_EVENT,
+        LAUNCH_KEY: LAUNCH_EVENT,
         "cwd": str(Path.cwd()),
-        "home": os.environ.get(vendor.HOME_VARIABLE, ""),
+        "home": os.environ.get(vendor(agent).home_variable, ""),
         "flags": invocation.flags if mode == "interactive" else invocation.endpoint_flags,
         "session": invocation.session,
         "silenced": invocation.silenced,

@@ -9,15 +9,14 @@ from collections.abc import Iterator
 
 from talkak.actors.agents.gate import gate_program
 from talkak.actors.gatekeeper.hooks import turn_hooks
-from talkak.actors.gatekeeper.hooks.call import say
 from talkak.actors.gatekeeper.hooks.install import hook_socket, install
 from talkak.actors.gatekeeper.hooks.listener import WaitingHook, listen
+from talkak.actors.gatekeeper.hooks.tool_folder import with_tool_folder
 from talkak.actors.gatekeeper.inbox.admit import Admission
 from talkak.actors.gatekeeper.inbox.answering import Answering
 from talkak.actors.gatekeeper.inbox.open_items import OpenItems
 from talkak.actors.gatekeeper.inbox.pane_answers import PaneAnswerWatch
 from talkak.actors.gatekeeper.inbox.store import InboxStore
-from talkak.actors.gatekeeper.patch_folder import add_patch_folder
 from talkak.actors.gatekeeper.receipts import service as receipts
 from talkak.actors.gatekeeper.risk.project_policies import ProjectPolicies
 from talkak.actors.runtime.actor import Actor
@@ -37,15 +36,15 @@ def start(actor: Actor) -> None:
 
     async def answer_hook(hook: WaitingHook) -> None:
         call = hook.call
-        if call.event == "SessionStart":
-            hook.send(say(await turn_hooks.brief(actor, call, projects.of(call))))
-        elif call.event == "Stop":
-            output = await turn_hooks.check_reply(actor, stop_gate, call, projects.of(call))
-            hook.send(say(output))
-            if "decision" not in output:
+        if call.event.kind == "session_start":
+            hook.send(call.say(await turn_hooks.session_context(actor, call, projects.of(call))))
+        elif call.event.kind == "turn_end":
+            reply = await turn_hooks.check_reply(actor, stop_gate, call, projects.of(call))
+            hook.send(call.say(reply))
+            if reply.kind == "finish":
                 admission.note(call)
         else:
-            await add_patch_folder(actor, call)
+            hook.call = await with_tool_folder(actor, call)
             admission.take(hook)
 
     async def catch_up(_: CatchUp) -> Backlog:

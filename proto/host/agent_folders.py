@@ -18,6 +18,7 @@ AGENTS = tuple(sorted(name for name in os.listdir(_FOLDER) if os.path.isfile(f"{
 class AgentData(NamedTuple):
     """The keys of an `agent.toml`."""
 
+    session_key: str = ""  # the key under which the JSON of its hooks holds the id of the session
     markers: list[str] = []  # variables that the agent sets for its commands, and that nothing else sets
     session_variables: list[str] = []  # other variables that tie a program to the agent's session
     session_prefixes: list[str] = []  # the same, by the start of their names

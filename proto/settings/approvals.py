@@ -21,5 +21,5 @@ class Approvals(Section):
         default=[], description="Folders outside the project whose contents may be deleted without asking."
     )
     wait_seconds: float = Field(
-        default=86400, gt=0, le=6 * 86400, description="How long Codex waits on a risky command before it is refused."
+        default=86400, gt=0, le=6 * 86400, description="How long a hook holds a risky command before it is refused."
     )

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from talkak.actors.agents.gate import gate_hooks
+from talkak.actors.agents.claude.launch import gate_hooks
 from talkak.proto.messages.inbox import InboxApprove, InboxDeny
 from talkak.proto.messages.status import PaneSend
 from tests.support.agents import FLAGS, Agent, Call, Run, Say, start_agent
@@ -52,7 +52,7 @@ def test_a_skills_inline_command_waits_whether_typed_or_called(talkak):
 def test_the_powershell_tool_is_gated(talkak):
     call = {"tool_name": "PowerShell", "tool_input": {"command": "Remove-Item -Recurse .."}}
     assert HookRun(talkak, talkak.project(), "claude", "PreToolUse", **call).output()["permissionDecision"] == "ask"
-    assert "PowerShell" in gate_hooks(talkak.home, "claude")["PreToolUse"][0]["matcher"].split("|")
+    assert "PowerShell" in gate_hooks(talkak.home)["PreToolUse"][0]["matcher"].split("|")
 
 
 @pytest.mark.parametrize(("outer", "inner"), [("claude", "codex"), ("codex", "claude")])

@@ -4,7 +4,8 @@ import json
 import subprocess
 import uuid
 
-from talkak.actors.agents.launching import installed, recording_hook
+from talkak.actors.agents.hook_definitions import recording_hook
+from talkak.actors.agents.launching import installed
 from talkak.actors.agents.spool import spool_folder
 
 

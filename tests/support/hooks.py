@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from talkak.actors.agents.gate import gate_hooks
+from talkak.actors.agents.manifest import vendor
 from talkak.proto.errors import TimedOut
 from talkak.proto.messages.inbox import InboxChanged, InboxList
 from talkak.proto.messages.status import StatusList
@@ -14,7 +14,7 @@ class HookRun:
     """Nothing is ever executed: `command` only travels in the payload."""
 
     def __init__(self, instance, project, agent, event, command=None, *, pane="p1", shell="sh", env=(), **fields):
-        (group,) = gate_hooks(instance.home, agent)[event]
+        (group,) = vendor(agent).launch.gate_hooks(instance.home)[event]
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": project.folders[0]}
         if command is not None:
             payload |= {"tool_name": "Bash", "tool_input": {"command": command}}

@@ -3,7 +3,7 @@
 import json
 
 from talkak.actors.agents.file_changes import TargetFile, read_target, replacement, unified_diff
-from talkak.actors.agents.hook_output import Json
+from talkak.actors.agents.hook_events import Json
 
 TOOLS = ("Write", "Edit", "NotebookEdit")
 

@@ -1,20 +1,20 @@
 """Claude Code's permission requests. Its questions and plans come the same way."""
 
-from talkak.actors.agents.asking import Ask, Channel, change_ask, plan_ask, question_ask, tool_ask
+from talkak.actors.agents.asking import Ask, Channel, change_ask, command_ask, plan_ask, question_ask, tool_ask
 from talkak.actors.agents.claude import edits
-from talkak.actors.agents.claude.hook_replies import command_of, dialog_while_waiting
 from talkak.actors.agents.file_changes import locate, stamps
-from talkak.actors.agents.hook_output import Json
+from talkak.actors.agents.hook_events import HookEvent, Json
 from talkak.proto.messages.inbox import Option, Question
 
 
-def ask_of(event: str, payload: Json) -> Ask | None:
-    if event == "Stop":
+def ask_of(event: HookEvent, tool_folder: str | None) -> Ask | None:
+    if event.kind == "turn_end":
         return None
+    payload = event.payload
     tool, arguments = payload["tool_name"], payload["tool_input"]
-    channel: Channel = "keys" if event == "PermissionRequest" and not dialog_while_waiting(payload) else "hook"
-    if command := command_of(payload):
-        return Ask(channel=channel, summary=command, tool=tool, detail=command, syntax="shell", note=_note(payload))
+    channel: Channel = "keys" if event.kind == "permission" and not event.dialog_while_waiting else "hook"
+    if event.command:
+        return command_ask(channel, event, _note(payload))
     if tool == "AskUserQuestion":
         return question_ask(channel, tool, [_question(asked) for asked in arguments["questions"]])
     if tool == "ExitPlanMode":
@@ -23,6 +23,10 @@ def ask_of(event: str, payload: Json) -> Ask | None:
         files = stamps([locate(payload["cwd"], arguments.get("file_path") or arguments["notebook_path"])])
         return change_ask(channel, tool, *edits.describe(tool, arguments, payload["cwd"]), files=files)
     return tool_ask(channel, tool, arguments)
+
+
+def subject_to_locate(event: HookEvent) -> str | None:
+    return None
 
 
 def _note(payload: Json) -> str:

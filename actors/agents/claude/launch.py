@@ -3,33 +3,27 @@
 Hooks come in plugins, as `--plugin-dir` adds up where a second `--settings` would replace the user's.
 """
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.actors.agents.claude import endpoint
 from talkak.actors.agents.claude.hiding import HOOK_COMMAND
-from talkak.actors.agents.claude.hook_replies import COMMAND_EVENTS, SKILL_EVENT
+from talkak.actors.agents.claude.hooks import EVENTS, SHELL_TOOLS, SKILL_EVENT
 from talkak.actors.agents.claude.status_line import with_recorder
+from talkak.actors.agents.hook_definitions import Definitions, joined, recording_hook, waiting_hooks
 from talkak.actors.agents.launching import (
     MCP_SERVER,
     Choices,
-    Hooks,
     Invocation,
     LaunchCall,
     Word,
     installed,
-    joined,
-    recording_hook,
     split_words,
 )
 from talkak.proto.host.paths import Home
 
-INSTALL = "npm install -g @anthropic-ai/claude-code"
-HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
-# The agent view moves a conversation out of its pane, to a shared daemon that has the first pane's environment.
-VARIABLES = {"CLAUDE_CODE_DISABLE_AGENT_VIEW": "1"}
-
-_EVENTS = """UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure PostToolBatch
+_RECORDED_EVENTS = """UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure PostToolBatch
     Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact SessionEnd"""
 _SUBCOMMANDS = """accept-program agents auth auto-mode doctor gateway import install mcp plugin plugins purge rc
     remote-control setup-token ultrareview update upgrade"""
@@ -69,13 +63,18 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
     )
 
 
-def files(home: Home, gates: Hooks) -> dict[str, object]:
-    hiding: Hooks = {"MessageDisplay": [{"hooks": [{"type": "command", "command": HOOK_COMMAND}]}]}
-    recording: Hooks = {event: [recording_hook(event)] for event in _EVENTS.split()}
+def gate_hooks(home: Home) -> Definitions:
+    return waiting_hooks(home, "claude", EVENTS, {"PreToolUse": "|".join(SHELL_TOOLS)}, holding_event=SKILL_EVENT)
+
+
+def files(home: Home) -> dict[str, object]:
+    gates = gate_hooks(home)
+    hiding: Definitions = {"MessageDisplay": [{"hooks": [{"type": "command", "command": HOOK_COMMAND}]}]}
+    recording: Definitions = {event: [recording_hook(event)] for event in _RECORDED_EVENTS.split()}
     # A headless run would print this hook's start and end in its stream.
-    starting: Hooks = {"SessionStart": [recording_hook("SessionStart")]}
-    asking = {event: gates[event] for event in gates if event not in COMMAND_EVENTS}
-    plugins: dict[str, Hooks] = {
+    starting: Definitions = {"SessionStart": [recording_hook("SessionStart")]}
+    asking = {event: gates[event] for event in gates if EVENTS[event] != "before_tool"}
+    plugins: dict[str, Definitions] = {
         "talkak": joined(recording, {"PreToolUse": gates["PreToolUse"]}),
         # The newer events are apart, as a version that does not know one drops every hook of its plugin.
         "talkak-interrupt": {"Interrupt": [recording_hook("Interrupt")], SKILL_EVENT: gates[SKILL_EVENT]},
@@ -100,6 +99,12 @@ def arguments(call: LaunchCall) -> list[str]:
         ours += [f"--mcp-config={folder / 'mcp.json'}", f"--allowedTools=mcp__{MCP_SERVER}"]
     theirs = _with_directive(call, call.directive) if call.directive else call.arguments
     return [*ours, *with_recorder(theirs, str(call.home.runtime / "status_lines"), call.pane)]
+
+
+def variables(call: LaunchCall) -> dict[str, str]:
+    """The agent view moves a conversation out of its pane, to a shared daemon that has the first pane's environment."""
+    name = "CLAUDE_CODE_DISABLE_AGENT_VIEW"
+    return {name: "1"} if call.interactive and name not in os.environ else {}
 
 
 def resume_arguments(session: str, flags: list[str]) -> list[str]:

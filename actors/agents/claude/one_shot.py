@@ -5,7 +5,6 @@ import re
 
 from talkak.actors.agents.one_shot import Shot, ShotFailed
 
-NAME = "Claude Code"
 LOGIN = "claude auth login"
 BILLED_KEYS = ("ANTHROPIC_API_KEY",)
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from talkak.actors.agents.claude.hook_replies import SHELL_TOOLS
+from talkak.actors.agents.claude.hooks import SHELL_TOOLS
 from talkak.actors.agents.claude.session_file import SessionFile
 from talkak.actors.agents.claude.tool_results import EDIT_TOOLS, background_result, command_result, failure
 from talkak.actors.agents.hook_payloads import hook_signal, subject

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from talkak.actors.agents.claude.hook_replies import SHELL_TOOLS
+from talkak.actors.agents.claude.hooks import SHELL_TOOLS
 from talkak.actors.agents.claude.tool_results import command_result, failure
 from talkak.actors.agents.transcript import Result, Row, TranscriptStep, replacement, spelled_out, text_of
 

@@ -2,10 +2,11 @@
 
 import re
 
-from talkak.actors.agents.asking import names_subject, squeezed
+from talkak.actors.agents.dialogs import names_subject, numbered_choices, squeezed
 from talkak.proto.messages.inbox import Item
 
 ACCEPT, REFUSE = ["1"], ["Escape"]
+choices = numbered_choices
 # Squeezed: the first choice, and the hint on the last lines.
 _MARKS = {
     "permission": (r"1\.(Yes|Allow)", "esctocancel"),

@@ -12,27 +12,22 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.actors.agents.codex import endpoint
+from talkak.actors.agents.codex.hooks import EVENTS
 from talkak.actors.agents.codex.settings import read_settings
+from talkak.actors.agents.hook_definitions import Definitions, joined, recording_hook, waiting_hooks
 from talkak.actors.agents.launching import (
     MCP_SERVER,
     Choices,
-    Hooks,
     Invocation,
     LaunchCall,
     Word,
     installed,
-    joined,
-    recording_hook,
     split_words,
 )
 from talkak.proto.host.paths import Home
 
-INSTALL = "npm install -g @openai/codex"
-HOME_VARIABLE = "CODEX_HOME"
-VARIABLES: dict[str, str] = {}
-
-_EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop Interrupt SubagentStart
-    SubagentStop PreCompact PostCompact SessionEnd"""
+_RECORDED_EVENTS = """SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop Interrupt
+    SubagentStart SubagentStop PreCompact PostCompact SessionEnd"""
 _HEADLESS = ("exec", "e", "review")
 _SUBCOMMANDS = """a agents app-server apply archive cloud completion debug delete doctor exec-server execpolicy
     features help login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox
@@ -64,8 +59,14 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
     )
 
 
-def files(home: Home, gates: Hooks) -> dict[str, object]:
-    recording: Hooks = {event: [recording_hook(event)] for event in _EVENTS.split()}
+def gate_hooks(home: Home) -> Definitions:
+    matchers = {"PreToolUse": "^(Bash|request_user_input.*)$"}
+    return waiting_hooks(home, "codex", EVENTS, matchers, holding_event="PreToolUse")
+
+
+def files(home: Home) -> dict[str, object]:
+    gates = gate_hooks(home)
+    recording: Definitions = {event: [recording_hook(event)] for event in _RECORDED_EVENTS.split()}
     # Codex shows a waiting hook's message only if every hook of the event has the same one.
     for event, groups in gates.items():
         if message := groups[0]["hooks"][0].get("statusMessage"):
@@ -103,6 +104,10 @@ def hook_arguments(home: Home, *, interactive: bool, theirs: list[Word]) -> list
 
         hooks = joined(hooks, {event: tomllib.loads(f"groups = {text}")["groups"] for event, text in own.items()})
     return [word for event, groups in hooks.items() for word in ("-c", f"hooks.{event}={_toml(groups)}")]
+
+
+def variables(call: LaunchCall) -> dict[str, str]:
+    return {}
 
 
 def resume_arguments(session: str, flags: list[str]) -> list[str]:

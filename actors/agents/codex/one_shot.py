@@ -13,7 +13,6 @@ from typing import Any
 
 from talkak.actors.agents.one_shot import Shot, ShotFailed
 
-NAME = "Codex"
 LOGIN = "codex login"
 BILLED_KEYS = ("CODEX_API_KEY",)
 

@@ -19,7 +19,7 @@ if set -q TALKAK_FOLDER
     set -e TALKAK_FOLDER
 end
 
-# An alias to a full path, as Claude Code's local installer writes, would pass the shim by.
+# An alias to a full path, as some installers write, would pass the shim by.
 for name in @AGENTS@
     if set -l found (functions $name | string match --regex -- "^\s+(\S+/$name""[\"']?)( .*\\\$argv.*)")
         eval "function $name; TALKAK_REAL=$found[2] command $name $found[3]; end"

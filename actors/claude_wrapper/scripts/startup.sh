@@ -18,7 +18,7 @@ _talkak_first() {
         */talkak_bash_env) ;;
         *) export TALKAK_USER_BASH_ENV="${BASH_ENV-}" BASH_ENV="$TALKAK_SHIMS/../shell/talkak_bash_env" ;;
     esac
-    # An alias to a full path, as Claude Code's local installer writes, would pass the shim by.
+    # An alias to a full path, as some installers write, would pass the shim by.
     for name in @AGENTS@; do
         if [ -n "${ZSH_VERSION-}" ]; then text=${aliases[$name]-}; else text=${BASH_ALIASES[$name]-}; fi
         word=${text%% *}

@@ -17,8 +17,9 @@ import time
 from posix import _exit, environ, fork, getppid, pipe, urandom  # `os` takes 2 ms to import
 
 VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
-# How long the gatekeeper has for its first line, before the hook decides alone.
-PATIENCE, COMMAND_PATIENCE = {"PermissionRequest": 2.0, "Stop": 2.0, "SessionStart": 1.2}, 0.25
+# How long the gatekeeper has for its first line, before the hook decides alone; by the kind of event.
+PATIENCE = {"before_tool": 0.25, "permission": 2.0, "turn_end": 2.0, "session_start": 1.2}
+KINDS: dict[tuple[str, str], str] = {}  # by agent and event; filled in by `install`
 # For each agent and event that guards a command, should its check fail: the line that has the agent ask its user, if
 # it can, and the refusal to print if the gatekeeper has not answered in time.
 UNCHECKED: dict[tuple[str, str], tuple[bytes, bytes]] = {}  # filled in by `install`
@@ -84,7 +85,7 @@ def alone(request: bytes, connected: bool, folders: list[str]) -> bytes:
 
 
 def alone_in_child(request: bytes, connected: bool, folders: list[str]) -> bytes:
-    """Empty if the check fails in any way. A crash in the parser's C code would end this hook, which is a yes."""
+    """Returns nothing if the check fails. Without a child, a crash in the parser would end the hook, which is a yes."""
     try:
         ours, theirs = pipe()
         child = fork()
@@ -121,7 +122,7 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
     fields = [*map(str.encode, head), *(environ.get(name, b"") for name in VARIABLES), sys.stdin.buffer.read()]
     request = b"\0".join(fields)
     line = GateConnection(address, request)
-    reply = line.read(PATIENCE.get(event, COMMAND_PATIENCE))
+    reply = line.read(PATIENCE[KINDS.get((agent, event), "before_tool")])
     while reply == b"queue":
         if getppid() != PARENT:
             return

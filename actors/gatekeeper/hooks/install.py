@@ -1,6 +1,5 @@
 """Puts the hook program where the agents' hook definitions look for it."""
 
-import json
 import shlex
 import sys
 from pathlib import Path
@@ -8,10 +7,10 @@ from pathlib import Path
 import tree_sitter
 
 import talkak
-from talkak.actors.agents import AGENTS
 from talkak.actors.agents.gate import gate_program
-from talkak.actors.agents.hook_output import refuse
-from talkak.actors.gatekeeper.hooks.call import say, vendor_module
+from talkak.actors.agents.hook_events import HookReply
+from talkak.actors.agents.manifest import vendors
+from talkak.actors.gatekeeper.hooks.call import NO_REPLY, hooks_of, printed
 from talkak.actors.gatekeeper.hooks.missed import MISSED
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.host.paths import Home
@@ -27,16 +26,21 @@ def hook_socket(home: Home) -> Path:
     return home.socket("gate")
 
 
-def _unchecked_replies() -> dict[tuple[str, str], tuple[bytes, bytes]]:
-    cause = "Talkak could not check this command (see `talkak doctor`)."
-    return {
-        (agent, event): (
-            say(question) if (question := vendor_module(agent, "hook_replies").ask_user(event, cause)) else b"",
-            json.dumps(refuse(event, f"Not run. {cause} Ask the user.")).encode(),
-        )
-        for agent in AGENTS
-        for event in vendor_module(agent, "hook_replies").COMMAND_EVENTS
-    }
+def _program_source(name: str) -> str:
+    """The hook program with its two tables filled in."""
+    kinds = {(one.id, event): kind for one in vendors() if one.hooks for event, kind in one.hooks.EVENTS.items()}
+    unchecked = {key: _unchecked_replies(*key) for key, kind in kinds.items() if kind == "before_tool"}
+    source = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return source.replace("{}  # by agent", f"{kinds!r}  # by agent").replace(
+        "{}  # filled", f"{unchecked!r}  # filled"
+    )
+
+
+def _unchecked_replies(agent: str, event_name: str) -> tuple[bytes, bytes]:
+    event, cause = hooks_of(agent).decode(event_name, {}), "Talkak could not check this command (see `talkak doctor`)."
+    question = printed(agent, event, HookReply("ask", cause))
+    refusal = printed(agent, event, HookReply("deny", f"Not run. {cause} Ask the user."))
+    return question and NO_REPLY + question, refusal
 
 
 def install(home: Home) -> None:
@@ -49,11 +53,7 @@ def install(home: Home) -> None:
     script = _LAUNCHER.format(
         python=shlex.quote(sys.executable), program=shlex.quote(str(program)), arguments=arguments
     )
-    source = Path(__file__).with_name(program.name).read_text(encoding="utf-8")
-    files = {
-        program: source.replace("{}  # filled in", f"{_unchecked_replies()!r}  # filled in").encode(),
-        launcher: script.encode(errors="surrogateescape"),
-    }
+    files = {program: _program_source(program.name).encode(), launcher: script.encode(errors="surrogateescape")}
     for path, content in files.items():
         if not path.exists() or path.read_bytes() != content or not path.stat().st_mode & 0o100:
             write_atomically(path, content, 0o700)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from talkak.actors.agents.hook_output import Json, specific
+from talkak.actors.agents.hook_events import HookReply
 from talkak.actors.gatekeeper.hooks.call import HookInvocation, unchecked
 from talkak.actors.gatekeeper.receipts.turn_end import StopGate, TurnEnd
 from talkak.actors.runtime.actor import Actor
@@ -13,29 +13,29 @@ from talkak.proto.messages.graph import GraphBriefing
 STOP_SECONDS, BRIEFING_SECONDS = 1.9, 1
 
 
-async def brief(actor: Actor, call: HookInvocation, project: str) -> Json | None:
+async def session_context(actor: Actor, call: HookInvocation, project: str) -> HookReply | None:
     # A resumed or forked conversation has its briefing already.
-    if call.payload.get("source") in ("resume", "fork"):
+    if call.event.resumed:
         return None
     try:
         text = (await actor.call(GraphBriefing(project=project), seconds=BRIEFING_SECONDS)).text
     except TalkakError:
         return None
-    return specific(call.event, additionalContext=text) if text else None
+    return HookReply("context", text) if text else None
 
 
-async def check_reply(actor: Actor, gate: StopGate, call: HookInvocation, project: str) -> Json:
-    payload = call.payload
+async def check_reply(actor: Actor, gate: StopGate, call: HookInvocation, project: str) -> HookReply:
+    event = call.event
     stop = TurnEnd(
         agent=call.agent,
         project=project,
         pane=call.pane,
-        session=call.session,
+        session=event.session,
         cwd=call.cwd,
-        reply=payload.get("last_assistant_message") or "",
-        repeated=bool(payload.get("stop_hook_active")),
-        turn=payload.get("prompt_id") or payload.get("turn_id") or "",
-        background=bool(payload.get("background_tasks")),
+        reply=event.reply,
+        repeated=event.sent_back,
+        turn=event.turn,
+        background=event.background,
         at=call.at,
     )
     try:
@@ -45,5 +45,6 @@ async def check_reply(actor: Actor, gate: StopGate, call: HookInvocation, projec
         return unchecked("the check took more than 2 s")
     except Exception as error:
         return unchecked(str(explain(error, actor.name)).rstrip("."))
-    bounce = {"decision": "block", "reason": answer.send_back} if answer.send_back and not stop.repeated else {}
-    return bounce | ({"systemMessage": answer.note} if answer.note else {})
+    if answer.send_back and not event.sent_back:
+        return HookReply("send_back", answer.send_back, answer.note)
+    return HookReply("finish", note=answer.note)

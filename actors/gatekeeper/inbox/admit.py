@@ -3,20 +3,14 @@
 import logging
 import time
 
-from talkak.actors.agents.asking import Ask, tool_ask
-from talkak.actors.gatekeeper.hooks.call import (
-    DIALOG_SECONDS,
-    QUEUE,
-    HookInvocation,
-    hold,
-    say,
-    stop_risky,
-    vendor_module,
-)
+from talkak.actors.agents.asking import Ask, Channel, command_ask, tool_ask
+from talkak.actors.agents.hook_events import HookReply
+from talkak.actors.agents.manifest import vendor
+from talkak.actors.gatekeeper.hooks.call import DIALOG_SECONDS, NO_REPLY, QUEUE, HookInvocation, stop_risky
 from talkak.actors.gatekeeper.hooks.listener import WaitingHook
 from talkak.actors.gatekeeper.hooks.missed import DROPPED, MISSED
 from talkak.actors.gatekeeper.inbox.items import make_item
-from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems, reply
+from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems, decision_reply
 from talkak.actors.gatekeeper.inbox.pane_answers import PaneAnswerWatch
 from talkak.actors.gatekeeper.inbox.store import InboxStore
 from talkak.actors.gatekeeper.risk.project_policies import ProjectPolicies
@@ -35,25 +29,20 @@ class Admission:
         store: InboxStore,
         pane_answers: PaneAnswerWatch,
     ) -> None:
-        self._actor, self._projects, self._inbox, self._store, self._pane_answers = (
-            actor,
-            projects,
-            inbox,
-            store,
-            pane_answers,
-        )
+        self._actor, self._projects, self._inbox = actor, projects, inbox
+        self._store, self._pane_answers = store, pane_answers
         self._stopped: dict[str, HookInvocation] = {}  # by pane, the last command that was held
-        self.dropped_some = False  # of the requests that came while the gatekeeper was down
+        self.dropped_some = False  # True if requests that came while the gatekeeper was down were lost
 
     def take(self, hook: WaitingHook) -> None:
         call = hook.call
         policy = self._projects.policy(call)
         risks = call.risks(policy)
         if not risks and not call.asks_user and not self._inbox.find(call.id):
-            return hook.send(say())
+            return hook.send(NO_REPLY)
         if self._inbox.is_over(call.id):
-            return hook.send(reply(call, self._store.decision(call.id)))
-        line, deadline = hold(call.at + DIALOG_SECONDS), call.at + DIALOG_SECONDS
+            return hook.send(call.say(decision_reply(call, self._store.decision(call.id))))
+        line, deadline = call.hold(DIALOG_SECONDS), call.at + DIALOG_SECONDS
         if call.guards_command:
             line, deadline = stop_risky(call, risks, policy), call.at + policy.wait_seconds
             if line.startswith(b"say"):  # the agent asks by itself, and that request becomes the item
@@ -61,21 +50,21 @@ class Admission:
         if (ask := _ask_of(call)) is None:
             return hook.send(line)
         if ask.channel == "keys" and self._was_just_allowed(call):
-            return hook.send(say(call.answers.allow(call.event, call.payload)))
+            return hook.send(call.say(HookReply("allow")))
         others = [other for other in self._inbox.of_pane(call.pane) if other.channel == "keys"]
         # Two dialogs would queue on the screen, and a key meant for the first could land on the second.
         waits = ask.channel == "hook" or (ask.channel == "keys" and bool(others))
-        entry = self._admit(call, ask, risks, held=waits and not call.dialog_while_waiting)
+        entry = self._admit(call, ask, risks, held=waits and not call.event.dialog_while_waiting)
         if ask.channel == "hook" and entry.item.held:
             self._stopped[call.pane] = call
         if waits:
             entry.hook, hook.on_leave = hook, lambda: self._pane_answers.hook_left(entry, deadline)
-        return hook.send((line if ask.channel == "hook" else QUEUE) if waits else say())
+        return hook.send((line if ask.channel == "hook" else QUEUE) if waits else NO_REPLY)
 
     def note(self, call: HookInvocation) -> None:
-        """A request whose hook is not here to be answered."""
+        """Take in a request whose hook has already ended."""
         if not self._inbox.is_over(call.id) and (ask := _ask_of(call)):
-            held = ask.channel == "hook" and not call.dialog_while_waiting
+            held = ask.channel == "hook" and not call.event.dialog_while_waiting
             self._admit(call, ask, call.risks(self._projects.policy(call)) if ask.syntax == "shell" else [], held)
 
     def read_missed(self) -> None:
@@ -101,21 +90,26 @@ class Admission:
         return entry
 
     def _was_just_allowed(self, call: HookInvocation) -> bool:
-        """The user allowed a held command, and now its agent asks about that very command. One yes covers both."""
+        """True if the agent asks about the very command that the user has just allowed. One yes covers both."""
         held = self._stopped.pop(call.pane, None)
         if not held or not (decision := self._store.decision(held.id)):
             return False
         if decision.outcome != "allowed" or time.time() - decision.at > SAME_REQUEST_SECONDS:
             return False
-        same_command = held.answers.command_of(held.payload) == call.answers.command_of(call.payload)
-        return same_command and (held.session, held.cwd) == (call.session, call.cwd)
+        first, second = held.event, call.event
+        return (first.command, first.session, first.cwd) == (second.command, second.session, second.cwd)
 
 
 def _ask_of(call: HookInvocation) -> Ask | None:
-    try:
-        ask: Ask | None = vendor_module(call.agent, "hook_requests").ask_of(call.event, call.payload)
-    except (ValueError, LookupError, TypeError, AttributeError):
-        # Arguments of an unknown shape are shown as they came.
-        by_hook = call.guards_command or call.dialog_while_waiting
-        return tool_ask("hook" if by_hook else "keys", str(call.payload["tool_name"]), call.payload["tool_input"])
-    return ask
+    event = call.event
+    if requests := vendor(call.agent).requests:
+        try:
+            return requests.ask_of(event, call.tool_folder)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            if not event.tool or event.arguments is None:
+                raise
+    elif event.kind == "turn_end":
+        return None
+    # A request that the vendor's code has no form for is shown as it came.
+    channel: Channel = "hook" if call.guards_command or event.dialog_while_waiting else "keys"
+    return command_ask(channel, event) if event.command else tool_ask(channel, event.tool, event.arguments)

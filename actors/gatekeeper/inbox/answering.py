@@ -72,7 +72,7 @@ class Answering:
             entry = self._inbox.waiting(item_id)
             if entry.hook or entry.channel != "hook":
                 return entry
-            # After a restart its hook either calls again in a moment, or the lookout drops the item.
+            # After a restart its hook either calls again in a moment, or `PaneAnswerWatch` drops the item.
             await asyncio.sleep(RECHECK_SECONDS)
 
     async def _type(self, entry: OpenItem, outcome: Outcome, reason: str, answers: Sequence[str]) -> bool:

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from talkak.actors.gatekeeper.hooks.call import vendor_module
+from talkak.actors.agents.dialogs import Dialogs, QuestionDialogs
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import Refused
@@ -18,12 +19,20 @@ YOUNG_SECONDS, DEAF_SECONDS = 5, 0.5
 
 
 class DialogKeys:
-    """For one item. Each key is pressed only after the screen has shown the dialog that it is meant for."""
+    """Answers one item. Each key is pressed only after the screen has shown the dialog that it is meant for."""
 
     def __init__(self, actor: Actor, entry: OpenItem) -> None:
         self._actor, self._item, self._since = actor, entry.item, entry.since
-        self._dialogs = vendor_module(entry.item.agent, "dialogs")
         self._roomy = False
+
+    @property
+    def _dialogs(self) -> Dialogs:
+        if not (dialogs := vendor(self._item.agent).dialogs):
+            raise self._no_keys()
+        return dialogs
+
+    def _no_keys(self) -> Refused:
+        return Refused(f"Talkak cannot press the keys for {self._item.id}. Answer in pane {self._item.pane}.")
 
     async def accept(self) -> None:
         await self._ready()
@@ -38,14 +47,16 @@ class DialogKeys:
         return bool(keys)
 
     async def fill(self, answers: Sequence[str]) -> None:
+        if not isinstance(dialogs := self._dialogs, QuestionDialogs):
+            raise self._no_keys()
         await self._ready()
         for index, (question, answer) in enumerate(zip(self._item.questions, answers, strict=True)):
-            screen = await self._until(self._shows_question(index))
+            screen = await self._until(partial(self._shows_question, dialogs, index))
             labels = [option.label for option in question.options]
             if answer in labels:
-                await self._press(self._dialogs.keys_to_choose(labels.index(answer)))
+                await self._press(dialogs.keys_to_choose(labels.index(answer)))
             else:
-                await self._write(self._dialogs.keys_to_write(len(labels), screen), answer)
+                await self._write(dialogs.keys_to_write(len(labels), screen), answer)
         await self._until_closed()
 
     async def prompt(self, text: str) -> None:
@@ -67,10 +78,10 @@ class DialogKeys:
         return await self._until(self._shows_item)
 
     def _shows_item(self, screen: str) -> bool:
-        return bool(self._dialogs.is_open(self._item, screen) and self._dialogs.is_about(self._item, screen))
+        return self._dialogs.is_open(self._item, screen) and self._dialogs.is_about(self._item, screen)
 
-    def _shows_question(self, index: int) -> Callable[[str], bool]:
-        return lambda screen: self._shows_item(screen) and self._dialogs.question_shown(screen) == index
+    def _shows_question(self, dialogs: QuestionDialogs, index: int, screen: str) -> bool:
+        return self._shows_item(screen) and dialogs.question_shown(screen) == index
 
     async def _write(self, keys: list[str], text: str) -> None:
         """An early Enter would choose another row, or lose the text. So each step must show on the screen first."""
@@ -82,7 +93,7 @@ class DialogKeys:
         await self._press(["Enter"])
 
     def _has_moved(self, before: str, screen: str) -> bool:
-        return self._shows_item(screen) and _choices(screen) != _choices(before)
+        return self._shows_item(screen) and self._dialogs.choices(screen) != self._dialogs.choices(before)
 
     async def _until_closed(self) -> None:
         await self._until(lambda screen: not self._shows_item(screen), may_resize=False)
@@ -98,7 +109,3 @@ class DialogKeys:
                 return screen
             await asyncio.sleep(PAUSE_SECONDS)
         raise Refused(f"Pane {self._item.pane} does not show the dialog of {self._item.id} as expected. Answer there.")
-
-
-def _choices(screen: str) -> str:
-    return screen.rpartition(" 1. ")[2]

@@ -22,8 +22,8 @@ def make_item(call: HookInvocation, ask: Ask, project: str, risks: Sequence[str]
         project=project,
         pane=call.pane,
         agent=call.agent,
-        session=call.session,
-        subagent=call.payload.get("agent_id"),
+        session=call.event.session,
+        subagent=call.event.subagent,
         at=call.at,
         kind=ask.kind,
         summary=summary if len(summary) <= MAX_SUMMARY_CHARACTERS else summary[: MAX_SUMMARY_CHARACTERS - 1] + "…",
@@ -41,7 +41,7 @@ def make_item(call: HookInvocation, ask: Ask, project: str, risks: Sequence[str]
 
 
 def shortened(item: Item) -> Item:
-    """For lists and decisions, as many items travel in one message."""
+    """The item with less of its detail, for lists and decisions, where many items travel in one message."""
     if len(item.detail) <= MAX_LISTED_CHARACTERS:
         return item
     length = MAX_DETAIL_CHARACTERS + item.omitted if item.omitted else len(item.detail)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from talkak.actors.agents.asking import Channel
-from talkak.actors.agents.hook_output import refuse
+from talkak.actors.agents.hook_events import HookReply
 from talkak.actors.common.masking import mask
-from talkak.actors.gatekeeper.hooks.call import HookInvocation, say
+from talkak.actors.gatekeeper.hooks.call import HookInvocation
 from talkak.actors.gatekeeper.hooks.listener import WaitingHook
 from talkak.actors.gatekeeper.inbox.items import shortened
 from talkak.actors.gatekeeper.inbox.store import InboxStore
@@ -22,11 +22,11 @@ from talkak.proto.messages.inbox import Decider, Decision, InboxChanged, Item, O
 class OpenItem:
     item: Item
     channel: Channel
-    hook: WaitingHook | None = None  # while one waits for this item; after a restart, until it has called again
-    since: float = field(default_factory=time.time)  # of its dialog being due
-    seen: bool = False  # its dialog was, at some time
-    blocked: bool = False  # its pane was, at some time
-    remake: Callable[[], Item] | None = None  # from the files as they are now; lost in a restart
+    hook: WaitingHook | None = None  # the hook that waits for the answer; None after a restart, until it calls again
+    since: float = field(default_factory=time.time)  # when the agent was free to draw the dialog
+    dialog_seen: bool = False  # True once the dialog has been open
+    was_blocked: bool = False  # True once the pane has been `blocked`
+    remake: Callable[[], Item] | None = None  # makes the item from the files as they are now; lost in a restart
 
 
 class OpenItems:
@@ -69,7 +69,7 @@ class OpenItems:
         self._announce()
 
     def hide(self, entry: OpenItem) -> None:
-        """It waits no more; `settle` follows once the outcome is known."""
+        """Take the item out of the inbox. `settle` follows once the outcome is known."""
         self._leaving.add(entry.item.id)
         del self._entries[entry.item.id]
         self._announce()
@@ -86,22 +86,22 @@ class OpenItems:
         if self._entries.pop(entry.item.id, None):
             self._announce()
         if entry.hook:
-            entry.hook.send(reply(entry.hook.call, said))
+            entry.hook.send(entry.hook.call.say(decision_reply(entry.hook.call, said)))
         return stored
 
     def _announce(self) -> None:
         self._actor.publish(InboxChanged(items=self.items()))
 
 
-def reply(call: HookInvocation, decision: Decision | None) -> bytes:
+def decision_reply(call: HookInvocation, decision: Decision | None) -> HookReply | None:
     """What a hook is told. Only the user's yes lets a risky command run."""
     if decision is None or decision.by != "inbox":
-        return say(refuse(call.event, "Not run: the user has not approved it.") if call.guards_command else None)
+        return HookReply("deny", "Not run: the user has not approved it.") if call.guards_command else None
     if decision.outcome == "allowed":
-        return say(call.answers.allow(call.event, call.payload))
+        return HookReply("allow")
     if decision.outcome == "answered":
-        return say(call.answers.answer(call.event, call.payload, decision.answers))
-    return say(refuse(call.event, refusal(decision.reason)))
+        return HookReply("answer", answers=decision.answers)
+    return HookReply("deny", refusal(decision.reason))
 
 
 def refusal(reason: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from talkak.actors.gatekeeper.hooks.call import vendor_module
+from talkak.actors.gatekeeper.hooks.call import hooks_of
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem
 from talkak.proto.messages.activity import Activity
 from talkak.proto.messages.inbox import Item, Outcome
@@ -48,4 +48,4 @@ def outcome_in_pane(entry: OpenItem, status: PaneStatus | None, activities: Sequ
     if status.state == "tool" and not went_on and item.syntax == "shell":
         return "allowed"  # it is still running
     never_ran = went_on or status.state not in ("tool", "blocked")
-    return "denied" if never_ran and vendor_module(item.agent, "hook_replies").REPORTS_EVERY_TOOL_END else "answered"
+    return "denied" if never_ran and hooks_of(item.agent).REPORTS_EVERY_TOOL_END else "answered"

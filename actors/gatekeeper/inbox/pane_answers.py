@@ -1,6 +1,6 @@
 """Notices when an item was answered in its pane, and lets one dialog at a time onto a pane that is answered by keys.
 
-An agent tells no hook that the user said yes. So the lookout reads the pane's state, its activity and its screen.
+An agent tells no hook that the user said yes. So this module reads the pane's state, its activity and its screen.
 """
 
 import asyncio
@@ -9,7 +9,8 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from talkak.actors.gatekeeper.hooks.call import say, vendor_module
+from talkak.actors.agents.manifest import vendor
+from talkak.actors.gatekeeper.hooks.call import NO_REPLY
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems
 from talkak.actors.gatekeeper.inbox.outcomes import ends_turn_of, has_agent, is_end_of, outcome_in_pane
 from talkak.actors.runtime.actor import Actor
@@ -20,10 +21,11 @@ from talkak.proto.messages.status import PaneState, PaneStatus, StatusList
 from talkak.proto.messages.terminal import TerminalRead
 from talkak.proto.messages.workspace import WorkspaceChanged
 
-APPEAR_SECONDS = 10  # for a dialog to be drawn, or a hook to call again after a restart
+APPEAR_SECONDS = 10  # how long a dialog may take to be drawn, or a hook to call again after a restart
 RECHECK_SECONDS = 0.2  # between two dialogs, a pane is free for a moment
-FIRST_LOOK_SECONDS = 0.02  # a dialog that is answered before anyone has seen it keeps its item until it is overdue
-EVIDENCE_SECONDS = 1  # for the signals that tell a yes in the pane from a no
+# A new dialog is looked for this often: one that is answered before it was seen leaves its item until it is overdue.
+FIRST_LOOK_SECONDS = 0.02
+EVIDENCE_SECONDS = 1  # the wait for the signals that tell a yes in the pane from a no
 SLOW_SECONDS, CALL_SECONDS = 1, 2
 
 
@@ -68,15 +70,15 @@ class PaneAnswerWatch:
             hook, first.hook, first.since = first.hook, None, time.time()
             first.item = first.item.model_copy(update={"held": False})
             if hook:
-                hook.send(say())
+                hook.send(NO_REPLY)
             self._inbox.put(first)
 
     def _state_changed(self, status: PaneStatus) -> None:
         for entry in self._inbox.of_pane(status.pane):
             if entry.channel == "hook":
-                entry.seen |= status.state == "blocked"
+                entry.dialog_seen |= status.state == "blocked"
             elif status.since > entry.since:
-                entry.blocked |= status.state == "blocked"
+                entry.was_blocked |= status.state == "blocked"
         self.wake(status.pane)
 
     async def _watch(self, pane: str) -> None:
@@ -103,12 +105,12 @@ class PaneAnswerWatch:
     async def _is_over(self, entry: OpenItem, status: PaneStatus | None, activities: Sequence[Activity]) -> bool:
         item = entry.item
         if status is None or not has_agent(status):
-            return entry.seen or _overdue(entry)
+            return entry.dialog_seen or _overdue(entry)
         if status.state == "shell":
             return False  # suspended
         later = [one for one in activities if one.at > item.at and one.session == item.session]
         if entry.channel == "prompt":
-            entry.seen = True
+            entry.dialog_seen = True
             return any(one.kind in ("prompt", "session_ended") for one in later)
         if any(is_end_of(item, one) or ends_turn_of(item, one) for one in later):
             return True
@@ -119,12 +121,13 @@ class PaneAnswerWatch:
                 screen = await self._actor.call(TerminalRead(pane=item.pane), seconds=CALL_SECONDS)
             except NotFound:
                 return True
-            shown = vendor_module(item.agent, "dialogs").is_open(item, screen.text)
-            if not shown and not self._holds(item.pane) and (status.state == "blocked" or entry.blocked):
+            dialogs = vendor(item.agent).dialogs
+            shown = dialogs is not None and dialogs.is_open(item, screen.text)
+            if not shown and not self._holds(item.pane) and (status.state == "blocked" or entry.was_blocked):
                 # The dialog may be put off while the user types, or be one that we cannot read: the state knows.
                 return status.state != "blocked"
-        entry.seen |= shown
-        return not shown and (entry.seen or _overdue(entry))
+        entry.dialog_seen |= shown
+        return not shown and (entry.dialog_seen or _overdue(entry))
 
     def _holds(self, pane: str) -> bool:
         return any(entry.item.held for entry in self._inbox.of_pane(pane))
@@ -152,8 +155,8 @@ def _overdue(entry: OpenItem) -> bool:
 
 
 def _pause(entries: Sequence[OpenItem]) -> float | None:
-    """None if events alone will do."""
-    unsure = [e for e in entries if not (e.seen or e.item.held) or (e.channel == "hook" and not e.hook)]
+    """The time until the next look at a pane; None if events alone will do."""
+    unsure = [e for e in entries if not (e.dialog_seen or e.item.held) or (e.channel == "hook" and not e.hook)]
     if any(time.time() - entry.since < SLOW_SECONDS for entry in unsure):
         return FIRST_LOOK_SECONDS
     if not entries or not all(map(_overdue, unsure)):

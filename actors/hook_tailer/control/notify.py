@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 
-from talkak.actors.agents.signals import reader
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.proto import config
@@ -49,7 +49,7 @@ class Notifier:
             settings = Notify()
         if status.state not in settings.states:
             return
-        who = pane.name or (reader(status.agent).NAME if status.agent else f"Pane {pane.id}")
+        who = pane.name or (vendor(status.agent).name if status.agent else f"Pane {pane.id}")
         event = PaneAttention(**vars(status), title=f"{project.name}: {who} {_NEWS.get(status.state, 'ended')}")
         self._actor.publish(event)
         if settings.command:

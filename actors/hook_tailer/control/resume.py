@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NoReturn
 
 from talkak.actors.agents import AGENTS
-from talkak.actors.agents.launching import launcher
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.agents.signals import Start
 from talkak.actors.common.masking import MASK
 from talkak.actors.hook_tailer.control import resume_lines
@@ -49,7 +49,7 @@ class Resumer:
     async def _resume_session(self, request: PaneResumeSession) -> PaneStatus:
         if request.agent not in AGENTS:
             raise Invalid(f"There is no agent {request.agent[:80]!r}. Use one of {', '.join(AGENTS)}.")
-        unknown = Start(request.agent, 0, home=launcher(request.agent).home_of(Path(request.transcript)))
+        unknown = Start(request.agent, 0, home=vendor(request.agent).launch.home_of(Path(request.transcript)))
         last = self._states.conversations.find(request.session) or ResumableConversation(
             unknown, request.session, request.cwd
         )

@@ -5,7 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from talkak.actors.agents.launching import installed, launcher
+from talkak.actors.agents.launching import installed
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.hook_tailer.state.model import ResumableConversation
 from talkak.proto.host.paths import Home
 
@@ -14,7 +15,7 @@ _CLEAR = r"printf '\033[?1049l\033[H\033[2J'"
 
 
 def arguments(last: ResumableConversation) -> list[str]:
-    return launcher(last.start.agent).resume_arguments(last.session, list(last.start.flags or ()))
+    return vendor(last.start.agent).launch.resume_arguments(last.session, list(last.start.flags or ()))
 
 
 def script(home: Home, last: ResumableConversation, report: Path, words: list[str]) -> str:
@@ -26,7 +27,7 @@ def script(home: Home, last: ResumableConversation, report: Path, words: list[st
 
 
 def line_for_the_user(last: ResumableConversation) -> str:
-    """With the agent's bare name, so that the user's alias applies."""
+    """The line has the agent's bare name, so that the user's alias applies."""
     start = last.start
-    home = f"{launcher(start.agent).HOME_VARIABLE}={shlex.quote(start.home)} " if start.home else ""
+    home = f"{vendor(start.agent).home_variable}={shlex.quote(start.home)} " if start.home else ""
     return f" cd {shlex.quote(last.cwd)} && {home}{shlex.join([start.agent, *arguments(last)])}"

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from talkak.actors.agents import AGENTS
-from talkak.actors.agents.launching import launcher
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.agents.screen import Look
 from talkak.actors.hook_tailer.state.model import AgentProcess
 from talkak.actors.hook_tailer.state.pane_states import PaneStates
+from talkak.actors.hook_tailer.state.processes import is_followed
 from talkak.actors.hook_tailer.state.screen_watch import ScreenWatch
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import Invalid, Refused, TimedOut
@@ -19,8 +19,8 @@ from talkak.proto.messages.workspace import Pane
 
 START_SECONDS, DRAW_SECONDS, TAKE_SECONDS = 30, 10, 40
 LAUNCH_SECONDS = 5
-STALE_SECONDS = 0.5  # the screen may be this much behind a key or a state
-CLOSING_SECONDS = 3  # and a dialog that is known to be answered, this much
+STALE_SECONDS = 0.5  # how far the screen may lag behind a key or a state
+CLOSING_SECONDS = 3  # how long a dialog may stay on the screen after it was answered
 ENTER_SECONDS = 1
 LOOK_SECONDS = 0.02
 
@@ -47,7 +47,7 @@ class Sender:
     async def _await_launch(self, pane: str, launches: int, line: str) -> None:
         """If the line starts an agent, a script's next text is for that agent, and must not reach the shell."""
         agent, *arguments = line[:1000].split() or [""]
-        if agent in AGENTS and launcher(agent).read_invocation(arguments):
+        if is_followed(agent) and vendor(agent).launch.read_invocation(arguments):
             await self._states.until(lambda: self._launches(pane) != launches, LAUNCH_SECONDS)
 
     def _launches(self, pane: str) -> int:
@@ -62,7 +62,7 @@ class Sender:
         if run := self._run(pane.id):
             return not run.ready and not run.dialog
         model = self._states.panes.get(pane.id)
-        expected = bool(pane.command) and Path(pane.command[0]).name in AGENTS
+        expected = bool(pane.command) and is_followed(Path(pane.command[0]).name)
         return (
             expected
             and bool(model and not model.launches and not model.ended)

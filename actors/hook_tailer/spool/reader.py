@@ -8,9 +8,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from talkak.actors.agents import AGENTS
-from talkak.actors.agents.signals import Signal, Start, reader, text_of
-from talkak.actors.agents.spool import LATEST_PREFIX, LAUNCH_EVENT, MAX_EVENT_BYTES, MAX_LATEST_BYTES, TALLY
+from talkak.actors.agents.manifest import vendor
+from talkak.actors.agents.signals import Signal, Start, text_of
+from talkak.actors.agents.spool import LATEST_PREFIX, LAUNCH_EVENT, LAUNCH_KEY, MAX_EVENT_BYTES, MAX_LATEST_BYTES, TALLY
 from talkak.actors.common.masking import mask_arguments
 from talkak.actors.hook_tailer.state.processes import masked_endpoint
 
@@ -62,16 +62,18 @@ class Spool:
             return self._skip("cut off")
         try:
             pane, project, agent, pid, mode = header.split(" ")
-            start = Start(AGENTS[AGENTS.index(agent)], int(pid), headless=mode != "interactive")
-            if event["hook_event_name"] != LAUNCH_EVENT:
-                return SpooledHook(pane, project, start, mode == "nested", reader(agent).read_hook(event, at))
+            if not (live := vendor(agent).live):
+                return None
+            start = Start(agent, int(pid), headless=mode != "interactive")
+            if event.get(LAUNCH_KEY) != LAUNCH_EVENT:
+                return SpooledHook(pane, project, start, mode == "nested", live.read_hook(event, at))
             flags = tuple(mask_arguments(event["flags"]))
             endpoint = masked_endpoint(event["endpoint"]) if "endpoint" in event else None
             start = Start(agent, start.pid, start.headless, flags, event["cwd"], event["home"], endpoint)
             session, silenced = event["session"], text_of(event, "silenced")
             launched = Signal("launched", at, f"{agent} was launched", session=session, text=silenced, start=start)
             return SpooledHook(pane, project, start, mode == "nested", [launched])
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             return self._skip("malformed")
 
     def remove(self, file: Spooled) -> None:

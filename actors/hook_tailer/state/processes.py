@@ -7,12 +7,17 @@ import psutil
 
 from talkak.actors.agents import AGENTS
 from talkak.actors.agents.endpoint import Endpoint, hashed, read_endpoint
-from talkak.actors.agents.launching import launcher
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.agents.signals import Start
 from talkak.actors.common.masking import mask, mask_arguments
 from talkak.actors.runtime.process_exits import lives
 
 SHELLS = ("bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "csh", "nu", "elvish", "xonsh", "pwsh")
+
+
+def is_followed(program: str) -> bool:
+    """True for an agent that has the part `live`. To a pane's state, any other agent is an ordinary program."""
+    return program in AGENTS and vendor(program).parts.live is not None
 
 
 def is_stopped(pid: int) -> bool:
@@ -38,19 +43,19 @@ def _as_agent(process: psutil.Process) -> Start | None:
     if Path(words[0]).name in ("node", "bun"):
         words = words[1:] or [""]
     agent = Path(words[0]).name.removesuffix(".js").removesuffix(".exe")
-    if agent not in AGENTS or process.status() == psutil.STATUS_STOPPED:
+    if not is_followed(agent) or process.status() == psutil.STATUS_STOPPED:
         return None
-    invocation = launcher(agent).read_invocation(words[1:])
+    invocation = vendor(agent).launch.read_invocation(words[1:])
     if not invocation or invocation.headless:
         return None
     env = process.environ()
     # What a shim started has Talkak's flags among the user's.
     flags = None if "TALKAK_LAUNCH" in env else tuple(mask_arguments(invocation.flags))
-    return Start(agent, process.pid, flags=flags, cwd=process.cwd(), home=env.get(launcher(agent).HOME_VARIABLE, ""))
+    return Start(agent, process.pid, flags=flags, cwd=process.cwd(), home=env.get(vendor(agent).home_variable, ""))
 
 
 def running_endpoint(start: Start, alive_at: float) -> Endpoint | None:
-    """For an agent whose start did not tell it. None once the process has ended."""
+    """The endpoint of an agent whose start did not tell it. None once the process has ended."""
     with contextlib.suppress(psutil.Error):
         if lives(start.pid, alive_at) and (env := (process := psutil.Process(start.pid)).environ()):
             return masked_endpoint(read_endpoint(start.agent, env, process.cmdline()[1:], Path(process.cwd())))
@@ -65,5 +70,5 @@ def masked_endpoint(endpoint: Endpoint) -> Endpoint:
 
 def vendor_home(start: Start) -> str:
     with contextlib.suppress(psutil.Error):
-        return psutil.Process(start.pid).environ().get(launcher(start.agent).HOME_VARIABLE, "")
+        return psutil.Process(start.pid).environ().get(vendor(start.agent).home_variable, "")
     return ""

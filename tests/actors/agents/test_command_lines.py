@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from talkak.actors.agents.gate import gate_hooks
-from talkak.actors.agents.launching import launcher
+from talkak.actors.agents.manifest import vendor
 from talkak.proto.host.paths import Home
 
 THREAD = "01a2d588-de3c-7b42-a3ee-829e82ab020b"
@@ -14,7 +13,7 @@ THREAD = "01a2d588-de3c-7b42-a3ee-829e82ab020b"
 
 def read(line):
     agent, *arguments = shlex.split(line)
-    return launcher(agent).read_invocation(arguments)
+    return vendor(agent).launch.read_invocation(arguments)
 
 
 @pytest.mark.parametrize(
@@ -58,5 +57,5 @@ def test_headless_runs():
 def test_codex_hook_definitions_never_change():
     """Codex would stop running them until each user had reviewed them again."""
     home = Home.at(Path("/talkak"))
-    hooks = launcher("codex").files(home, gate_hooks(home, "codex"))["codex/interactive.json"]
+    hooks = vendor("codex").launch.files(home)["codex/interactive.json"]
     assert hashlib.sha256(json.dumps(hooks, sort_keys=True).encode()).hexdigest()[:12] == "58e0aa77cb56"

@@ -9,22 +9,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkak.actors.agents import file_changes
-from talkak.actors.agents.asking import TOOL_FOLDER
-from talkak.actors.agents.claude import hook_requests as claude
-from talkak.actors.agents.codex import hook_requests as codex
+from talkak.actors.agents.manifest import vendor
 from talkak.ui.desktop.kit.syntax import parse_diff
 
 LARGE = "".join(f"line {number} of the old text\n" for number in range(12_000))
 
 
-def shown(folder, tool, vendor=claude, **arguments):
-    return vendor.ask_of(
-        "PermissionRequest", {"cwd": str(folder), TOOL_FOLDER: str(folder), "tool_name": tool, "tool_input": arguments}
-    )
+def requested(agent, payload, tool_folder):
+    return vendor(agent).requests.ask_of(vendor(agent).hooks.decode("PermissionRequest", payload), tool_folder)
+
+
+def shown(folder, tool, agent="claude", **arguments):
+    return requested(agent, {"cwd": str(folder), "tool_name": tool, "tool_input": arguments}, str(folder))
 
 
 def patch(folder, text):
-    return shown(folder, "apply_patch", codex, command=f"*** Begin Patch\n{text}\n*** End Patch")
+    return shown(folder, "apply_patch", "codex", command=f"*** Begin Patch\n{text}\n*** End Patch")
 
 
 def drawn(ask, kind):
@@ -114,5 +114,5 @@ def test_git_turns_the_old_text_into_the_new_with_the_diff(tmp_path_factory, bef
 
 def test_a_patch_in_an_unknown_folder_claims_nothing_of_the_disk(tmp_path):
     patch = {"command": "*** Begin Patch\n*** Add File: k\n+new\n*** End Patch"}
-    ask = codex.ask_of("PermissionRequest", {"tool_name": "apply_patch", "tool_input": patch, "cwd": str(tmp_path)})
+    ask = requested("codex", {"tool_name": "apply_patch", "tool_input": patch, "cwd": str(tmp_path)}, None)
     assert "did not tell which folder" in ask.detail and "Creates" not in ask.detail

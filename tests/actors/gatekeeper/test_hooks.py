@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from talkak.actors.agents.gate import gate_hooks, gate_program
+from talkak.actors.agents.codex.launch import gate_hooks
+from talkak.actors.agents.gate import gate_program
 from talkak.proto.errors import Invalid, Refused
 from talkak.proto.host.paths import Home
 from talkak.proto.messages.actor import Ping
@@ -185,7 +186,7 @@ def test_codex_definitions_never_change():
         return [{"type": "command", "command": command, "timeout": timeout, **more}]
 
     waits = "Talkak may hold this for your approval: see the inbox (talkak inbox), or press Esc"
-    assert gate_hooks(Home.at(Path("/h")), "codex") == {
+    assert gate_hooks(Home.at(Path("/h"))) == {
         "PreToolUse": [
             {"matcher": "^(Bash|request_user_input.*)$", "hooks": handler("PreToolUse", 604800, statusMessage=waits)}
         ],

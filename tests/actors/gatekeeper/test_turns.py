@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from talkak.actors.agents.codex import hooks
 from talkak.actors.gatekeeper.hooks import turn_hooks
 from talkak.actors.gatekeeper.hooks.call import HookInvocation
 from talkak.actors.gatekeeper.receipts.turn_end import StopAnswer
@@ -12,8 +13,9 @@ from talkak.proto.errors import StorageFailed
 
 
 def check(gate, **payload):
-    call = HookInvocation("i1", 0, "codex", "Stop", "p1", "shop", {}, payload)
-    return asyncio.run(turn_hooks.check_reply(SimpleNamespace(name="gatekeeper"), gate, call, "shop"))
+    call = HookInvocation("i1", 0, "codex", hooks.decode("Stop", payload), "p1", "shop", {})
+    reply = asyncio.run(turn_hooks.check_reply(SimpleNamespace(name="gatekeeper"), gate, call, "shop"))
+    return hooks.encode(call.event, reply) or {}
 
 
 async def bounces(stop):

@@ -3,6 +3,7 @@
 import shlex
 
 from talkak.actors.agents.gate import gate_program
+from talkak.actors.agents.hook_events import HookEvent
 from talkak.actors.gatekeeper.hooks import missed
 from talkak.actors.gatekeeper.hooks.call import HookInvocation
 from talkak.actors.gatekeeper.risk.policy import Policy
@@ -19,9 +20,7 @@ HEADLESS = {"TALKAK_LAUNCH": "claude 1 headless"}
 
 def test_any_error_in_the_rules_is_a_reason_to_wait(monkeypatch):
     monkeypatch.setattr("talkak.actors.gatekeeper.risk.rules.parse", lambda *_: 1 / 0)
-    call = HookInvocation(
-        "i1", 0, "codex", "PreToolUse", "p", "c", {}, {"tool_name": "Bash", "tool_input": {"command": "ls"}}
-    )
+    call = HookInvocation("i1", 0, "codex", HookEvent("before_tool", "PreToolUse", {}, command="ls"), "p", "c", {})
     assert call.risks(Policy()) == ["Could not be checked: ZeroDivisionError: division by zero"]
 
 
