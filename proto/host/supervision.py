@@ -21,6 +21,7 @@ from talkak.proto.host.environment import child_environment
 from talkak.proto.host.paths import Home
 
 START_SECONDS = 60
+MCP_PROGRAM = "mcp"  # runs only while agents use it, and is no actor
 
 
 class Program(NamedTuple):

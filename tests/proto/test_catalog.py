@@ -9,7 +9,7 @@ def test_the_programs_the_packages_and_the_messages_name_the_same_actors():
     conf = configparser.RawConfigParser()
     conf.read(REPO / "supervisord.conf")
     programs = [section.removeprefix("program:") for section in conf if section.startswith("program:")]
-    assert programs == list(ACTORS)
+    assert programs == [*ACTORS, "mcp"]
     assert {main.parent.name for main in REPO.glob("actors/*/main.py")} == set(ACTORS)
     owners = {kind.served_by for kind in catalog.requests().values()} | {
         kind.sent_by for kind in catalog.topics().values()

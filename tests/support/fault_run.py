@@ -141,8 +141,8 @@ class FaultRun:
             yield f"stray processes: {strays}"
 
     def _strays(self):
-        """Those that belong to none of supervisord, a pane, and the MCP host that serves the agents."""
+        """Those that belong to neither supervisord nor a pane."""
         server = psutil.Process(int(tmux(self.instance, "display-message", "-p", "#{pid}")))
-        roots = [server, *self._named("supervisord"), *self.instance.processes("talkak.ui.mcp.host")]
+        roots = [server, *self._named("supervisord")]
         accounted = {*roots, *(child for root in roots for child in root.children(recursive=True))}
         return [process for process in self.instance.processes() if process not in accounted]

@@ -17,7 +17,7 @@ from talkak.proto.host.build import installed_build
 from talkak.proto.host.environment import child_environment
 from talkak.proto.host.paths import Home
 from talkak.proto.host.restore_journal import undo_interrupted_restore
-from talkak.proto.host.supervision import START_SECONDS, Program, Supervisor, conf_variables
+from talkak.proto.host.supervision import MCP_PROGRAM, START_SECONDS, Program, Supervisor, conf_variables
 from talkak.proto.host.tmux import require_tmux
 from talkak.proto.message import Model
 from talkak.proto.messages.actor import ACTORS, Ping, Vitals
@@ -80,7 +80,7 @@ def work_on_stores(home: Home, job: Literal["repair", "admit"], subject: str) ->
 
 
 def health(client: Client, seconds: float = PING_SECONDS) -> list[ActorHealth]:
-    programs = Supervisor(client.home).programs()
+    programs = [program for program in Supervisor(client.home).programs() if program.name != MCP_PROGRAM]
     answers: dict[str, Vitals | TalkakError] = {}
     asked = [program.name for program in programs if program.pid and program.name in ACTORS]
     for name in asked:

@@ -1,16 +1,21 @@
-"""Runs the SDK's server for the relays, on the listening socket that is its standard input."""
+"""Runs the SDK's server for the relays: `python -m talkak.ui.mcp.host [SOCKET]`.
+
+It exits when it is not used, and when its standard input ends, which is a pipe from supervisord or from a relay.
+"""
 
 import asyncio
 import contextlib
 import json
 import os
-import socket
+import sys
 from collections.abc import AsyncIterator
-from typing import Any, cast
+from pathlib import Path
+from typing import Any, NoReturn, cast
 
 from mcp.server.stdio import stdio_server
 from mcp.types import INVALID_REQUEST, PARSE_ERROR
 
+from talkak.proto.host.paths import Home
 from talkak.ui.mcp.relay import DONE, KEEP, MAX_LINE_BYTES
 from talkak.ui.mcp.server import make_server
 from talkak.ui.mcp.tools import Caller
@@ -67,7 +72,7 @@ def _error(code: int, message: str) -> bytes:
     )
 
 
-async def host(listener: socket.socket) -> None:
+async def host(address: Path) -> None:
     used, serving = asyncio.Event(), set[asyncio.StreamWriter]()
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -85,15 +90,20 @@ async def host(listener: socket.socket) -> None:
             serving.remove(writer)
             used.set()
 
-    await asyncio.start_unix_server(serve, sock=listener, limit=2 * MAX_LINE_BYTES)
+    def leave() -> NoReturn:
+        """At once: a relay that connects in this instant tries again, and has the next host started."""
+        address.unlink(missing_ok=True)
+        os._exit(0)
+
+    await asyncio.start_unix_server(serve, address, limit=2 * MAX_LINE_BYTES)
+    asyncio.get_running_loop().add_reader(0, lambda: None if os.read(0, 4096) else leave())
     while True:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(used.wait(), IDLE_SECONDS)
         if not used.is_set() and not serving:
-            # At once: a relay that connects in this instant tries again, and starts the next host.
-            os._exit(0)
+            leave()
         used.clear()
 
 
 if __name__ == "__main__":
-    asyncio.run(host(socket.socket(fileno=0)))
+    asyncio.run(host(Path(sys.argv[1]) if sys.argv[1:] else Home.from_environment().socket("mcp")))

@@ -1,38 +1,30 @@
-"""Starts the host unless one runs. Its socket listens when this ends, so a relay need not wait for it to load."""
+"""Has supervisord start the shared host, and waits until it listens. Exits with 1 if supervisord cannot."""
 
-import fcntl
 import socket
-import subprocess
 import sys
+import time
 
-from talkak.proto.host.environment import child_environment
+from talkak.proto.errors import TalkakError
 from talkak.proto.host.paths import Home
+from talkak.proto.host.supervision import MCP_PROGRAM, Supervisor
 
-MAX_LOG_BYTES = 2**21
+START_SECONDS, POLL_SECONDS = 30, 0.03
 
 
-def summon(home: Home) -> None:
-    home.prepare()
-    address, log = home.socket("mcp"), home.log("mcp")
-    with (home.runtime / "mcp.turn").open("a") as turn, socket.socket(socket.AF_UNIX) as probe:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        if probe.connect_ex(str(address)) == 0:
-            return
-        address.unlink(missing_ok=True)
-        mode = "wb" if log.exists() and log.stat().st_size > MAX_LOG_BYTES else "ab"
-        with socket.socket(socket.AF_UNIX) as listener, log.open(mode) as output:
-            listener.bind(str(address))
-            listener.listen(128)
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", "talkak.ui.mcp.host"],
-                cwd=home.logs,
-                env=child_environment({"TALKAK_HOME": str(home.root)} if home.root else {}),
-                stdin=listener.fileno(),
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+def summon(home: Home) -> bool:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex(str(home.socket(MCP_PROGRAM))) == 0:
+                return True
+        try:
+            # Asked each time, because supervisord ignores the request until it has seen the last host exit.
+            Supervisor(home).start_program(MCP_PROGRAM)
+        except TalkakError:
+            return False  # Talkak is down, or its supervisord.conf has no such program
+        time.sleep(POLL_SECONDS)
+    return False
 
 
 if __name__ == "__main__":
-    summon(Home.from_environment())
+    sys.exit(0 if summon(Home.from_environment()) else 1)

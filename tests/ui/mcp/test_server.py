@@ -1,11 +1,12 @@
 import asyncio
 import json
+import subprocess
+import sys
 
-import psutil
 from mcp import Client, StdioServerParameters
 
 from talkak.proto.messages.graph import GraphRejected
-from talkak.ui.mcp.relay import MAX_LINE_BYTES
+from talkak.ui.mcp import relay
 from tests.support.graph import McpSession, Work, settle
 from tests.support.waiting import eventually
 
@@ -45,6 +46,7 @@ def test_agents_share_one_host_and_outlive_it_and_bad_lines(talkak):
     with McpSession(talkak, project.folders[0]) as one, McpSession(talkak, talkak.user) as outside:
         assert "in no project" in outside.refusal("recall")
         (host,) = hosts(talkak)
+        assert "supervisor.supervisord" in host.parent().cmdline()
         host.kill()
         eventually(lambda: not hosts(talkak))
         assert one.call("recall") == []
@@ -53,21 +55,34 @@ def test_agents_share_one_host_and_outlive_it_and_bad_lines(talkak):
             "[]",
             '{"id": null, "method": "ping"}',
             '{"id": 1, "method": 7}',
-            "9" * 3 * MAX_LINE_BYTES,
+            "9" * 3 * relay.MAX_LINE_BYTES,
         ):
             assert "error" in one.exchange(line)
         assert "There is no tool 'approve'" in one.refusal("approve")
 
 
-def test_an_unused_relay_gives_way_to_a_shell_and_loses_nothing(talkak):
-    project = talkak.project()
-    with McpSession(talkak, project.folders[0]) as mcp:
-        relay = psutil.Process(mcp.process.pid)
-        eventually(lambda: relay.name() == "sh")
+def test_an_agent_that_starts_while_talkak_is_down_has_the_tools_and_leaves_no_process(instance):
+    folder = instance.folder()
+    with McpSession(instance, folder) as mcp:
+        assert len(mcp.request("tools/list")["tools"]) == 4
+        assert "talkak up" in mcp.refusal("recall")
+        (host,) = hosts(instance)
+        assert host.ppid() == mcp.process.pid
+        instance.up("graph_writer").run("project", "add", folder)
         assert mcp.call("file_fact", node_type="flow", title="결제 '$(true)'")["title"] == "결제 '$(true)'"
-        assert relay.name() != "sh"
-        eventually(lambda: relay.name() == "sh")
     assert mcp.process.returncode == 0
+    eventually(lambda: not hosts(instance))
+    assert not list(instance.home.runtime.glob("mcp.sock*"))
+
+
+def test_a_relay_goes_on_with_a_session_that_an_earlier_version_began(talkak):
+    caller = f" {talkak.project().folders[0].encode().hex()}"
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    handshake = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
+    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "recall"}})
+    command = [sys.executable, "-I", "-S", relay.__file__, talkak.home.socket("mcp"), caller, handshake, line[0]]
+    said = subprocess.check_output(command, input=f"{line[1:]}\n", env=talkak.env, text=True)
+    assert json.loads(said)["result"]["content"][0]["text"] == "[]"
 
 
 def test_the_sdks_own_client_can_use_it(talkak):
