@@ -130,7 +130,7 @@ def test_a_bar_of_the_pulse_leads_to_its_sessions(talkak):
         window.wait_for_text("Seen.")
 
 
-def test_a_busy_pane_shows_in_the_system_pulse_which_is_sampled_only_in_sight(talkak):
+def test_a_busy_pane_shows_in_the_machine_load_which_is_sampled_only_in_sight(talkak):
     project = talkak.project()
     busy, calm = talkak.pane(project, "sh", "-c", "yes >/dev/null; true"), talkak.pane(project, "cat")
 

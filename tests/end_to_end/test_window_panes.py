@@ -31,6 +31,16 @@ def shape(layout):
     return "(" + ("|" if layout.direction == "row" else "/").join(map(shape, layout.children)) + ")"
 
 
+def test_a_pane_of_another_project_is_gone_to_when_it_arrives(talkak, window):
+    here, there = talkak.project(), talkak.project()
+    window.until(lambda: len(window.api.model.workspace.projects) == 2)
+    window.api.navigator.show_project(here.id)
+    pane = talkak.pane(there, "cat")  # the window does not run meanwhile, so it has not heard of the pane
+    window.api.navigator.show_pane(pane)
+    window.until(lambda: pane in window.api.model.panes)
+    assert (window.api.place.project.id, window.api.place.pane.id) == (there.id, pane)
+
+
 def open_pane(window, key):
     before = window.api.place.pane
     window.press(key)

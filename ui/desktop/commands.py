@@ -26,9 +26,9 @@ class WindowCommand:
     keys: Keys = ()
     menu: Menu | None = None
     icon: str = ""
-    listed: bool = True  # in the palette; false for a command that needs arguments
+    listed: bool = True  # the palette lists the command; false for a command that needs arguments
     toolbar: bool = False  # a button over the panes
-    repeats: bool = True  # while its key is held
+    repeats: bool = True  # the command runs again while its key is held
 
 
 def parse_keys(text: str) -> QKeySequence | None:
@@ -93,7 +93,7 @@ class Commands:
         return faults
 
     def keys(self, name: str) -> str:
-        """Its first shortcut as the platform writes it, or nothing."""
+        """The command's first shortcut as the platform writes it, or an empty string."""
         return self.actions[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
     def tip(self, name: str) -> str:

@@ -19,7 +19,7 @@ class Badge(NamedTuple):
     tip: str = ""
     command: str = ""  # run with `pane=` at a click
     order: int = 50
-    in_sidebar: bool = False  # its icon shows beside the pane there too
+    in_sidebar: bool = False  # the icon also shows beside the pane in the sidebar
 
 
 class Indicators(QObject):

@@ -27,9 +27,9 @@ def ending(entry: Entry) -> str:
 
 
 def session_markdown(session: Session) -> str:
-    facts = [session.agent, session.cwd, minute(session.started_at), counted(session.prompts, "prompt")]
+    details = [session.agent, session.cwd, minute(session.started_at), counted(session.prompts, "prompt")]
     fork = [f"forked from {session.parent}"] if session.parent else []
-    return f"# {session.title or session.session}\n\n" + one_line(" · ".join([session.session, *facts, *fork]))
+    return f"# {session.title or session.session}\n\n" + one_line(" · ".join([session.session, *details, *fork]))
 
 
 def entry_markdown(entry: Entry) -> str:

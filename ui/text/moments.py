@@ -24,7 +24,7 @@ def moment(at: float, now: float) -> str:
 
 
 def ago(at: float, now: float) -> str:
-    """To the minute, as a view is not redrawn each second."""
+    """The time that has passed, to the minute, as a view is not redrawn each second."""
     return "just now" if now - at < 60 else f"{duration(now - at)} ago"
 
 

@@ -12,7 +12,7 @@ class Measure(NamedTuple):
     unit: str
     value: Callable[[Tally], float | None]  # None where there is nothing to divide by
     format: Callable[[float], str]
-    parts: Callable[[Tally], str]  # the counts behind it
+    parts: Callable[[Tally], str]  # the counts behind the figure
 
     def text(self, tally: Tally) -> str:
         value = self.value(tally)

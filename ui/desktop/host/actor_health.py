@@ -86,7 +86,7 @@ class HealthWatch(QObject):
             for actor in (actor for actor in ACTORS if home.socket(actor).exists()):
                 self._ping(actor)
         elif home.socket("supervisor").exists() and not self._refusal:
-            self.start_talkak()  # it was killed: `talkak down` leaves no socket behind, and is respected
+            self.start_talkak()  # the supervisor was killed, since `talkak down` leaves no socket behind
         self._judge()
 
     def _ping(self, actor: str) -> None:

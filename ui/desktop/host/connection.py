@@ -20,7 +20,7 @@ OnError = Callable[[TalkakError], object]
 
 
 def ignore(_: object) -> None:
-    """For an error that needs no notice of its own: a dead actor shows in the banner."""
+    """Drop a reply, or an error that needs no notice of its own: a dead actor shows in the banner."""
 
 
 class HostConnection(QObject):
@@ -83,7 +83,7 @@ class HostConnection(QObject):
         on_done: Callable[[ResultT], object] = ignore,
         on_error: OnError | None = None,
     ) -> None:
-        """For a blocking call. `work` must touch no widget; the callbacks run in the window's thread."""
+        """Make a blocking call in a thread. `work` must touch no widget; the callbacks run in the window's thread."""
 
         def run() -> None:
             outcome: ResultT | TalkakError

@@ -128,7 +128,7 @@ class Segmented(Box, Generic[ValueT]):
             button.setChecked(option == value)
 
     def choose(self, value: ValueT) -> None:
-        """As the user does: `on_change` runs."""
+        """Set the value and run `on_change`, as a click does."""
         self.set_value(value)
         self._on_change(value)
 
@@ -154,7 +154,7 @@ class Select(Button, Generic[ValueT]):
         self.set(self._options.get(value, "–"))
 
     def choose(self, value: ValueT) -> None:
-        """As the user does: `on_change` runs."""
+        """Set the value and run `on_change`, as a click does."""
         self.set_value(value)
         self._on_change(value)
 

@@ -19,7 +19,8 @@ class UserPlace(QObject):
         self.pane: Pane | None = None
         remembered = str(memory.value("recent", "")).split()
         self._recent = dict.fromkeys(remembered)  # ids of projects and panes, the last visited last
-        model.workspace_changed.connect(self._settle)
+        self._selected = ""  # the id that was last selected, unless it is a pane that has arrived
+        model.workspace_changed.connect(self._follow_workspace)
         model.panes_closed.connect(self._forget)
 
     def need_project(self) -> Project:
@@ -39,6 +40,7 @@ class UserPlace(QObject):
             for visited in (name, *([self._model.panes[name].project] if name in self._model.panes else [])):
                 self._recent.pop(visited, None)
                 self._recent[visited] = None
+            self._selected = "" if name in self._model.panes else name
         self._settle()
 
     def save(self) -> None:
@@ -49,6 +51,12 @@ class UserPlace(QObject):
     def _forget(self, panes: list[str]) -> None:
         for pane in panes:
             self._recent.pop(pane, None)
+
+    def _follow_workspace(self) -> None:
+        if self._selected in self._model.panes:
+            self.select(self._selected)  # only now is the pane's project known
+        else:
+            self._settle()
 
     def _settle(self) -> None:
         before = (self.project and self.project.id, self.pane and self.pane.id)

@@ -45,7 +45,7 @@ class PaneArea(QWidget):
         app.focusChanged.connect(self._focus_moved)
 
     def take_keyboard(self) -> None:
-        """With no pane to take it, it rests on the window until there is one."""
+        """Give the current pane the keyboard. With no pane, the window keeps the keyboard until there is one."""
         frame = self.frames.get(self._api.place.pane.id) if self._api.place.pane else None
         if not Sheet.over(self.window()):
             (frame if frame and frame.isVisible() else self.window()).setFocus()
@@ -124,7 +124,7 @@ class PaneArea(QWidget):
 
     def _place(self) -> None:
         if not self.isVisible():
-            return  # its size is not final, and every wrong size would reach the programs
+            return  # the area's size is not final, and every wrong size would reach the programs
         rects, gaps = geometry.arrange(self._layout, self.rect(), GAP)
         for pane in rects.keys() - self.frames.keys():
             self.frames[pane] = PaneFrame(self._api, pane, self)

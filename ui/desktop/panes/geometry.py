@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QRect
 
 from talkak.proto.messages.workspace import Layout, Side, Split, panes_in
 
-SMALLEST_SHARE = 0.06  # of a split, that resizing leaves a child
+SMALLEST_SHARE = 0.06  # the least part of a split that resizing leaves to a child
 
 Path = tuple[int, ...]
 Drop = Side | Literal["swap"]
@@ -88,7 +88,7 @@ def reweighted(layout: Layout, path: Path, weights: list[float]) -> Layout:
 
 
 def drop_at(rect: QRect, point: QPoint) -> tuple[Drop, QRect]:
-    """What letting go of a pane there does, and the room that it would get."""
+    """What dropping a pane at this point does, and the room that the pane would get."""
     x, y = (point.x() - rect.x()) / max(1, rect.width()), (point.y() - rect.y()) / max(1, rect.height())
     distances: dict[Side, float] = {"left": x, "right": 1 - x, "above": y, "below": 1 - y}
     side = min(distances, key=distances.__getitem__)

@@ -52,7 +52,7 @@ def is_current(api: FeatureApi, line: SidebarLine) -> bool:
 
 
 def describe(api: FeatureApi, line: SidebarLine) -> str:
-    """For tooltips and screen readers."""
+    """The line in words, for tooltips and screen readers."""
     if line.kind == "page":
         return api.commands.tip(f"{line.name}.open")
     if line.kind == "pane":

@@ -47,7 +47,7 @@ class Canvas(QWidget):
         return Place(self.top + max(min(row, len(self.grid) - 1), 0), max(min(column, self.columns - 1 + between), 0))
 
     def cell_rect(self, row: int, column: int) -> QRectF:
-        """In the widget's coordinates, for a row of the view."""
+        """The rectangle of a cell in a row of the view, in the widget's coordinates."""
         ratio, cell = self.ratio, self._device_rect(row, column)
         return QRectF(cell.x() / ratio, cell.y() / ratio, cell.width() / ratio, cell.height() / ratio)
 

@@ -38,7 +38,7 @@ PLAIN = Style()
 
 
 class CellRow(NamedTuple):
-    """Without the blank cells at its end."""
+    """One row of the screen, without the blank cells at its end."""
 
     glyphs: list[Glyph]
     styles: list[Style]

@@ -38,7 +38,7 @@ class Face(dict[Glyph, bytes]):
         self._held = 0
 
     def trim(self) -> None:
-        """Not while a row is being drawn, which needs its sprites to stay."""
+        """Call this only between rows: a row that is being drawn needs its sprites to stay."""
         if self._held > MAX_FACE_BYTES:
             self.clear()
             self.sprites.clear()
@@ -62,7 +62,7 @@ class Face(dict[Glyph, bytes]):
             if len(text) > 1 or not draw_shape(painter, text, width, self._height):
                 painter.setClipping(False)
                 self._write(painter, text, width)
-        on_its_side = image.transformed(_CLOCKWISE)  # named, as its bits go with it
+        on_its_side = image.transformed(_CLOCKWISE)  # kept in a variable, as its bits are freed with it
         turned = bytes(on_its_side.constBits())
         coloured = any(turned[channel::4].strip(b"\0") for channel in range(3))  # the pen was black
         mask, edge = turned[3::4], margin * self._height

@@ -56,7 +56,7 @@ def encode_key(event: QKeyEvent, *, application: bool = False, option_as_alt: bo
 
 def _typed(key: int, text: str, shift: bool, control: bool) -> str:
     if key in (Key.Key_Return, Key.Key_Enter):
-        return "\n" if shift else "\r"  # both agents take a line feed for "new line, do not submit"
+        return "\n" if shift else "\r"  # agents take a line feed for "new line, do not submit"
     if key == Key.Key_Backspace:
         return "\b" if control else "\x7f"
     if key in (Key.Key_Tab, Key.Key_Escape):

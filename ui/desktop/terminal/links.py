@@ -17,7 +17,7 @@ from talkak.ui.desktop.terminal.cells import CellRow, Place, Span
 from talkak.ui.desktop.terminal.context import TerminalContext
 
 SAFE_SCHEMES = ("http", "https", "mailto")
-MAX_ROWS = 12  # on each side of the pointer, of a link that wraps
+MAX_ROWS = 12  # a wrapped link is followed this far on each side of the pointer
 _LINKS = re.compile(
     r"""(?P<url>(?:\b[a-z][a-z0-9+.-]{1,20}://|\bmailto:)(?:[^\s<>"'`()\[\]│]|\([^\s()]*\)|\[[^\s\]]*\])+)
     | File\ "(?P<quoted>[^"]+)",\ line\ (?P<quoted_line>\d{1,9})

@@ -7,14 +7,14 @@ from time import monotonic
 from PySide6.QtCore import Qt, QTimer
 
 QUIET = 0.002  # a pause this long in the output ends a frame
-LONGEST_WAIT = 0.016  # for such a pause
-LONGEST_HOLD = 0.03  # for the end of a synchronized update, which tmux may drop in a flood
+LONGEST_WAIT = 0.016  # the longest that a draw waits for a pause in the output
+LONGEST_HOLD = 0.03  # the longest wait for the end of a synchronized update, which tmux may drop in a flood
 SHORTEST_FRAME = 0.010
 ECHO_WAIT, ECHO_DRAWS = 0.05, 3  # an echo may come in a few pieces
 TYPING = 1.0  # for this long after a key, other panes give way
-KEY_CLEARANCE = 0.008  # and for this long they draw nothing
+KEY_CLEARANCE = 0.008  # for this long after a key, other panes draw nothing
 SLOW_FRAME = 0.04
-RACING_SCREENS = 2  # of new lines, since the last draw
+RACING_SCREENS = 2  # more screens of new lines than this between two draws count as racing
 REST, YIELDING_REST = 0.1, 6.0  # after a draw, none for this multiple of the time that it took
 
 

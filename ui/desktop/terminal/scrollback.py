@@ -23,7 +23,7 @@ class Scrollback(QObject):
         self._bus, self._pane = bus, pane
         self.snapshot: Emulator | None = None
         self.top = 0
-        self.lines = 0  # above the screen, when tmux was last asked
+        self.lines = 0  # how many lines were above the screen when tmux was last asked
         self.full_screen = False
         self.holds: set[str] = set()  # what keeps the snapshot even at the bottom
         self._waiting: list[Callback] = []

@@ -9,14 +9,14 @@ from talkak.ui.desktop.terminal.engine.text import line_at, text_in, word_at
 
 
 class Unit(IntEnum):
-    """By the number of clicks."""
+    """What a selection grows by. The value is the number of clicks."""
 
     CHARACTER, WORD, LINE = 1, 2, 3
 
 
 @dataclass
 class Selection:
-    """By character, `anchor` and `head` are the edges before those cells."""
+    """When the unit is a character, `anchor` and `head` are the edges before those cells."""
 
     anchor: Place
     head: Place

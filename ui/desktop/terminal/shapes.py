@@ -76,7 +76,7 @@ def _box(painter: QPainter, name: str, width: int, height: int, line: int) -> No
 
 
 def _arms(name: str) -> dict[str, int]:
-    """As in LIGHT DOWN AND RIGHT, or DOWN HEAVY AND LEFT UP LIGHT."""
+    """Read a box character's Unicode name, such as LIGHT DOWN AND RIGHT, or DOWN HEAVY AND LEFT UP LIGHT."""
     arms: dict[str, int] = {}
     weight = 1
     for part in name.split(" AND "):

@@ -76,7 +76,7 @@ class TerminalStream(QObject):
 
     def _flush(self) -> None:
         if self._socket:
-            with contextlib.suppress(OSError):  # full, or broken, which the reader will see
+            with contextlib.suppress(OSError):  # the socket is full, or broken, which the reader will see
                 del self._unsent[: self._socket.send(self._unsent)]
             self._notifiers[1].setEnabled(bool(self._unsent))
 

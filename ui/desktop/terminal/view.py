@@ -45,7 +45,7 @@ class TerminalView(PaneScreen):
         self.setAccessibleName("Terminal")
 
     def send(self, data: bytes, kind: Frame = Frame.INPUT) -> None:
-        """What the user typed or did."""
+        """Send what the user typed or did to the pane."""
         sent = self.stream.send(kind, data)
         self.pacer.typed()
         if not sent and not self._complained:

@@ -1,6 +1,7 @@
 from typing import get_args
 
 from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QMenu
 
 from talkak.proto.messages.search import HitKind
 from talkak.ui.desktop.features.reader.entries import StepView
@@ -72,3 +73,18 @@ def test_a_hit_opens_a_long_conversation_at_its_spot(talkak):
         window.until(lambda: "just now" in in_sight(stream))
         talkak.run("forget", chat.session)
         window.wait_for_text("This conversation was forgotten")
+
+
+def test_forgetting_a_fork_says_that_the_shared_part_stays(talkak):
+    fork = Transcript(talkak, talkak.project().folders[0]).prompt("Look around").reply("Seen.").fork(talkak)
+    fork.prompt("Look again")
+    caught_up(talkak)
+    with open_window(talkak) as window:
+        window.api.run("reader.open", session=fork.session)
+        window.wait_for_text("Look again")
+        window.click("More")
+        (menu,) = window.until(lambda: window.find(QMenu))
+        menu.actions()[-1].trigger()
+        menu.close()
+        window.click("Forget")
+        window.wait_for_text("it was forked from stays")

@@ -51,7 +51,7 @@ class WaitingPanes(QObject):
         self._refresh()
 
     def jump(self) -> None:
-        """Pressed again, it goes on to the next in line."""
+        """Go to the longest wait. Pressed again, the key goes to the next pane that waits."""
         api = self._api
         queue = [status.pane for status in waiting(self._statuses())]
         if not queue:
@@ -79,7 +79,7 @@ class WaitingPanes(QObject):
         self._api.toast(self._api.model.statuses[pane].unhooked, "warning")
 
     def _resume(self, panes: list[str]) -> None:
-        """In turn: a dozen agents that start at once would stall the machine."""
+        """Resume the panes one after another: a dozen agents that start at once would stall the machine."""
         idle = not self._resuming
         self._resuming += [pane for pane in panes if pane not in self._resuming]
         if idle:

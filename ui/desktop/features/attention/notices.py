@@ -20,7 +20,7 @@ from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.toasts import Toast
 from talkak.ui.text.values import one_line
 
-HEAD_START_MILLISECONDS = 200  # for another window that has the pane in sight
+HEAD_START_MILLISECONDS = 200  # lets another window that has the pane in sight take the event first
 MARKER_MILLISECONDS = 10_000
 _APPLESCRIPT = ("on run words_", "display notification (item 2 of words_) with title (item 1 of words_)", "end run")
 
@@ -104,7 +104,7 @@ class Notices(QObject):
             marker.unlink(missing_ok=True)
 
     def _toast(self, event: PaneAttention) -> None:
-        """For a desktop that shows no notifications."""
+        """Tell the user in the window, on a desktop that shows no notifications."""
         go = ("Go", lambda: self._api.navigator.show_pane(event.pane))
         self._toasts[event.pane] = self._api.toasts.show(event.title, theme.STATE_TONES[event.state], go)
 

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.messages.cards import Card, CardKind
-from talkak.ui.desktop.kit import layout
 from talkak.ui.desktop.kit.labels import Chip, Icon, Label, Meter, Text
-from talkak.ui.desktop.kit.layout import STRETCH, Divider, Item, column, row
+from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Divider, Item, column, row
 from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.moments import moment
 
@@ -26,7 +25,7 @@ _STEPS: dict[str, tuple[str, Tone, Tone]] = {
 }
 
 
-class CardView(layout.BorderedBox):
+class CardView(BorderedBox):
     """With `answer`, a click on an option of a question sends it."""
 
     def __init__(self, card: Card, answer: Callable[[str], object] | None = None) -> None:
@@ -72,8 +71,6 @@ def _options(card: Card, answer: Callable[[str], object] | None) -> list[Item]:
     def option(number: int, text: str) -> QWidget:
         words = (Text(text, selectable=not answer), 1)
         choose = (lambda: answer(text)) if answer else None
-        return layout.BorderedBox(
-            Label(str(number), "strong", "faint"), words, on_click=choose, across=True, pad=(10, 7)
-        )
+        return BorderedBox(Label(str(number), "strong", "faint"), words, on_click=choose, across=True, pad=(10, 7))
 
     return [option(number, text) for number, text in enumerate(card.options, 1)]

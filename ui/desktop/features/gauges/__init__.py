@@ -1,4 +1,4 @@
-"""Limits in the status bar, context use on each pane, and a panel with both limits and system pulse."""
+"""Limits in the status bar, context use on each pane, and a panel with both limits and machine load."""
 
 from talkak.proto.messages.gauges import Context, Gauges, GaugesChanged, LimitList
 from talkak.ui.desktop.feature_api import FeatureApi
@@ -31,7 +31,7 @@ def install(api: FeatureApi) -> None:
         for pane in api.model.statuses:
             mark(pane)
 
-    api.add_panel("gauges", "Limits and system pulse", panel, icon="gauge", keys="Mod+Alt+G")
+    api.add_panel("gauges", "Limits and machine load", panel, icon="gauge", keys="Mod+Alt+G")
     api.indicators.add_status_item(LimitStrip(api), 60)
     api.bus.live(api, lambda: LimitList(local_tokens=False), take, on=[GaugesChanged], pace=0.5)
     api.model.status_changed.connect(mark)

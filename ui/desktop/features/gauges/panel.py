@@ -1,4 +1,4 @@
-"""Limits in full, and the system pulse, which is sampled only while this panel is in sight."""
+"""Limits in full, and the machine load, which is sampled only while this panel is in sight."""
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.gauges import Load, LoadSample
@@ -16,7 +16,7 @@ SAMPLE_SECONDS = 2
 
 class GaugesPanel(View):
     def __init__(self, api: FeatureApi) -> None:
-        super().__init__("Limits and system pulse")
+        super().__init__("Limits and machine load")
         self._api = api
         self._cpu, self._memory = Label(style="small", tone="muted"), Label(style="small", tone="muted")
         self._cpu_meter, self._memory_meter = Meter(), Meter()
@@ -30,7 +30,7 @@ class GaugesPanel(View):
             section("Allowance used"),
             BorderedBox(LimitTable(api)),
             6,
-            section("System pulse"),
+            section("Machine load"),
             machine,
             pad=(12, 12, 12, 0),
         )

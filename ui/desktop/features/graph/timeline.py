@@ -38,7 +38,7 @@ class Timeline(Box):
 
     @property
     def filters(self) -> dict[str, Any]:
-        """Those that the map has too."""
+        """The filters that the timeline shares with the map."""
         chosen = {"types": self.type.value, "provenances": self.provenance.value}
         return {name: [value] for name, value in chosen.items() if value}
 

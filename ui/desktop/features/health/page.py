@@ -37,7 +37,7 @@ class HealthPage(View):
         self._shown_log: str | None = None
         self.actors, self.log = RowList(), CodeView()
         self._name, self._problem = Label(style="strong"), Text(tone="danger")
-        self._start = Button("Start Talkak", lambda: self._operate(supervisor.up), kind="primary", small=True)
+        self._start = Button("Start Talkak", lambda: api.run("talkak.start"), kind="primary", small=True)
         self._restart = Button("Restart", self._restart_actor, icon="arrow-clockwise", small=True)
         self._start.hide()
         self.tools.add(self._start)
@@ -83,7 +83,7 @@ class HealthPage(View):
         self._problem.set(current.value.problem or "")
         self._problem.setVisible(bool(current.value.problem))
         tail, bar = self._tail(current.key), self.log.verticalScrollBar()
-        # Not under a selection, which the user may be about to copy.
+        # The log is not replaced under a selection, which the user may be about to copy.
         if tail != self._shown_log and not (self.log.hasFocus() and self.log.textCursor().hasSelection()):
             following, position = bar.value() == bar.maximum() or not self.log.hasFocus(), bar.value()
             self._shown_log = tail
@@ -92,7 +92,7 @@ class HealthPage(View):
 
     def _tail(self, actor: str) -> str:
         try:
-            with self._api.home.log(actor).open("rb") as log:
+            with self._api.bus.home.log(actor).open("rb") as log:
                 log.seek(max(0, log.seek(0, os.SEEK_END) - TAIL_BYTES))
                 return log.read().decode(errors="replace").rstrip()
         except OSError:
@@ -100,24 +100,24 @@ class HealthPage(View):
 
     def _restart_actor(self) -> None:
         if current := self.actors.current:
-            self._operate(lambda client: supervisor.restart(client, current.key))
-
-    def _operate(self, operation: Callable[[Client], None]) -> None:
-        self._api.bus.in_thread(lambda: self._with_client(operation), lambda _: self._look())
+            self._api.bus.in_thread(
+                lambda: self._with_client(lambda client: supervisor.restart(client, current.key)),
+                lambda _: self._look(),
+            )
 
     def _with_client(self, operation: Callable[[Client], T]) -> T:
-        with Client(self._api.home) as client:
+        with Client(self._api.bus.home) as client:
             return operation(client)
 
 
 def _row(actor: ActorHealth) -> ListRow:
-    facts = [
+    details = [
         actor.uptime is not None and f"up {duration(actor.uptime)}",
         actor.restarts is not None and counted(actor.restarts, "restart"),
         actor.memory and byte_size(actor.memory),
         actor.pid and f"pid {actor.pid}",
     ]
-    detail = " · ".join(map(str, filter(None, facts))) or "no process"
+    detail = " · ".join(map(str, filter(None, details))) or "no process"
     return ListRow(
         actor.name,
         actor.name,

@@ -44,7 +44,7 @@ _PLACES = {"inbox": " in the inbox", "pane": " in the pane", "talkak": ""}
 
 
 def look_of(item: Item) -> tuple[str, str, Tone]:
-    """Its name, icon and tone."""
+    """The name, icon and tone that an item is shown with."""
     return _LOOKS["risky" if item.risks else item.kind]
 
 

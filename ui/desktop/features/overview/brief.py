@@ -93,7 +93,7 @@ class BriefCard(BorderedBox):
         InSightClock(self, 60, self._live.refresh)
 
     def _request(self) -> BriefGet:
-        # To the minute, so that asking twice is the same question.
+        # The start is rounded to the minute, so that two requests in a row are equal.
         return BriefGet(since=time.time() // 60 * 60 - self._span.value if self._span.value else None)
 
     def _mark_read(self) -> None:

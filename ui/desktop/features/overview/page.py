@@ -46,7 +46,7 @@ class OverviewPage(View):
             f"Type {agent_commands(api.model.agents)} in a pane, and it gets a tile here.",
             Button("Go to the panes", api.navigator.show_panes, "primary"),
         )
-        system = Button("", lambda: api.run("gauges.open"), "ghost", icon="cpu", tip="System pulse", small=True)
+        system = Button("", lambda: api.run("gauges.open"), "ghost", icon="cpu", tip="Machine load", small=True)
         self._allowance = BorderedBox(
             row(Label("Allowance used", "heading"), STRETCH, system), LimitTable(api), STRETCH, pad=(16, 10, 16, 14)
         )

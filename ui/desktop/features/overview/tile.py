@@ -29,7 +29,7 @@ class TileView(BorderedBox):
     def __init__(self, api: FeatureApi, tile: Tile) -> None:
         super().__init__(on_click=lambda: api.navigator.show_pane(self.tile.pane), pad=(MARGIN, 12))
         self._api, self.tile = api, tile
-        self._first_prompt: tuple[str | None, str] = (None, "")  # with its session
+        self._first_prompt: tuple[str | None, str] = (None, "")  # a session, and its first prompt
         self.reply = LineEdit("Reply…")
         self.reply.returnPressed.connect(self._send)
         self._action = Button("", self._act)

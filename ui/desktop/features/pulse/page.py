@@ -89,7 +89,7 @@ class PulsePage(View):
         self._live = api.bus.live(
             self, lambda: PulseGet(**self._scope()), self._show, self.show_error, on=changes, pace=3
         )
-        InSightClock(self, 600, self._live.refresh)  # for midnight
+        InSightClock(self, 600, self._live.refresh)  # the charts move on by a day at midnight
 
     def open(self, **_: Any) -> None:
         self._project.set_options({None: "All projects", **{p.id: p.name for p in self._api.model.workspace.projects}})

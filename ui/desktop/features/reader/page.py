@@ -168,7 +168,11 @@ class ReaderPage(View):
         detail = "It is erased from the record for good, and not imported again. The agent's own transcript stays."
         request = m.Forget(session=session.session)
 
+        def erased(erasure: m.Erasure) -> None:
+            shared = " What it shares with the conversation it was forked from stays until you forget that too."
+            self._api.toast(f"Erased the conversation.{shared if erasure.originals else ''}", "success")
+
         def forget() -> None:
-            self._api.bus.ask(request, lambda _: self._api.toast("Erased the conversation.", "success"))
+            self._api.bus.ask(request, erased)
 
         confirm(self._api.window, "Forget this conversation?", detail, "Forget", forget)

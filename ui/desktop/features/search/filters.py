@@ -50,7 +50,7 @@ class Filters(Box):
         return {
             "project": self.project.value,
             "agent": self.agent.value,
-            # To the minute, so that asking twice is the same question.
+            # Times are rounded to the minute, so that two requests in a row are equal.
             "since": parse_moment(since) // 60 * 60 if since.strip() else None,
             "until": parse_moment(until, end=True) // 60 * 60 if until.strip() else None,
         }

@@ -87,7 +87,7 @@ class Emulator:
 
     def _measured_as_tmux_does(self, data: bytes) -> bytes:
         """WORKAROUND: tmux moves the cursor by its own idea of a width, and what follows would land elsewhere."""
-        if self.mode(_CLUSTERS):  # it draws half a flag, steps back one cell, and draws the whole
+        if self.mode(_CLUSTERS):  # this tmux draws half a flag, steps back one cell, and draws the whole
             return _HALF_FLAG.sub(b"", data)
         return _SEQUENCES.sub(b"\x1b[?2027h\\g<0>\x1b[?2027l", data)  # 3.3 clusters these alone
 

@@ -79,7 +79,7 @@ class RowReader:
         lib.ghostty_render_state_clean(self._state)
 
     def cursor(self) -> Cursor | None:
-        """As of the last `changes`."""
+        """The cursor as it was at the last call of `changes`."""
         found = self._cursor
         lib.ghostty_render_state_get(self._state, lib.GHOSTTY_RENDER_STATE_DATA_CURSOR, found)
         if not found.viewport_has_value:

@@ -27,7 +27,7 @@ def line_at(emulator: Emulator, place: Place) -> Span:
 
 
 def text_in(emulator: Emulator, span: Span) -> str:
-    """Without padding or wrap breaks."""
+    """The text in a span, without padding or the breaks of wrapped lines."""
     return _format(emulator, span, unwrap=True, trim=True)
 
 
