@@ -4,7 +4,7 @@
 
 import os
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from talkak.actors.common.git_files import borrows_repo, linked_worktrees, repo_that_lists, upwards
@@ -27,6 +27,11 @@ class GrantedFolders:
         tasks = {worktree.path: project.id for project in workspace.projects for worktree in project.worktrees}
         # A task's worktree that was added as a project of its own belongs to that project.
         return GrantedFolders(tasks | {own: project.id for project in workspace.projects for own in project.folders})
+
+    @staticmethod
+    def of_one_project(folders: Iterable[str]) -> "GrantedFolders":
+        """For callers that ask only whether, and where, a path is granted."""
+        return GrantedFolders(dict.fromkeys(folders, "project"))
 
     def owner(self, path: str) -> str | None:
         root = self.root(path)

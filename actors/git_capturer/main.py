@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from talkak.actors.common.checkouts import checkouts_under, common_dir
+from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.git_capturer.repo import Repo
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.sync_task import SyncTask
@@ -19,7 +20,6 @@ from talkak.proto.bus.socket import Callback
 from talkak.proto.messages.activity import ActivitySeen
 from talkak.proto.messages.actor import Backlog, CatchUp, Finding
 from talkak.proto.messages.graph import GraphChanged
-from talkak.proto.messages.workspace import GrantFind
 
 RESCAN_SECONDS = 300
 SETTLE_SECONDS = 1  # a clone makes its folder a moment before its .git
@@ -77,7 +77,8 @@ class Capturer:
         self._watch_plain({folder for folder in folders if folder.is_dir() and not common_dir(folder)})
         found = await asyncio.to_thread(lambda: [path for folder in folders for path in checkouts_under(folder)])
         found = [path for path in found if str(path).isprintable()]
-        owners = (await self._actor.call(GrantFind(paths=list(map(str, found))))).projects
+        granted = GrantedFolders.of(self._workspace.current)
+        owners = await asyncio.to_thread(lambda: [granted.owner(str(path)) for path in found])
         checkouts: dict[tuple[str, Path], Path] = {}
         for project, checkout in zip(owners, found, strict=True):
             if project and (common := common_dir(checkout)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from talkak.actors.common.checkouts import checkout_of, common_dir
+from talkak.actors.common.grants import GrantedFolders
 
 
 class FileNames:
@@ -12,6 +13,7 @@ class FileNames:
 
     def __init__(self, folders: Sequence[str]) -> None:
         self.folders = folders
+        self._granted = GrantedFolders.of_one_project(folders)
         self._names: dict[str, str | None] = {}
 
     def name(self, path: str) -> str | None:
@@ -32,7 +34,7 @@ class FileNames:
     def _within(self, real: Path) -> str | None:
         if self.folders and real.is_relative_to(self.folders[0]):
             return str(real.relative_to(self.folders[0]))
-        return str(real) if any(real.is_relative_to(folder) for folder in self.folders) else None
+        return str(real) if self._granted.root(str(real)) else None
 
 
 def _in_main_checkout(real: Path) -> Path:

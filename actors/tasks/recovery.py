@@ -13,7 +13,7 @@ from talkak.actors.runtime.sync_task import SyncTask
 from talkak.actors.tasks.merging.merge import is_unsettled, settle
 from talkak.actors.tasks.task_records import TaskRecords
 from talkak.actors.tasks.worktrees import scratch
-from talkak.actors.tasks.worktrees.locating import checkout_of
+from talkak.actors.tasks.worktrees.locating import task_checkout
 from talkak.actors.tasks.worktrees.rediscovery import lost_folders
 from talkak.actors.tasks.worktrees.removing.trash import expire
 from talkak.proto.errors import TalkakError
@@ -38,7 +38,7 @@ class Recovery:
         async with self._locks[_repo(task)]:
             for other in self._unsettled():
                 if _repo(other) == _repo(task):
-                    merged = await settle(await checkout_of(other))
+                    merged = await settle(await task_checkout(other))
                     log.info("The merge of %s that broke off is %s", other.name, "finished" if merged else "undone")
             yield
 

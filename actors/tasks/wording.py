@@ -7,7 +7,7 @@ from talkak.actors.common.masking import mask
 MAX_NAMED = 5
 
 
-def named(paths: Collection[str]) -> str:
+def few_paths(paths: Collection[str]) -> str:
     """The first few paths, on one line."""
     more = f" and {len(paths) - MAX_NAMED:,} more" if len(paths) > MAX_NAMED else ""
     return " ".join(mask(", ".join(sorted(paths)[:MAX_NAMED])).split()) + more

@@ -53,7 +53,7 @@ def remove_project(workspace: Workspace, project_id: str) -> Workspace:
 
 
 def add_worktree(workspace: Workspace, project_id: str, worktree: Worktree) -> Workspace:
-    """It replaces any record of the same folder, in whichever project."""
+    """The new record replaces any of the same folder, in whichever project."""
     workspace = remove_worktree(workspace, worktree.path)
     project = workspace.project(project_id)
     return with_project(workspace, project, worktrees=[*project.worktrees, worktree])

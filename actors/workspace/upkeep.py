@@ -35,7 +35,7 @@ def _erase_stored(folder: Path, erased: Erased) -> None:
 
 
 def _remove_damaged_copies(folder: Path, erased: Erased) -> None:
-    """They cannot be parsed, so one that names an erased pane or project goes whole."""
+    """Damaged copies cannot be parsed, so one that names an erased pane or project goes whole."""
     for copy in damaged_copies(folder, f"{_FILE}*"):
         content = copy.read_bytes()
         if any(name.encode() in content for name in (*erased.panes, *erased.projects)):

@@ -19,6 +19,7 @@ from talkak.proto.host.stores import COMPANIONS, ERASURE_CURSOR, KEPT, find_dama
 FORMAT = 1
 MANIFEST = "talkak-backup.json"
 # Each store before those that its cursors point into, so that no cursor in a backup is ahead of its data.
+# The list of tasks is in workspace's store; the tasks actor has none.
 # claude_wrapper's files are made anew at each start, and running agents use them.
 STORES = (
     "git_capturer",

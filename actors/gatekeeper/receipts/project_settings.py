@@ -1,6 +1,7 @@
 """What the gate needs to know of a project: its trees and its settings."""
 
 from talkak.actors.common.directive import directive_for
+from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.gatekeeper.receipts.trees import top_of
 from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.proto import config
@@ -13,8 +14,7 @@ class ProjectSettings:
         self._home, self._workspace = home, workspace
 
     def granted(self) -> list[str]:
-        projects = self._workspace.current.projects
-        return [folder for p in projects for folder in (*p.folders, *(worktree.path for worktree in p.worktrees))]
+        return list(GrantedFolders.of(self._workspace.current).projects)
 
     def tree(self, folder: str) -> str:
         return top_of(folder, self.granted())

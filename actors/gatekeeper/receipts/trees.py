@@ -5,9 +5,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 
 from talkak.actors.common.git import GitFailed, git
+from talkak.actors.common.git_files import checkout_around
+from talkak.actors.common.grants import GrantedFolders
 
 MAX_FILES = 100_000
 MAX_FILES_WITHOUT_GIT = 10_000
@@ -21,12 +22,11 @@ _GENERATED = {"node_modules", "__pycache__", "venv", "target", "build", "dist", 
 
 def top_of(folder: str, granted: Iterable[str] = ()) -> str:
     """The checkout around a folder, unless that begins above its grant; or else the grant; or else the folder."""
-    real = Path(folder).resolve()
-    around = [real, *real.parents]
-    if grants := [path for path in around if str(path) in granted]:
-        around = around[: around.index(grants[-1]) + 1]
-    checkouts = (path for path in around if os.path.lexists(path / ".git"))
-    return str(next(checkouts, None) or next(iter(grants), real))
+    real, grants = os.path.realpath(folder), GrantedFolders.of_one_project(granted)
+    checkout, grant = checkout_around(real), grants.root(real)
+    if checkout and (grant is None or grants.root(checkout)):
+        return checkout
+    return grant or real
 
 
 def within(tree: str, path: str) -> str | None:

@@ -1,13 +1,13 @@
 """Recursive deletes that reach outside the project or take its root."""
 
-# ruff: noqa: PTH113, PTH118, PTH119, PTH120, PTH123 (importing pathlib would cost a hook 3 ms)
+# ruff: noqa: PTH118, PTH119, PTH120 (importing pathlib would cost a hook 3 ms)
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from talkak.actors.common.grants import GrantedFolders, comparable
 from talkak.actors.common.shell import Command
 from talkak.actors.gatekeeper.risk.arguments import split
 
@@ -30,17 +30,8 @@ def danger(command: Command, argv: Sequence[str], roots: Sequence[str], deletabl
 
 def granted_root(cwd: str, folders: Sequence[str]) -> str | None:
     """The root of the project's folder, or of a git worktree of one, that holds `cwd`."""
-    folder, roots = _real(cwd), [_real(folder) for folder in folders]
-    while folder not in roots:
-        if os.path.isfile(f"{folder}/.git"):
-            with open(f"{folder}/.git", errors="replace") as marker:
-                repo = _real(os.path.join(folder, marker.read(4096).removeprefix("gitdir:").strip()))
-            if any(_inside(repo, f"{root}/.git/worktrees") for root in roots):
-                return folder
-        if folder == "/":
-            return None
-        folder = os.path.dirname(folder)
-    return folder
+    root = GrantedFolders.of_one_project(map(os.path.realpath, folders)).root(os.path.realpath(cwd))
+    return root and comparable(root)
 
 
 def _targets(command: Command, argv: Sequence[str]) -> Iterator[str]:
@@ -89,7 +80,7 @@ def _judge(path: str, cwd: str | None, roots: Sequence[str], deletable: Sequence
         place = _real("/".join(fixed) or "/")
     else:
         # `rm -r link` takes the link, not what it points to.
-        place = os.path.join(_real("/".join(fixed[:-1]) or "/"), unicodedata.normalize("NFC", fixed[-1]))
+        place = os.path.join(_real("/".join(fixed[:-1]) or "/"), comparable(fixed[-1]))
     if ".." in rest:
         return unknown
     whole = not rest or (len(rest) == 1 and (rest[0] in _EVERYTHING or rest[0].startswith(("$", "`"))))
@@ -108,4 +99,4 @@ def _inside(path: str, folder: str) -> bool:
 
 
 def _real(path: str) -> str:
-    return unicodedata.normalize("NFC", os.path.realpath(path))
+    return comparable(os.path.realpath(path))

@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from talkak.actors.common.checkouts import borrows_repo
-from talkak.actors.common.git import GitFailed, git, git_fields
+from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
 from talkak.actors.common.grants import GrantedFolders
 
 GITLINK = "160000"  # the mode of a submodule's entry in a tree
@@ -91,7 +91,7 @@ class Checkout:
         return [Difference(path, *raw[1:].split()[:4]) for raw, path in zip(fields[::2], fields[1::2], strict=True)]
 
     async def submodules(self) -> dict[str, "Checkout"]:
-        """Those that are checked out, by path."""
+        """The submodules that are checked out, by path."""
         if not (self.root / ".gitmodules").exists():
             return {}
         entries = await git_fields(self.root, "ls-files", "-z", "--stage", "--", *self.parts)
@@ -124,12 +124,23 @@ class Checkout:
 
     def copy_index(self, copy: Path) -> dict[str, str]:
         if (self.git_dir / "index").exists():
-            # With its time: git compares that to tell which files it must read again.
+            # The copy keeps the index's time, by which git tells which files it must read again.
             shutil.copy2(self.git_dir / "index", copy)
         return {"GIT_INDEX_FILE": str(copy)}
 
 
+async def ignored_among(folder: Path | str, paths: Iterable[str], git_dir: Path | None = None) -> list[str]:
+    """The `paths` that the rules in `folder` ignore. A folder that is no checkout needs the `git_dir` of one."""
+    check = ["check-ignore", "-z", "--stdin"]
+    if git_dir:
+        check = [f"--git-dir={git_dir}", "--work-tree=.", *check, "--no-index"]
+    # check-ignore refuses literal pathspecs. With "./" in front, no name is read as pathspec magic.
+    listed, env = nul_separated(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
+    ignored = await git(folder, *check, stdin=listed, ok=(0, 1), env=env, errors="surrogateescape")
+    return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
+
+
 async def worktrees_of(folder: Path | str) -> list[dict[str, str]]:
-    """Each has the keys `worktree` and `HEAD`, and `branch` if it is on one."""
+    """The worktrees that git lists. Each has the keys `worktree` and `HEAD`, and `branch` if it is on one."""
     records = (await git(folder, "worktree", "list", "--porcelain", "-z")).split("\0\0")
     return [dict(line.partition(" ")[::2] for line in record.split("\0")) for record in records if record]

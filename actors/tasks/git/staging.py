@@ -6,17 +6,17 @@ from talkak.actors.common.git import git, git_fields, nul_separated
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.git.user_git import user_git
 
-# It must work for a user who has told git no name.
+# A private commit must succeed for a user who has told git no name.
 _TALKAK = {
     f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in (("NAME", "Talkak"), ("EMAIL", ""))
 }
 
 
-async def stage_all(checkout: Checkout, index: Mapping[str, str], but: Collection[str]) -> tuple[str, list[str]]:
-    """Like `git add --all`, without the new files in `but`. Returns the tree, and the repos inside that it left out."""
+async def stage_all(checkout: Checkout, index: Mapping[str, str], left_out: Collection[str]) -> tuple[str, list[str]]:
+    """Like `git add --all`, but for new files in `left_out` and nested repos. Returns the tree and those repos."""
     await user_git(checkout.root, "add", "--update", "--sparse", env=index)
     new = await git_fields(checkout.root, "ls-files", "-z", "--others", "--exclude-standard", env=index)
-    if files := [path for path in new if not path.endswith("/") and path not in but]:
+    if files := [path for path in new if not path.endswith("/") and path not in left_out]:
         add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         await user_git(checkout.root, *add, stdin=nul_separated(files), env=index)
     tree = (await git(checkout.root, "write-tree", env=index)).strip()

@@ -1,6 +1,6 @@
 """Builds the commit that the base is to move to. The base itself does not change here.
 
-Uncommitted work is committed on the task's branch, from a copy of its index. `take_back` undoes that commit.
+Uncommitted work is committed on the task's branch, from a copy of its index. `undo_commit` undoes that commit.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from talkak.actors.tasks.git.user_git import user_git
 from talkak.actors.tasks.merging import content
 from talkak.actors.tasks.merging.hooks import MESSAGE_REMEDY, Hooks
 from talkak.actors.tasks.merging.journal import Journal, Progress
-from talkak.actors.tasks.wording import named
+from talkak.actors.tasks.wording import few_paths
 from talkak.actors.tasks.worktrees.processes import open_for_writing
 from talkak.proto.errors import Refused
 
@@ -26,17 +26,19 @@ class Conflict(Exception):
 
 
 class Build:
-    def __init__(self, name: str, task: Checkout, journal: Journal, progress: Progress, lent: Collection[str]) -> None:
-        """`lent` names the files that .worktreeinclude copied in."""
-        self._name, self._task, self._journal, self._lent = name, task, journal, lent
+    def __init__(
+        self, name: str, task: Checkout, journal: Journal, progress: Progress, included: Collection[str]
+    ) -> None:
+        """`included` names the files that .worktreeinclude copied in."""
+        self._name, self._task, self._journal, self._included = name, task, journal, included
         self._branch, self._base, self._head = progress.branch, progress.old, progress.head
         self._index = task.copy_index(journal.folder / "index")
         self._work, self._tree = progress.head, ""  # the task's side of the merge, and the merged files
 
-    async def rehearse(self) -> str:
+    async def trial_merge(self) -> str:
         """Return the merged tree, or raise for whatever is wrong with it. No hook runs, and no ref moves."""
         task = self._task
-        staged, nested = await stage_all(task, self._index, but=self._lent)
+        staged, nested = await stage_all(task, self._index, left_out=self._included)
         content.refuse_nested_repos(nested)
         if staged != await task.ask("rev-parse", f"{self._head}^{{tree}}"):
             self._work = await private_commit(task, staged, [self._head], "Trial")
@@ -44,7 +46,7 @@ class Build:
         return self._tree
 
     async def commit(self, hooks: Hooks, message: str | None) -> str:
-        """Make the real commits of what was rehearsed."""
+        """Make the real commits of what `trial_merge` checked."""
         task = self._task
         can_forward = await task.fork_point(self._base, self._head) == self._base
         forwarding = await task.ask("config", "--type=bool-or-str", "merge.ff")
@@ -64,13 +66,13 @@ class Build:
     async def refuse_changing_files(self) -> None:
         """Raise if the task's files are no longer those that are being merged, or one is still being written."""
         task = self._task
-        now, _ = await stage_all(task, self._index, but=self._lent)
+        now, _ = await stage_all(task, self._index, left_out=self._included)
         changing = {change.path for change in await task.differences(self._work, now)}
         if written := await asyncio.to_thread(open_for_writing, task.root):
             changing |= written & {change.path for change in await task.differences(self._base, self._tree)}
         if changing:
             raise Refused(
-                f"A program or a hook is still writing {named(changing)} in the task. Let it finish, stop it or "
+                f"A program or a hook is still writing {few_paths(changing)} in the task. Let it finish, stop it or "
                 "ignore the file, and merge again."
             )
 
@@ -84,7 +86,7 @@ class Build:
             await self._journal.git(root, *options, "commit", "-qm", message, env=env)
         except GitFailed as error:
             changed = await git_fields(root, "diff", "-z", "--name-only", self._work, "--", env=self._index)
-            edits = f" Meanwhile a hook or another program changed {named(changed)}." if changed else ""
+            edits = f" Meanwhile a hook or another program changed {few_paths(changed)}." if changed else ""
             remedy = await hooks.missing_tools(str(error)) or (MESSAGE_REMEDY if await hooks.judges_messages() else "")
             raise Refused(
                 f"`git commit` failed in the task.{edits} Fix what it says, and merge again.{remedy} {error}"
@@ -98,7 +100,7 @@ class Build:
         if await task.fork_point(self._base, self._work) == self._work:
             raise Refused(f"{self._branch} already has all of {self._name}. Remove the task with `talkak task remove`.")
         await content.refuse_markers(task, self._base, self._tree)
-        await content.refuse_lent_files(task, self._base, self._work, self._lent)
+        await content.refuse_included_files(task, self._base, self._work, self._included)
 
     async def _merged_tree(self) -> str:
         merge = ("merge-tree", "--write-tree", "-z", "--name-only", self._base, self._work)
@@ -109,12 +111,12 @@ class Build:
         return tree
 
 
-async def take_back(task: Checkout, journal: Journal, progress: Progress) -> None:
+async def undo_commit(task: Checkout, journal: Journal, progress: Progress) -> None:
     if made := await _own_commit(task, progress):
         await journal.git(task.root, "update-ref", "-m", "talkak: merge taken back", "HEAD", progress.head, made)
 
 
-async def keep(task: Checkout, journal: Journal, progress: Progress) -> None:
+async def reset_index(task: Checkout, journal: Journal, progress: Progress) -> None:
     """Bring the task's real index up to the commit that was made from its copy."""
     if await _own_commit(task, progress):
         await journal.git(task.root, "reset", "--quiet")

@@ -11,7 +11,7 @@ from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.git.user_git import user_git
 from talkak.actors.tasks.merging.ignored import copy_missing, ignored_in
 from talkak.actors.tasks.merging.journal import Journal
-from talkak.actors.tasks.wording import named
+from talkak.actors.tasks.wording import few_paths
 from talkak.actors.tasks.worktrees.creating import check_out_submodules
 from talkak.actors.tasks.worktrees.scratch import discard, new_scratch
 from talkak.proto.errors import Refused
@@ -88,15 +88,15 @@ class Hooks:
         large = set()
         for root in (self._task.root, self._source.root):
             large |= set(await asyncio.to_thread(copy_missing, root, await ignored_in(root), folder))
-        return f" It ran in a copy without {named(large)}, which is too large to copy." if large else ""
+        return f" It ran in a copy without {few_paths(large)}, which is too large to copy." if large else ""
 
     async def missing_tools(self, complaint: str) -> str:
         """A remedy, if a hook's `complaint` names something ignored that only the user's checkout has."""
         ignored = await ignored_in(self._source.root)
         if lacking := [path for path in ignored if path in complaint and not (self._task.root / path).exists()]:
             return (
-                f" The task lacks your checkout's ignored {named(lacking)}. Install or copy that in {self._task.root}. "
-                "For new tasks, use the `setup` command or .worktreeinclude."
+                f" The task lacks your checkout's ignored {few_paths(lacking)}. Install or copy that in "
+                f"{self._task.root}. For new tasks, use the `setup` command or .worktreeinclude."
             )
         return ""
 

@@ -17,7 +17,7 @@ async def ignored_in(root: Path) -> list[str]:
 
 
 def copy_missing(root: Path, paths: list[str], target: Path) -> list[str]:
-    """Returns those that are too large to copy."""
+    """Copy the `paths` that `target` lacks from `root`. Returns the paths that are too large to copy."""
     too_large = []
     for path in paths:
         copy = target / path

@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import psutil
+
 from talkak.actors.runtime.files import write_atomically
 from talkak.actors.runtime.process_exits import lives
 from talkak.actors.tasks.git.user_git import LIMIT_SECONDS, end_group, user_git
@@ -20,6 +22,8 @@ CLOCK_SLACK_SECONDS = 2  # a process's start is known less exactly than a file's
 
 @dataclass
 class Progress:
+    """What is needed to finish or undo a merge. It is stored under these names."""
+
     branch: str  # the base
     old: str  # the base's tip before the merge
     head: str  # the task's commit before the merge
@@ -77,7 +81,7 @@ class Journal:
 
 
 async def _other_gits_end(places: list[Path], since: float, until: float) -> bool:
-    """Most only read, as Talkak's own do, and are soon gone."""
+    """Wait for the gits that may own a lock; most only read, and end soon. False if one outlasts the wait."""
     deadline = time.monotonic() + OTHER_GIT_SECONDS
     while _another_git_runs(places, since, until):
         if time.monotonic() > deadline:
@@ -87,9 +91,7 @@ async def _other_gits_end(places: list[Path], since: float, until: float) -> boo
 
 
 def _another_git_runs(places: list[Path], since: float, until: float) -> bool:
-    """Whether a git that began in this period, and so may own a lock from it, still works in one of the checkouts."""
-    import psutil
-
+    """True if a git that began in this period, and so may own a lock from it, still works in one of the checkouts."""
     return any(
         found["name"] == "git"
         and found["cwd"]

@@ -13,7 +13,7 @@ from talkak.actors.tasks.merging.journal import Journal, Progress
 from talkak.actors.tasks.merging.unfinished import refuse_unfinished
 from talkak.actors.tasks.merging.untracked import refuse_private_files
 from talkak.actors.tasks.worktrees.creating import included_files
-from talkak.actors.tasks.worktrees.locating import checkout_of, source_of
+from talkak.actors.tasks.worktrees.locating import source_checkout, task_checkout
 from talkak.actors.tasks.worktrees.notes import copied_files
 from talkak.proto.errors import NotFound, Refused, TalkakError
 from talkak.proto.host.paths import Home
@@ -22,7 +22,7 @@ from talkak.proto.messages.workspace import Worktree
 
 
 async def merge(home: Home, worktree: Worktree, message: str | None) -> Merge:
-    task = await checkout_of(worktree)
+    task = await task_checkout(worktree)
     old, head = await task.commit(f"refs/heads/{worktree.base}"), await task.commit()
     if old is None or head is None:
         raise NotFound(f"There is no branch {worktree.base} to merge into. Merge {worktree.name} with git.")
@@ -47,13 +47,16 @@ async def _build_and_move(
     home: Home, worktree: Worktree, task: Checkout, journal: Journal, progress: Progress, message: str | None
 ) -> None:
     await refuse_unfinished(task)
-    holder, source = await moving.free_holder(task, worktree.base), await source_of(worktree, task) or task
-    lent = copied_files(task.git_dir) | set(await included_files(source.root))
-    build = building.Build(worktree.name, task, journal, progress, lent)
-    await refuse_private_files(task, source, progress.old, lent)
-    tree = await build.rehearse()
-    if holder:  # it is checked again before the move; this spares the user a wait for their hooks
-        await moving.refuse_overwriting(holder, progress.old, tree)
+    target, source = (
+        await moving.movable_checkout_on(task, worktree.base),
+        await source_checkout(worktree, task) or task,
+    )
+    included = copied_files(task.git_dir) | set(await included_files(source.root))
+    build = building.Build(worktree.name, task, journal, progress, included)
+    await refuse_private_files(task, source, progress.old, included)
+    tree = await build.trial_merge()
+    if target:  # it is checked again before the move; this spares the user a wait for their hooks
+        await moving.refuse_overwriting(target, progress.old, tree)
     commit = await build.commit(Hooks(home, task, source, journal), message)
     await build.refuse_changing_files()
     await moving.move_base(task, journal, progress, commit)
@@ -82,8 +85,8 @@ async def settle(task: Checkout) -> bool:
     """End the task's merge in progress. Returns whether the base holds it; if not, all that it did is undone."""
     journal, merged = Journal(task.git_dir), False
     if progress := journal.read():
-        holder = await Checkout.at(progress.holder) if progress.holder else None
-        checkouts = [task, *([holder] if holder else [])]
+        target = await Checkout.at(progress.holder) if progress.holder else None
+        checkouts = [task, *([target] if target else [])]
         branches = filter(None, (progress.branch, await task.branch()))
         await journal.clear_after_git(
             git_dirs={task.repo, *(checkout.git_dir for checkout in checkouts)},
@@ -93,10 +96,10 @@ async def settle(task: Checkout) -> bool:
         merged = progress.new is not None and await task.holds(progress.branch, progress.new)
         try:
             if merged:
-                await building.keep(task, journal, progress)
+                await building.reset_index(task, journal, progress)
             else:
-                await moving.take_back(journal, progress)
-                await building.take_back(task, journal, progress)
+                await moving.undo_move(journal, progress)
+                await building.undo_commit(task, journal, progress)
         except GitFailed as error:
             state = f"{progress.branch} has the merge, but {task.root} is not tidied"
             state = state if merged else f"A merge into {progress.branch} broke off, and is not yet undone"

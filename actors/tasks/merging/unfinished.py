@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from talkak.actors.common.checkouts import linked_worktrees
 from talkak.actors.common.git import git, git_fields
 from talkak.actors.tasks.git.checkout import Checkout
-from talkak.actors.tasks.wording import named
+from talkak.actors.tasks.wording import few_paths
 from talkak.proto.errors import Refused
 
 _BY_FILE = {
@@ -28,7 +29,7 @@ async def refuse_unfinished(checkout: Checkout) -> None:
     if command := await _operation(checkout):
         raise Refused(f"A `git {command}` is unfinished in {checkout.root}. {_remedy(command)}")
     if unmerged := await git_fields(checkout.root, "ls-files", "-z", "--unmerged"):
-        paths = named({entry.partition("\t")[2] for entry in unmerged})
+        paths = few_paths({entry.partition("\t")[2] for entry in unmerged})
         raise Refused(f"{checkout.root} has unresolved conflicts in {paths}. Resolve them and `git add` them first.")
     if (lock := checkout.git_dir / "index.lock").exists():
         raise Refused(f"Another git is at work in {checkout.root}. Wait for it or, if none runs, delete {lock}.")
@@ -41,10 +42,10 @@ async def refuse_between_branches(checkout: Checkout) -> None:
 
 
 def refuse_reserved_branch(repo: Path, branch: str) -> None:
-    for git_dir in (repo, *repo.glob("worktrees/*")):
+    """Raise if a rebase or a bisect in any of the repo's checkouts is going to set `branch`."""
+    for place, git_dir in ((repo.parent, repo), *linked_worktrees(repo).items()):
         for name, command in _BRANCH_FILES.items():
             if {branch, f"refs/heads/{branch}"} & set(_text(git_dir / name).split()):
-                place = Path(_text(git_dir / "gitdir") or git_dir).parent
                 raise Refused(f"A `git {command}` of {branch} is unfinished in {place}. {_remedy(command)}")
 
 

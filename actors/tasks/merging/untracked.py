@@ -7,22 +7,24 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from talkak.actors.common.git import git, git_fields, nul_separated
-from talkak.actors.tasks.git.checkout import Checkout
-from talkak.actors.tasks.wording import named
+from talkak.actors.common.git import git, git_fields
+from talkak.actors.tasks.git.checkout import Checkout, ignored_among
+from talkak.actors.tasks.wording import few_paths
 from talkak.proto.errors import Refused
 
 _REMEDY = "Delete that or ignore it in the task or, if it belongs in the repo, `git add` it there."
 
 
-async def refuse_private_files(task: Checkout, source: Checkout, base: str, lent: Collection[str]) -> None:
+async def refuse_private_files(task: Checkout, source: Checkout, base: str, included: Collection[str]) -> None:
     listed = await git_fields(task.root, "ls-files", "-z", "--others", "--exclude-standard")
-    if not (new := [path for path in listed if not path.endswith("/") and path not in lent]):
+    if not (new := [path for path in listed if not path.endswith("/") and path not in included]):
         return
     if ignored := await _ignored_by(task, base, new):
-        raise Refused(f"The base ignores {named(ignored)}, which the task does not ignore. {_REMEDY}")
-    if copies := _copies(task.root, new, (root / path for root in (source.root, task.root) for path in lent)):
-        raise Refused(f"A file that .worktreeinclude only lent has been copied or moved to {named(copies)}. {_REMEDY}")
+        raise Refused(f"The base ignores {few_paths(ignored)}, which the task does not ignore. {_REMEDY}")
+    if copies := _copies(task.root, new, (root / path for root in (source.root, task.root) for path in included)):
+        raise Refused(
+            f"A file that .worktreeinclude only lent has been copied or moved to {few_paths(copies)}. {_REMEDY}"
+        )
 
 
 async def _ignored_by(task: Checkout, commit: str, paths: list[str]) -> list[str]:
@@ -35,10 +37,7 @@ async def _ignored_by(task: Checkout, commit: str, paths: list[str]) -> list[str
                 rules = await git(task.root, "cat-file", "blob", details.split()[2], errors="surrogateescape")
                 Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, path).write_bytes(os.fsencode(rules))
-        check = (f"--git-dir={task.git_dir}", "--work-tree=.", "check-ignore", "--no-index", "-z", "--stdin")
-        listed, env = nul_separated(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
-        ignored = await git(folder, *check, stdin=listed, ok=(0, 1), env=env, errors="surrogateescape")
-    return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
+        return await ignored_among(folder, paths, git_dir=task.git_dir)
 
 
 def _copies(root: Path, paths: list[str], originals: Iterable[Path]) -> list[str]:

@@ -1,21 +1,18 @@
 """The branch that each pane is on. Nothing is watched until someone has asked."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from talkak.actors.common.git import GitFailed
 from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.common.masking import mask
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.sync_task import SyncTask
+from talkak.actors.runtime.watcher import Watcher
 from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.proto.bus.socket import Callback
 from talkak.proto.messages.tasks import Branches, BranchesChanged, BranchList
 from talkak.proto.messages.terminal import TerminalList
-
-if TYPE_CHECKING:
-    from talkak.actors.runtime.watcher import Watcher
 
 
 class BranchWatch:
@@ -54,8 +51,6 @@ class BranchWatch:
             self._actor.publish(BranchesChanged(branches=branches))
 
     def _watch(self, git_dir: Path) -> None:
-        from talkak.actors.runtime.watcher import Watcher
-
         self._watcher = self._watcher or Watcher(self._actor)
         if git_dir not in self._watches:
             # With reftable, the file HEAD never changes.

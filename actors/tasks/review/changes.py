@@ -28,7 +28,7 @@ _ESCAPES = dict(zip('\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 
 
 @dataclass
-class _Room:
+class _Budget:
     """What one review may still draw."""
 
     files: int = MAX_DRAWN_FILES
@@ -46,26 +46,28 @@ async def changed_paths(checkout: Checkout, base: str) -> set[str]:
     return set((tracked + new).split("\0")[:-1])
 
 
-async def changed_files(checkout: Checkout, base: str, lent: Collection[str] = ()) -> list[ChangedFile]:
-    """With those inside submodules. The files in `lent` are left out while git does not track them."""
-    return await _with_submodules(checkout, base, lent, _Room())
+async def changed_files(checkout: Checkout, base: str, included: Collection[str] = ()) -> list[ChangedFile]:
+    """The changed files, inside submodules too. Files in `included` are left out while git does not track them."""
+    return await _with_submodules(checkout, base, included, _Budget())
 
 
-async def _with_submodules(checkout: Checkout, base: str, lent: Collection[str], room: _Room) -> list[ChangedFile]:
-    files, submodules = await asyncio.gather(_own_files(checkout, base, lent, room), checkout.submodules())
+async def _with_submodules(
+    checkout: Checkout, base: str, included: Collection[str], budget: _Budget
+) -> list[ChangedFile]:
+    files, submodules = await asyncio.gather(_own_files(checkout, base, included, budget), checkout.submodules())
     for path, inner in submodules.items():
         pinned = await checkout.ask("rev-parse", "--verify", "--quiet", f"{base}:{path}")
         if start := (pinned and await inner.commit(pinned)) or await inner.commit():
-            for file in await _with_submodules(inner, start, (), room):
+            for file in await _with_submodules(inner, start, (), budget):
                 old_path = file.old_path and f"{path}/{file.old_path}"
                 files.append(file.model_copy(update={"path": f"{path}/{file.path}", "old_path": old_path}))
     return files
 
 
-async def _own_files(checkout: Checkout, base: str, lent: Collection[str], room: _Room) -> list[ChangedFile]:
-    async with _with_new_files(checkout, lent) as env:
+async def _own_files(checkout: Checkout, base: str, included: Collection[str], budget: _Budget) -> list[ChangedFile]:
+    async with _with_new_files(checkout, included) as env:
         listing = await git(checkout.root, *_DIFF, "--raw", "--numstat", "-z", base, "--", *checkout.parts, env=env)
-        files = list(_within_limits(checkout, _parse_listing(listing), room))
+        files = list(_within_limits(checkout, _parse_listing(listing), budget))
         drawn = [path for file in files if not file.not_drawn for path in (file.path, file.old_path) if path]
         if not drawn:
             return files
@@ -73,17 +75,17 @@ async def _own_files(checkout: Checkout, base: str, lent: Collection[str], room:
         patch = await git(
             checkout.root, *_DIFF, "--unified=3", "--src-prefix=a/", "--dst-prefix=b/", base, "--", *only, env=env
         )
-    return list(_with_hunks(files, patch, room))
+    return list(_with_hunks(files, patch, budget))
 
 
 @asynccontextmanager
-async def _with_new_files(checkout: Checkout, lent: Collection[str]) -> AsyncIterator[dict[str, str]]:
+async def _with_new_files(checkout: Checkout, included: Collection[str]) -> AsyncIterator[dict[str, str]]:
     root, parts = checkout.root, [part for part in checkout.parts if (checkout.root / part).is_dir()]
     filters_off, new = await asyncio.gather(
         checkout.without_filters(),
         git_fields(root, "ls-files", "-z", "-o", "--exclude-standard", "--", *checkout.parts),
     )
-    left_out = [path for path in new if path in lent]
+    left_out = [path for path in new if path in included]
     for nested in (path.removesuffix("/") for path in new if path.endswith("/")):
         if not ((repo := await Checkout.at(root / nested)) and await repo.commit()):
             left_out.append(nested)  # git cannot compare a repo with no commit, and that must not hide the rest
@@ -117,19 +119,19 @@ def _parse_listing(listing: str) -> Iterator[ChangedFile]:
             yield ChangedFile.model_validate({"path": path, "status": status, "old_path": old_path} | sizes)
 
 
-def _within_limits(checkout: Checkout, files: Iterator[ChangedFile], room: _Room) -> Iterator[ChangedFile]:
+def _within_limits(checkout: Checkout, files: Iterator[ChangedFile], budget: _Budget) -> Iterator[ChangedFile]:
     for file in files:
         lines, on_disk = file.added + file.removed, checkout.root / file.path
         if file.not_drawn:  # git calls a file past the threshold binary
             huge = on_disk.is_file() and on_disk.stat().st_size > MAX_FILE_BYTES
         else:
-            huge = lines > min(room.lines, MAX_FILE_LINES) or room.files <= 0
-        room.files -= 1
-        room.lines -= 0 if huge else lines
+            huge = lines > min(budget.lines, MAX_FILE_LINES) or budget.files <= 0
+        budget.files -= 1
+        budget.lines -= 0 if huge else lines
         yield file.model_copy(update={"not_drawn": "huge"}) if huge else file
 
 
-def _with_hunks(files: list[ChangedFile], patch: str, room: _Room) -> Iterator[ChangedFile]:
+def _with_hunks(files: list[ChangedFile], patch: str, budget: _Budget) -> Iterator[ChangedFile]:
     hunks: dict[str, str] = {}
     for part in f"\n{patch}".removesuffix("\n").split("\ndiff --git ")[1:]:
         names, _, rest = part.partition("\n")
@@ -137,12 +139,12 @@ def _with_hunks(files: list[ChangedFile], patch: str, room: _Room) -> Iterator[C
         hunks[names] = hunks.get(names, "") + (f"@@{body}\n" if marker else "")
     for file in files:
         diff = hunks.get(f"{_quoted('a/' + (file.old_path or file.path))} {_quoted('b/' + file.path)}", "")
-        fits = len(diff) <= room.characters
-        room.characters -= len(diff) if fits else 0
+        fits = len(diff) <= budget.characters
+        budget.characters -= len(diff) if fits else 0
         yield file.model_copy(update={"diff": diff} if fits else {"not_drawn": "huge"})
 
 
 def _quoted(path: str) -> str:
-    """As git writes a path in a patch's header."""
+    """The path as git writes it in a patch's header."""
     escaped = re.sub(r'[\x00-\x1f\x7f"\\]', lambda m: "\\" + _ESCAPES.get(m[0], f"{ord(m[0]):03o}"), path)
     return path if escaped == path else f'"{escaped}"'

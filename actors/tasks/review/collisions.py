@@ -22,21 +22,23 @@ from talkak.proto.messages.status import PaneState, StatusList
 from talkak.proto.messages.tasks import Collision, CollisionList, Collisions, CollisionsChanged
 
 PAGE = 2000
-BREATH_SECONDS = 0.15  # between two looks, so that many busy agents share one
-Verdicts = dict[object, bool | None]
+PAUSE_SECONDS = 0.15  # between two looks, so that many busy agents share one
+Verdicts = dict[object, bool | None]  # results of trial merges, by the checkouts, the path and the files' times
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class _Agent:
+    """What one live agent has changed. `task` is its worktree and the name of its base."""
+
     project: str
     session: str
-    cursor: int = 0
-    behind: bool = True
+    cursor: int = 0  # the number of its last edit that was read
+    behind: bool = True  # True while it may have edits that are not read yet
     edited: set[tuple[Checkout, str]] = field(default_factory=set)
     # Shell commands change files too. Only in a task's own worktree can git tell whose change that is.
     task: tuple[Checkout, str] | None = None
-    differing: set[str] | None = None
+    differing: set[str] | None = None  # files that differ from the task's base; None when git must be asked again
 
     def changes(self) -> set[tuple[Checkout, str]]:
         return self.edited | {(self.task[0], path) for path in self.differing or () if self.task}
@@ -95,7 +97,7 @@ class CollisionWatch:
         if found != self._current:
             self._current = found
             self._actor.publish(CollisionsChanged(collisions=found))
-        await asyncio.sleep(BREATH_SECONDS if len(self._agents) > 4 else 0)
+        await asyncio.sleep(PAUSE_SECONDS if len(self._agents) > 4 else 0)
 
     async def _catch_up(self, pane: str, agent: _Agent) -> None:
         while agent.behind:
@@ -138,7 +140,7 @@ class CollisionWatch:
 
     async def _judge(self, path: str, sides: dict[str, Checkout], verdicts: Verdicts) -> Collision:
         conflict = None
-        at_odds = {side for side, agents in Counter(sides.values()).items() if agents > 1}
+        colliding = {side for side, agents in Counter(sides.values()).items() if agents > 1}
         for pair in itertools.combinations(dict.fromkeys(sides.values()), 2):
             key = (pair, path, *(_stamp(file) for side in pair for file in (side.root / path, side.git_dir / "index")))
             try:
@@ -147,10 +149,10 @@ class CollisionWatch:
                 )
             except GitFailed as error:
                 log.warning("No trial merge of %s: %s", path, error)
-                at_odds |= set(pair)
+                colliding |= set(pair)
             if verdicts.get(key) is not None:
-                conflict, at_odds = conflict or verdicts[key], at_odds | set(pair)
-        panes = sorted(pane for pane, side in sides.items() if side in at_odds)
+                conflict, colliding = conflict or verdicts[key], colliding | set(pair)
+        panes = sorted(pane for pane, side in sides.items() if side in colliding)
         return Collision(project=self._agents[min(sides)].project, path=path, panes=panes, conflict=conflict)
 
 

@@ -12,7 +12,7 @@ from talkak.actors.tasks.review.changes import changed_files
 from talkak.actors.tasks.review.weakened_tests import with_warnings
 from talkak.actors.tasks.task_panes import agents_in, task_opened_in
 from talkak.actors.tasks.task_records import TaskRecords
-from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY, checkout_of
+from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY, task_checkout
 from talkak.actors.tasks.worktrees.notes import copied_files
 from talkak.proto.errors import NotFound, Refused, Unavailable
 from talkak.proto.message import Done
@@ -33,7 +33,7 @@ class ReviewRequests:
     async def get(self, request: ReviewGet) -> Review:
         workspace = await self._records.workspace()
         pane, task = workspace.pane(request.pane), task_opened_in(workspace, request.pane)
-        checkout = await checkout_of(task) if task else await self._granted_checkout(workspace, pane)
+        checkout = await task_checkout(task) if task else await self._granted_checkout(workspace, pane)
         (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
         files = await asyncio.to_thread(
             with_warnings, await changed_files(checkout, base, copied_files(checkout.git_dir))

@@ -1,4 +1,4 @@
-"""Whether two worktrees' versions of one file merge cleanly. It writes to neither, nor to the repo."""
+"""Tries to merge two worktrees' versions of one file. It writes to neither, nor to the repo."""
 
 import os
 import tempfile
@@ -9,7 +9,7 @@ from talkak.actors.tasks.git.checkout import Checkout
 
 
 async def conflicts(first: Checkout, second: Checkout, path: str) -> bool | None:
-    """None if there is nothing to merge, as one of them already has all that the other did."""
+    """True if the two versions conflict. None if only one of the checkouts changed the file."""
     ours, theirs = _content(first.root / path), _content(second.root / path)
     heads = [await first.commit(), await second.commit()]
     fork = heads[0] and heads[1] and await first.fork_point(heads[0], heads[1])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from talkak.actors.common.checkouts import own_dir
 from talkak.actors.common.folders import existing_folder
-from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
+from talkak.actors.common.git import GitFailed, git, git_fields
 from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.common.masking import mask
-from talkak.actors.tasks.git.checkout import Checkout
+from talkak.actors.tasks.git.checkout import Checkout, ignored_among
 from talkak.actors.tasks.git.user_git import user_git
 from talkak.actors.tasks.merging.unfinished import refuse_between_branches
 from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY
@@ -90,16 +90,13 @@ async def included_files(source: Path) -> list[str]:
     if not (source / INCLUDE_FILE).is_file():
         return []
     named = await git_fields(source, "ls-files", "-z", "--others", "--ignored", f"--exclude-from={INCLUDE_FILE}")
-    check, listed = ("check-ignore", "-z", "--stdin"), nul_separated(f"./{path}" for path in named)
-    env = {"GIT_LITERAL_PATHSPECS": "0"}
-    ignored = await git(source, *check, stdin=listed, ok=(0, 1), env=env, errors="surrogateescape")
-    return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
+    return await ignored_among(source, named)
 
 
 async def check_out_submodules(source: Checkout, target: Path, tree: str = "HEAD", *, optional: bool = False) -> None:
-    """Those that the user has checked out. They are cloned from there, which needs no network and no login.
+    """Clone the submodules that are checked out in `source` from there, which needs no network and no login.
 
-    With `optional`, one whose commit is not there stays empty.
+    With `optional`, a submodule whose commit is not there stays empty.
     """
     for path, original in (await source.submodules()).items():
         commit = (await git(target, "rev-parse", "--verify", "--quiet", f"{tree}:{path}", ok=(0, 1))).strip()

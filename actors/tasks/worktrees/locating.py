@@ -11,7 +11,7 @@ from talkak.proto.messages.workspace import Worktree
 MOVED_REMEDY = "Move it back, or add its new place with `talkak project add FOLDER`"
 
 
-async def checkout_of(worktree: Worktree) -> Checkout:
+async def task_checkout(worktree: Worktree) -> Checkout:
     if checkout := await Checkout.at(worktree.path):
         return checkout
     if not Path(worktree.path).exists():
@@ -21,7 +21,7 @@ async def checkout_of(worktree: Worktree) -> Checkout:
     raise NotFound(" ".join(why_cut_off(worktree)))
 
 
-async def source_of(worktree: Worktree, checkout: Checkout) -> Checkout | None:
+async def source_checkout(worktree: Worktree, checkout: Checkout) -> Checkout | None:
     """The checkout that the task was made from or, if that has gone, the repo's main one."""
     for folder in (worktree.repo, checkout.repo.parent):
         if (found := await Checkout.at(folder)) and found.repo == checkout.repo:
@@ -30,7 +30,7 @@ async def source_of(worktree: Worktree, checkout: Checkout) -> Checkout | None:
 
 
 def is_cut_off(folder: Path) -> bool:
-    """Whether a worktree that is on disk no longer leads to a repo."""
+    """True if a worktree that is on disk no longer leads to a repo."""
     try:
         return not own_dir(folder).is_dir()
     except (OSError, ValueError):
@@ -38,7 +38,7 @@ def is_cut_off(folder: Path) -> bool:
 
 
 def why_cut_off(worktree: Worktree) -> tuple[str, str]:
-    """The cause and the remedy."""
+    """Two sentences for the user: why the worktree leads to no repo, and what to do."""
     intact = f"The files of {worktree.name} are still in {worktree.path}, but"
     by_hand = "copy what you need, delete that folder, and run `talkak task remove`."
     if not Path(worktree.repo, ".git").exists():

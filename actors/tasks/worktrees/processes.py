@@ -11,7 +11,7 @@ from talkak.actors.common.masking import mask
 
 
 def still_running(folder: str, pane_pids: set[int]) -> list[str]:
-    """By name and id. An agent, and a pane's shell that waits for a command, are left out: they are always there."""
+    """The programs in `folder`, by name and id. Agents and the panes' own shells are always there, and left out."""
     found = []
     for process in _working_in(folder):
         with contextlib.suppress(psutil.Error):
@@ -23,7 +23,7 @@ def still_running(folder: str, pane_pids: set[int]) -> list[str]:
 
 
 def open_for_writing(folder: Path) -> set[str]:
-    """By path in `folder`. Only Linux tells how a file is open."""
+    """The files in `folder` that its programs have open for writing. Only Linux tells how a file is open."""
     paths = set()
     for process in _working_in(str(folder)):
         with contextlib.suppress(psutil.Error):

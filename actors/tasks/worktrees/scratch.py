@@ -22,12 +22,12 @@ def left_over(home: Home) -> list[Path]:
 
 
 def discard(folder: Path) -> None:
-    """In the background, as a large checkout takes seconds to delete."""
+    """Delete the folder in the background, as a large checkout takes seconds."""
     threading.Thread(target=delete_tree, args=(folder,), daemon=True).start()
 
 
 def delete_tree(folder: Path) -> None:
-    """Also through folders without write permission, such as Go's module cache has."""
+    """Delete the folder, even where it lacks write permission, as Go's module cache does."""
     shutil.rmtree(folder, ignore_errors=True)
     for parent, names, _ in os.walk(folder):
         for inner in (Path(parent, name) for name in names):

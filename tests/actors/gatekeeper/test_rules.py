@@ -244,6 +244,9 @@ def test_a_worktree_counts_as_the_project(judge, project):
     tree = project.parent / "tree"
     tree.mkdir()
     (tree / ".git").write_text(f"gitdir: {project}/.git/worktrees/tree\n")
+    assert "outside the project" in judge("rm -rf build", cwd=tree)[0]  # the repo does not list it yet
+    (project / ".git/worktrees/tree").mkdir(parents=True)
+    (project / ".git/worktrees/tree/gitdir").write_text(f"{tree}/.git\n")
     assert judge("rm -rf build", cwd=tree) == []
     assert "root" in judge("rm -rf .", cwd=tree)[0]
 

@@ -29,7 +29,7 @@ async def only_here(checkout: Checkout, index: Mapping[str, str], original: Path
     return {path: checkout.root / path for path in paths}
 
 
-async def idle_submodules(git_dir: Path, repo: Path) -> dict[str, Path]:
+async def submodules_not_checked_out(git_dir: Path, repo: Path) -> dict[str, Path]:
     """The git folders of a worktree's submodules that are not checked out, if they have commits of their own."""
     found = {}
     for head in git_dir.glob("modules/**/HEAD"):
@@ -53,7 +53,7 @@ async def _has_own_work(submodule: Checkout, original: Checkout | None) -> bool:
         await submodule.is_dirty()
         or await has_own_commits(submodule.git_dir, original.git_dir if original else None)
         or bool(await only_here(submodule, {}, original.root if original else None))
-        or bool(await idle_submodules(submodule.git_dir, (original or submodule).repo))
+        or bool(await submodules_not_checked_out(submodule.git_dir, (original or submodule).repo))
     )
 
 

@@ -12,8 +12,8 @@ from talkak.actors.common.checkouts import linked_worktrees
 from talkak.actors.common.git import git
 from talkak.actors.tasks.git.checkout import Checkout, worktrees_of
 from talkak.actors.tasks.merging.unfinished import refuse_reserved_branch
-from talkak.actors.tasks.wording import named, size_in_words
-from talkak.actors.tasks.worktrees.locating import checkout_of, source_of
+from talkak.actors.tasks.wording import few_paths, size_in_words
+from talkak.actors.tasks.worktrees.locating import source_checkout, task_checkout
 from talkak.actors.tasks.worktrees.notes import copied_files
 from talkak.actors.tasks.worktrees.removing import commits, files
 from talkak.actors.tasks.worktrees.removing.trash import Trash
@@ -34,9 +34,9 @@ class _Contents:
 
 
 async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Callable[[], Awaitable[bool]]) -> Removal:
-    """`close_panes` returns whether there were any."""
-    checkout = await checkout_of(worktree) if Path(worktree.path).exists() else None
-    repo = await source_of(worktree, checkout) if checkout else await Checkout.at(worktree.repo)
+    """`close_panes` closes the task's panes, and returns True if it had any."""
+    checkout = await task_checkout(worktree) if Path(worktree.path).exists() else None
+    repo = await source_checkout(worktree, checkout) if checkout else await Checkout.at(worktree.repo)
     if repo is None and checkout:
         raise Refused(f"{worktree.name} was made from {worktree.repo}, which is gone. Check a branch out there again.")
     if repo is None:
@@ -47,12 +47,12 @@ async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Call
     if git_dir and (git_dir / "locked").exists():
         raise Refused(f"The worktree of {worktree.name} is locked. Run `git worktree unlock {worktree.path}` first.")
     try:
-        contents = await _survey(worktree, repo, checkout, git_dir)
+        contents = await _only_in_worktree(worktree, repo, checkout, git_dir)
         await asyncio.to_thread(trash.check_room, contents.items)
     except PermissionError as error:
         raise Refused(f"Nothing was removed, as Talkak may not open {error.filename}. Fix its permissions.") from None
     if await close_panes():  # their programs could write until now
-        contents = await _survey(worktree, repo, checkout, git_dir)
+        contents = await _only_in_worktree(worktree, repo, checkout, git_dir)
 
     trashed = await trash.keep(worktree.name, contents.items, git_dir)
     unmerged = contents.work if contents.work and not await repo.holds(worktree.base, contents.work) else None
@@ -68,18 +68,20 @@ async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Call
 
 
 def _nested_worktrees(repo: Checkout, worktree: Worktree) -> dict[Path, Path]:
-    """Their files go to the trash, but their commits are in the repo, where git would prune them."""
+    """Worktrees inside the task's. Their files go to the trash, but git would prune their commits."""
     listed = linked_worktrees(repo.repo)
     return {folder: git_dir for folder, git_dir in listed.items() if Path(worktree.path) in folder.parents}
 
 
-async def _survey(worktree: Worktree, repo: Checkout, checkout: Checkout | None, git_dir: Path | None) -> _Contents:
+async def _only_in_worktree(
+    worktree: Worktree, repo: Checkout, checkout: Checkout | None, git_dir: Path | None
+) -> _Contents:
     if git_dir is None:
         return _Contents(None, [], {})
-    items = await files.idle_submodules(git_dir, repo.repo)
+    items = await files.submodules_not_checked_out(git_dir, repo.repo)
     if checkout:
         with checkout.scratch_index() as index:
-            work = await commits.snapshot(checkout, index, worktree.name, but=copied_files(git_dir))
+            work = await commits.snapshot(checkout, index, worktree.name, left_out=copied_files(git_dir))
             items |= await files.only_here(checkout, index, repo.root)
     else:
         work = await commits.staged_work(repo, git_dir, worktree.name)
@@ -92,14 +94,14 @@ async def _survey(worktree: Worktree, repo: Checkout, checkout: Checkout | None,
 
 async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered: bool) -> None:
     # Moved away in one step, so that a crash leaves the worktree whole or gone.
-    doomed = new_scratch(home)
+    scratch = new_scratch(home)
     with contextlib.suppress(FileNotFoundError):
-        Path(worktree.path).rename(doomed / "worktree")
+        Path(worktree.path).rename(scratch / "worktree")
     for folder in _nested_worktrees(repo, worktree):
         await git(repo.root, "worktree", "remove", "--force", "--force", str(folder))
     if registered:
         await git(repo.root, "worktree", "remove", "--force", worktree.path, seconds=500)
-    discard(doomed)
+    discard(scratch)
     # A task named fix/cart leaves the folder fix, which would keep a task from being named fix.
     with contextlib.suppress(OSError):
         for folder in Path(worktree.path).parents[: worktree.name.count("/")]:
@@ -107,7 +109,7 @@ async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered:
 
 
 async def _keep_or_delete_branch(worktree: Worktree, repo: Checkout) -> bool:
-    """Returns whether it is kept."""
+    """Delete the task's branch if the base holds it and nothing uses it. True if the branch is kept."""
     ref = f"refs/heads/{worktree.name}"
     if (tip := await repo.commit(ref)) is None:
         return False
@@ -132,7 +134,7 @@ def _advice(removal: Removal, worktree: Worktree, repo: Checkout, *, on_disk: bo
     if trashed := removal.trashed:
         more = f" and {trashed.count - 3:,} more" if trashed.count > 3 else ""
         sentences.append(
-            f"What git does not hold ({named(trashed.paths[:3])}{more}; {size_in_words(trashed.size)}) is kept in "
+            f"What git does not hold ({few_paths(trashed.paths[:3])}{more}; {size_in_words(trashed.size)}) is kept in "
             f"{trashed.folder} until {time.strftime('%Y-%m-%d', time.localtime(trashed.until))}."
         )
     if removal.also_saved:

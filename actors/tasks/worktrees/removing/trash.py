@@ -14,7 +14,7 @@ from pathlib import Path
 
 from talkak.actors.common.checkouts import own_dir
 from talkak.actors.common.git import git
-from talkak.actors.tasks.wording import named, size_in_words
+from talkak.actors.tasks.wording import few_paths, size_in_words
 from talkak.actors.tasks.worktrees.scratch import delete_tree
 from talkak.proto.errors import Refused
 from talkak.proto.messages.tasks import Trashed
@@ -39,7 +39,7 @@ class Trash:
         if needed > room:
             raise Refused(
                 f"Nothing was removed. The task has {size_in_words(needed)} that git does not hold, with "
-                f"{named([max(sizes, key=sizes.__getitem__)])} the largest, and the trash has room for "
+                f"{few_paths([max(sizes, key=sizes.__getitem__)])} the largest, and the trash has room for "
                 f"{size_in_words(room)}. Delete what you do not need, there or in {self._folder}, or raise "
                 "`trash_gb` under [tasks] in config.toml."
             )
