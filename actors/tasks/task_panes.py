@@ -23,8 +23,9 @@ def panes_opened_in(workspace: Workspace, worktree: Worktree) -> list[str]:
 
 
 def task_opened_in(workspace: Workspace, pane_id: str) -> Worktree | None:
+    folder = next((Path(pane.cwd) for pane in workspace.panes if pane.id == pane_id), None)
     worktrees = (worktree for project in workspace.projects for worktree in project.worktrees)
-    return next((worktree for worktree in worktrees if pane_id in panes_opened_in(workspace, worktree)), None)
+    return next((worktree for worktree in worktrees if folder and folder.is_relative_to(worktree.path)), None)
 
 
 async def agents_in(actor: Actor, panes: Collection[str]) -> list[PaneStatus]:

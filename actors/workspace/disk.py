@@ -1,4 +1,4 @@
-"""Reads the user's folders in threads, as a stale network mount blocks whoever touches it, for good."""
+"""Reads the user's folders in threads, as a stale network mount can block whoever touches it without end."""
 
 import asyncio
 import os
@@ -30,8 +30,10 @@ class Disk:
         return found
 
     async def read_all(self, read: Callable[[str], T], paths: list[str]) -> list[T]:
-        found = await self.read_each(read, paths)
-        if silent := [path for path in paths if path not in found]:
+        """What `read` returns for each path, in order. Raises at the first path whose disk does not answer."""
+        silent = [path for path in paths if self._hangs(path)]
+        found = {} if silent else await self._read_until_one_hangs(read, paths)
+        if silent := silent or [path for path in paths if path not in found]:
             raise Unavailable(f"The disk does not answer for {silent[0][:500]}. Check its mount, and try again.")
         return [found[path] for path in paths]
 
@@ -69,7 +71,6 @@ class Disk:
             await asyncio.wait([finished], timeout=PATIENCE_SECONDS)
         if reading.done():
             await finished
-        found = dict(zip(paths, results, strict=False))
-        if len(found) < len(paths):
-            self._hanging[paths[len(found)]] = reading
-        return found
+        if (count := len(results)) < len(paths):
+            self._hanging[paths[count]] = reading
+        return dict(zip(paths[:count], results, strict=False))
