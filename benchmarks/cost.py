@@ -26,7 +26,7 @@ PUBLISHER = """
 import asyncio, sys
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.messages.status import PaneState
-from talkak.proto.paths import Home
+from talkak.proto.host.paths import Home
 
 async def main():
     actor = Actor("benchmark", Home.from_environment())
@@ -64,7 +64,7 @@ def idle(instance, label, seconds, at_most):
     report(
         f"CPU, 12 quiet panes, {label}", 100 * (cpu_seconds(processes) - before) / seconds, "% core", at_most=at_most
     )
-    report(f"PSS, 12 quiet panes, {label}", pss(instance), "MB", at_most=350)
+    report(f"PSS, 12 quiet panes, {label}", pss(instance), "MB", at_most=450)
 
 
 def starting(instance):

@@ -10,15 +10,16 @@ FIRST_SECONDS = 0.02  # lets the key's echo reach the window before other actors
 class InputEvents:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
-        self._untold: dict[str, bool] = {}  # has each pane whose timer runs
+        # Each pane whose timer runs -> True if it got input since its last event.
+        self._pending: dict[str, bool] = {}
 
     def note(self, pane: str) -> None:
-        if pane not in self._untold:
-            self._actor.after(FIRST_SECONDS, lambda: self._tell(pane))
-        self._untold[pane] = True
+        if pane not in self._pending:
+            self._actor.after(FIRST_SECONDS, lambda: self._publish(pane))
+        self._pending[pane] = True
 
-    def _tell(self, pane: str) -> None:
-        if self._untold.pop(pane):
+    def _publish(self, pane: str) -> None:
+        if self._pending.pop(pane):
             self._actor.publish(TerminalTyped(pane=pane))
-            self._untold[pane] = False
-            self._actor.after(PAUSE_SECONDS, lambda: self._tell(pane))
+            self._pending[pane] = False
+            self._actor.after(PAUSE_SECONDS, lambda: self._publish(pane))

@@ -3,7 +3,7 @@
 from talkak.actors.pty_bridge.tmux import Command
 
 CHANGED = "talkak-changed"  # the wait-for channel that is signalled when a session comes, goes or ends
-COLUMNS, ROWS = 120, 36  # of a pane that no window has shown
+COLUMNS, ROWS = 120, 36  # the size of a pane that no window has shown
 
 _OPTIONS = {
     "exit-empty": "off",

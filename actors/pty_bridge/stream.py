@@ -69,7 +69,7 @@ class Attachment(asyncio.BufferedProtocol):
         self._take_frames()
 
     def _take_frames(self) -> None:
-        """In order: what is typed after a paste waits for it."""
+        """Handle the received frames in order, so that keys typed after a paste wait for the paste."""
         try:
             while len(self._frames) >= HEADER.size and not self._busy:
                 kind, length = HEADER.unpack_from(self._frames)
@@ -130,7 +130,7 @@ class Attachment(asyncio.BufferedProtocol):
         self._take_frames()
 
     def _attach(self) -> None:
-        """Also called after each change of the sessions: a view waits for a pane that has none."""
+        """Start a tmux client if the pane has a session. Runs again after each change of the sessions."""
         session = self._server.sessions.get(self._pane)
         if self._client or not session or self._view.is_closing():
             return

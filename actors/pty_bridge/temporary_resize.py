@@ -16,11 +16,11 @@ LOAN_SECONDS = 2
 class TemporaryResize:
     def __init__(self, actor: Actor, server: Server) -> None:
         self._actor, self._server = actor, server
-        self._loans: dict[str, Callback] = {}  # by tmux's target; each cancels its timer
+        self._loans: dict[str, Callback] = {}  # tmux's target -> the function that cancels its timer
         SyncTask(actor, "taking back lent room", self._take_back_all).wake()
 
     async def lend(self, target: str) -> None:
-        """Until a while after the last call."""
+        """Enlarge the pane. It gets its own size back `LOAN_SECONDS` after the last call."""
         if cancel := self._loans.get(target):
             cancel()
         self._loans[target] = self._actor.after(LOAN_SECONDS, partial(self._take_back, target))
@@ -28,7 +28,7 @@ class TemporaryResize:
             size = ("display-message", "-p", "-t", target, "#{window_width} #{window_height}")
             columns, rows = map(int, (await self._server.run(("has-session", "-t", target), size)).split())
             larger = ("-x", str(max(columns, COLUMNS)), "-y", str(max(rows, ROWS)))
-            # Looked at each time: the end of one loan can overtake the start of the next.
+            # The size is read each time, because the end of one loan can overtake the start of the next.
             if columns < COLUMNS or rows < ROWS:
                 await self._server.run(("resize-window", "-t", target, *larger))
 
@@ -38,7 +38,7 @@ class TemporaryResize:
             await self._server.run(("set-option", "-wu", "-t", target, "window-size"))
 
     async def _take_back_all(self) -> None:
-        """What a killed pty_bridge had lent."""
+        """Restore the panes that an earlier pty_bridge had enlarged when it was killed."""
         fixed = ("list-windows", "-a", "-f", "#{==:#{window-size},manual}", "-F", "#{session_id}:")
         with contextlib.suppress(TmuxFailed):  # there is no session
             for target in set((await self._server.run(fixed)).split()) - self._loans.keys():

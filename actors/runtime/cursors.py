@@ -27,7 +27,7 @@ class Page(Generic[T]):
 
 
 def numbered_page(items: Sequence[T], number: Callable[[T], int]) -> Page[T]:
-    """For a source that gives items in rising order, and tells of its end only by an empty page."""
+    """A page of a source that gives items in rising order, and tells of its end only by an empty page."""
     return Page(items, Cursor(number(items[-1]) if items else 0), more=bool(items))
 
 

@@ -97,7 +97,7 @@ def _path(database: sqlite3.Connection) -> Path:
 
 
 def _create(path: Path) -> None:
-    """It gets its name only with its first page, so that an empty file is always a damaged one."""
+    """The file gets its name only once it has its first page, so that an empty file is always a damaged one."""
     draft = path.with_name(f".{path.name}.draft")
     for stale in (draft, *(Path(f"{path}{suffix}") for suffix in COMPANIONS)):
         stale.unlink(missing_ok=True)

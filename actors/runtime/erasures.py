@@ -58,7 +58,7 @@ class Erased:
         return session in self.sessions or at <= until
 
     def delete_from(self, database: "sqlite3.Connection", table: str) -> None:
-        """For a table with the columns `session`, `project` and `at`."""
+        """Delete the erased rows of a table that has the columns `session`, `project` and `at`."""
         named = json.dumps(list(self.sessions))
         database.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", [named])
         database.executemany(f"DELETE FROM {table} WHERE project = ? AND at <= ?", self.projects.items())
@@ -90,7 +90,7 @@ def follow_erasures(actor: Actor, erase: Callable[[Erased], object]) -> Erased:
 
 
 def erase_closed_folder(folder: Path, upkeep: Upkeep, erased: Erased) -> None:
-    """For a copy of an actor's folder that no actor has open."""
+    """Carry out the erasures that are due in a copy of an actor's folder, which no actor may have open."""
     if erased.erasures and (page := erased.due_after(_cursor_in(folder))).items:
         due = Erased(erased.record_folder, page.items)
         if upkeep.databases:

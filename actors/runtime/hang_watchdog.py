@@ -1,4 +1,4 @@
-"""supervisord sees only exits. A warden also finds actors that hang, and kills them so that they are restarted."""
+"""supervisord sees only exits. This also finds actors that hang, and kills them so that they are restarted."""
 
 import asyncio
 import contextlib
@@ -21,21 +21,21 @@ log = logging.getLogger(__name__)
 
 
 class HangWatchdog:
-    def __init__(self, actor: Actor, wards: Sequence[str]) -> None:
-        self._actor, self._wards = actor, list(wards)
+    def __init__(self, actor: Actor, watched: Sequence[str]) -> None:
+        self._actor, self._watched = actor, list(watched)
         self._silent_since: dict[str, tuple[int, float]] = {}
-        actor.run(self._patrol)
+        actor.run(self._check_forever)
 
-    async def _patrol(self) -> None:
+    async def _check_forever(self) -> None:
         while True:
             try:
                 pause = config.load(self._actor.home, HealthSettings).check_seconds
             except Invalid:
                 pause = HealthSettings().check_seconds
             await asyncio.sleep(pause)
-            await asyncio.gather(*(self._visit(name, min(pause, Ping.patience)) for name in self._wards))
+            await asyncio.gather(*(self._check(name, min(pause, Ping.patience)) for name in self._watched))
 
-    async def _visit(self, name: str, patience: float) -> None:
+    async def _check(self, name: str, patience: float) -> None:
         try:
             await self._actor.call(Ping(), to=name, seconds=patience)
             self._silent_since.pop(name, None)

@@ -9,7 +9,7 @@ from talkak.proto.bus.socket import Frames, LoopSocket
 
 
 class RequestSocket(LoopSocket):
-    sender_pid: int | None = None  # of the request that is being delivered; None if the system does not tell
+    sender_pid: int | None = None  # who sent the latest request; None if the system does not tell
 
     def receive(self) -> Frames:
         frames = self.socket.recv_multipart(zmq.NOBLOCK, copy=False)

@@ -22,7 +22,7 @@ from talkak.proto.messages.record import Forgotten
 
 
 def repair(home: Home, actor: str) -> list[Path]:
-    with (home.runtime / f"{actor}.lock").open("a") as lock:  # which the actor holds while it runs
+    with (home.runtime / f"{actor}.lock").open("a") as lock:  # the actor holds this lock while it runs
         fcntl.flock(lock, fcntl.LOCK_EX)
         return repair_databases(home.store(actor), upkeep_of(actor).databases, thorough=True)
 

@@ -70,7 +70,7 @@ class _Watch(events.FileSystemEventHandler):
 
     def _poll(self) -> None:
         if self._folder.exists():
-            self._collect({self._folder})  # which tries to watch it again
+            self._collect({self._folder})  # this tries to watch the folder again
         else:
             self._stop = self._actor.after(POLL_SECONDS, self._poll)
 

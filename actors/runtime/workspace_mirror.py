@@ -23,7 +23,7 @@ class WorkspaceMirror:
         return self.current
 
     async def project(self, reference: str) -> Project:
-        """By id or name. Asks again before it raises `NotFound`, as the project may be a moment old."""
+        """Find a project by id or name. The workspace is asked again before `NotFound`, as the project may be new."""
         try:
             return self.current.project(reference)
         except NotFound:

@@ -1,4 +1,4 @@
-"""In: replies, status line readings, rollouts and requests. Out: `card.*` and `gauge.changed`. Owns summaries.sqlite.
+"""In: replies, readings of limits, and requests. Out: `card.*` and `gauge.changed`. Owns summaries.sqlite.
 
 A crash ends the jobs that run, with their processes. Cards are made again from the last reply that has one.
 """

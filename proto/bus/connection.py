@@ -69,6 +69,8 @@ class BusConnection:
         return self._feed.follow(kind, on_event, resync)
 
     def close(self) -> None:
+        if self._closed:
+            return
         self._closed = True
         for line in self._lines.values():
             line.close()

@@ -15,7 +15,7 @@ _USER_PID = "TALKAK_USER_PID"  # names the one process that `restart_as_users_ow
 
 
 def run_by_agent(pid: int | None = None) -> bool:
-    """By default asks about this process. A process that cannot be read counts as the user's."""
+    """True if an agent runs that process, or by default this one. An unreadable process counts as the user's."""
     import psutil  # most processes never ask
 
     try:
@@ -44,7 +44,7 @@ def refuse_agent(action: str, pid: int | None = None) -> None:
 
 
 def restart_as_users_own() -> None:
-    """For the window, which the user operates even if an agent opened it. Returns only if no agent did.
+    """If an agent started this process, start it again as the user's. The user operates a window, whoever opened it.
 
     Other processes see the environment that a process started with, so changing it takes an exec.
     """

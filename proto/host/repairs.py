@@ -40,6 +40,6 @@ def read_report(damaged_copy: Path) -> Repair | None:
 
 
 def lost_rows(database: Path) -> bool:
-    """Whether a damaged copy of it is kept that may hold rows which it lacks."""
+    """True if a damaged copy is kept that may hold rows which the database lacks."""
     reports = map(read_report, damaged_copies(database.parent, database.name))
     return any(report is None or report.losses for report in reports)

@@ -117,7 +117,7 @@ def _judge(program: Program, answer: Vitals | TalkakError | None) -> ActorHealth
 
 
 def _memory(process: psutil.Process) -> int:
-    """With its share of the pages that the actors have in common, where the system tells, so that the sum is right."""
+    """On Linux, shared pages count in proportion, so that the sum over the actors is right."""
     return process.memory_full_info().pss if sys.platform == "linux" else process.memory_info().rss
 
 

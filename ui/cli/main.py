@@ -80,7 +80,7 @@ class _Commands(click.Group):
 talkak = _Commands(
     (),
     name="talkak",
-    help="A control room for Claude Code and Codex agents. `talkak [FOLDER]` opens the window.",
+    help="A control room for coding agents. `talkak [FOLDER]` opens the window.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 click.version_option(package_name="talkak")(talkak)
@@ -88,6 +88,7 @@ click.version_option(package_name="talkak")(talkak)
 
 def main() -> None:
     # Loading libraries makes many objects and no garbage, and nothing is worth collecting on the way out.
+    # Not collecting then saves a quarter of the CPU time of `talkak pane list`.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     exit_code = run()
     gc.freeze()

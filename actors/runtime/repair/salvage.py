@@ -48,7 +48,7 @@ class Salvage:
         self._file, self._database = file, empty
         self._trees = {tree.name: tree for tree in _trees(empty)}
         self.saved: dict[str, int] = {}
-        self.lost: dict[str, int | None] = {}  # of tables that lost rows, or may have: then the count is None
+        self.lost: dict[str, int | None] = {}  # table -> its lost rows; None if some may be lost
         self._reached: set[int] = set()
         roots = self._roots()
         for tree in self._trees.values():
