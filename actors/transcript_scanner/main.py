@@ -33,7 +33,8 @@ RequestT = TypeVar("RequestT", bound=Request[Any])
 
 
 def start(actor: Actor) -> None:
-    sys.setswitchinterval(0.0005)  # a request waits this long for the importing thread, after each call into SQLite
+    # A query waits this long for the importing thread after each call into SQLite. Python's default is 5 ms.
+    sys.setswitchinterval(0.0005)
     Record(actor)
 
 
