@@ -18,7 +18,7 @@ from tests.support.agents import Run, Say, Write, start_agent
 from tests.support.cards import block
 from tests.support.transcripts import Transcript
 from tests.support.waiting import eventually
-from tests.support.window import open_window
+from tests.support.window import open_window, spin
 
 COMMIT = "git add . && git commit -m 'Add the cart'"
 
@@ -56,6 +56,7 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
             "1 waiting · 1 at rest",
         ):
             window.wait_for_text(text)
+        spin()  # the tiles take their places in the layout pass after their texts change
         asking, done = sorted(window.find(TileView), key=lambda tile: (tile.y(), tile.x()))
         assert (asking.tile.pane, window.api.indicators.headlines[claude.pane]) == (codex.pane, "<b>Cart</b> is in")
         window.wait_for_text("Commit verified", done)
@@ -83,6 +84,7 @@ def test_what_happened_is_on_the_home_screen_and_can_be_answered_there(talkak):
         window.press("Return")
         window.until(lambda: len(window.find(CardView)) == 2)
         assert "Derived" in window.text(window.api.navigator.panels)
+        codex.wait("done")  # the card is made at the first reply, and the gate then sends the agent back for its block
 
         answer = {"natural": "Please ship it.", "changes": [{"before": "plz", "after": "Please", "why": "In full."}]}
         talkak.home.config_file.write_text('[summaries]\nagent = "codex"')
