@@ -5,7 +5,7 @@ from PySide6.QtGui import QClipboard, QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from talkak.proto.bus.terminal_stream import Frame, stream_socket
+from talkak.proto.bus.terminal_stream import stream_socket
 from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.terminal.appearance import load_settings, painter_for
 from talkak.ui.desktop.terminal.canvas import Canvas
@@ -139,7 +139,7 @@ class PaneScreen(Canvas):
             self.stream.gather()
 
     def _reply(self, data: bytes) -> None:
-        self.stream.send(Frame.REPORT, data)
+        self.stream.reply(data)
 
     def _scrolled(self) -> None:
         bar = self.overlays.find_bar

@@ -1,7 +1,9 @@
 """A view's end of the byte socket. It never blocks, and connects again by itself."""
 
 import contextlib
+import re
 import socket
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +14,9 @@ from talkak.proto.bus.terminal_stream import SIZE, Frame, frame
 READ_BYTES = 2**16
 GATHER_MILLISECONDS = 8
 FIRST_RETRY_MILLISECONDS, LAST_RETRY_MILLISECONDS = 50, 1000
+# As it attaches, tmux asks what the terminal is, and waits 5 s. It takes a later answer for keys typed in the pane.
+IDENTITY_SECONDS = 3
+_IDENTITY = re.compile(rb"\x1b\[[?>][\d;]*c|\x1bP>\|")
 _RECEIVED = memoryview(bytearray(READ_BYTES))
 
 
@@ -22,6 +27,7 @@ class TerminalStream(QObject):
         self._socket: socket.socket | None = None
         self._notifiers: list[QSocketNotifier] = []
         self._size = b""
+        self._attached_at = 0.0
         self._unsent = bytearray()
         self._retry = QTimer(self, singleShot=True, interval=FIRST_RETRY_MILLISECONDS)
         self._retry.timeout.connect(self._connect)
@@ -41,6 +47,11 @@ class TerminalStream(QObject):
         self._unsent += frame(kind, body)
         self._flush()
         return True
+
+    def reply(self, answer: bytes) -> None:
+        """Send the emulator's answer to a query from tmux, unless tmux may have stopped waiting for it."""
+        if not _IDENTITY.match(answer) or time.monotonic() < self._attached_at + IDENTITY_SECONDS:
+            self.send(Frame.REPORT, answer)
 
     def gather(self) -> None:
         """Let output that nobody waits for pile up for a moment: one large read costs far less than many small."""
@@ -69,6 +80,7 @@ class TerminalStream(QObject):
         for kind, ready in ((QSocketNotifier.Type.Read, self._read), (QSocketNotifier.Type.Write, self._flush)):
             self._notifiers.append(QSocketNotifier(self._socket.fileno(), kind, self))
             self._notifiers[-1].activated.connect(ready)
+        self._attached_at = time.monotonic()
         self.send(Frame.ATTACH, self._size + self._pane.encode())
 
     def _resume(self) -> None:

@@ -1,4 +1,5 @@
 import shlex
+import time
 
 import pytest
 from PySide6.QtTest import QTest
@@ -6,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from talkak.proto.messages.terminal import TerminalKeys
 from talkak.ui.desktop.terminal.cells import DIRECT, Shape
+from talkak.ui.desktop.terminal.engine.emulator import Emulator
 from tests.support.terminal_view import Shown, until
 from tests.support.terminals import open_terminal, tmux
 
@@ -86,6 +88,22 @@ def test_a_drag_of_the_edge_resizes_the_program_once(show):
     columns, rows = shown.view.fitting_size()
     shown.wait_for_text(f"{rows} {columns}")
     assert shown.view.screen_text().endswith(f"got 1\n{rows} {columns}")
+
+
+def test_a_window_that_stalls_as_it_attaches_types_nothing_in_the_pane(show, monkeypatch):
+    feed, stalls = Emulator.feed, [5.5]  # longer than tmux waits for the answers to its queries
+
+    def stalled(emulator, data):
+        if b"\x1b[>c" in data and stalls:
+            time.sleep(stalls.pop())
+        feed(emulator, data)
+
+    monkeypatch.setattr(Emulator, "feed", stalled)
+    shown = show("cat")
+    until(lambda: not stalls)
+    shown.view.send(b"typed")
+    shown.wait_for_text("typed")
+    assert shown.view.screen_text() == "typed"
 
 
 def test_two_views_show_one_pane(show):
