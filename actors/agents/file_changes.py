@@ -10,11 +10,11 @@ from typing import NamedTuple
 from talkak.proto.messages.inbox import MAX_DETAIL_CHARACTERS
 
 MAX_READ_BYTES = 16 * 2**20
-MAX_COMPARED_PAIRS = 10**6  # of lines; difflib's time grows with their number
+MAX_COMPARED_PAIRS = 10**6  # difflib's time grows with the number of pairs of lines
 
 
 class TargetFile(NamedTuple):
-    name: str  # from the agent's folder
+    name: str  # the path, relative to the agent's folder
     exists: bool = False
     text: str | None = ""  # None if it cannot be shown
     about: str = ""  # its size, or why it cannot be shown
@@ -29,7 +29,7 @@ class TargetFile(NamedTuple):
 
 
 def locate(cwd: str, given: str) -> Path:
-    """Both agents drop a `..` with the name before it, even if that is a symbolic link."""
+    """Agents drop a `..` with the name before it, even if that is a symbolic link."""
     return Path(os.path.normpath(Path(cwd, os.path.expanduser(given))))  # noqa: PTH111 (raises for an unknown user)
 
 
@@ -70,7 +70,7 @@ def read_target(cwd: str, given: str) -> TargetFile:
 
 
 def replacement(target: TargetFile, content: str) -> list[str]:
-    """For a file that is written whole."""
+    """Returns the diff for a file that is written whole."""
     if not target.exists:
         return [*target.notes(f"Creates {target.name}."), *unified_diff(target.name, "", content)]
     return _with_loss(target, f"Replaces all of {target.name} ({target.about}).", content)
@@ -102,7 +102,7 @@ def unified_diff(name: str, before: str, after: str) -> list[str]:
 
 
 class _BoundedMatcher(difflib.SequenceMatcher[str]):
-    """Past its limit it finds fewer of the equal lines: the diff is then longer, and still true."""
+    """Past `MAX_COMPARED_PAIRS`, fewer equal lines are found: the diff is then longer, and still true."""
 
     def __init__(self, old: list[str], new: list[str]) -> None:
         super().__init__(None, old, new)
@@ -135,7 +135,7 @@ def _equal_in_place(old: list[str], new: list[str]) -> Iterator[difflib.Match]:
 
 
 def _lines(text: str) -> list[str]:
-    """Only a line feed ends one: `str.splitlines` would swallow carriage returns and other controls."""
+    """Only a line feed ends a line: `str.splitlines` would swallow carriage returns and other controls."""
     *whole, last = text.split("\n")
     return [*(f"{line}\n" for line in whole), *filter(None, [last])]
 

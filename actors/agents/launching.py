@@ -26,8 +26,8 @@ class LaunchCall(NamedTuple):
 
 class Invocation(NamedTuple):
     headless: bool
-    flags: list[str]  # those that a resumed conversation should have again
-    endpoint_flags: list[str]  # those of them that choose its server, account or model
+    flags: list[str]  # the flags that a resumed conversation should have again
+    endpoint_flags: list[str]  # the flags among them that choose the server, account or model
     session: str | None = None  # the conversation that it resumes, if it names one
     silenced: str = ""  # why hooks will not run, with the remedy
 
@@ -35,7 +35,7 @@ class Invocation(NamedTuple):
 class Choices(NamedTuple):
     """What chooses the server and the account of one start."""
 
-    variables: list[str]  # those that are set; a switch comes before the variables that it brings into play
+    variables: list[str]  # the variables that are set; a switch comes before the variables that it brings into play
     settings: dict[str, Any]
 
 

@@ -22,7 +22,7 @@ class ScreenLine(NamedTuple):
 
 
 def read_lines(styled: str) -> list[ScreenLine]:
-    """Without the blank lines at the end."""
+    """Returns the lines of the screen, without the blank ones at the end."""
     text, bright, dim = [], [], False
     for index, piece in enumerate(_SEQUENCE.split(styled)):
         if index % 2 == 0:
@@ -39,7 +39,10 @@ def is_rule(line: ScreenLine) -> bool:
 
 
 def holds_draft(box: list[ScreenLine], placeholder: str) -> bool:
-    """`box` is the input box, whose first two columns are its mark. `placeholder` tells one where nothing is dim."""
+    """True if the user has typed into the input box, whose first two columns are its mark.
+
+    The pattern `placeholder` matches the hint in an empty box, for a terminal in which the hint is not dim.
+    """
     text, bright = "".join(line.text[2:] for line in box).strip(), "".join(line.bright[2:] for line in box).strip()
     under_cursor = len(text) > 1 and bright == text[0]
     return box[0].text.startswith("!") or bool(bright and not under_cursor and not re.fullmatch(placeholder, text))

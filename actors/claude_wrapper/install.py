@@ -64,7 +64,7 @@ class Installation:
 
 
 def _vendor_cases() -> str:
-    """For the hook script: a branch of `case` for each agent that has code of its own there."""
+    """Returns a branch of `case` for each agent that has code of its own in the hook script."""
     return "\n".join(
         f"{one.id})\n{Path(agents.__path__[0], one.id, one.hook_script).read_text()};;"
         for one in vendors()

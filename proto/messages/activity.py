@@ -23,7 +23,7 @@ class Activity(Model):
     session: str
     cwd: str
     subagent: str | None = None
-    headless: bool = Field(default=False, description="From `claude -p` or `codex exec`.")
+    headless: bool = Field(default=False, description="From a run with no interactive terminal.")
     text: str = Field(default="", description="The prompt, the command line or the reply.")
     tool: str = ""
     tool_id: str = ""
@@ -61,7 +61,7 @@ class PaneSession(Model):
     number: int = Field(default=0, description="Rises, so it serves as a cursor.")
     agent: str
     session: str
-    transcript: str = Field(description="The file may not exist yet. A Codex session can have several.")
+    transcript: str = Field(description="The file may not exist yet. Some agents write several for one session.")
     pane: str
     project: str
     cwd: str

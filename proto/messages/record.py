@@ -44,7 +44,7 @@ class Session(Model):
     transcript: str = Field(description="The file that it was last read from, which may be gone.")
     title: str = Field(description="The agent's title for it, or the start of its first prompt.")
     parent: str | None = Field(default=None, description="The session that it was forked from.")
-    headless: bool = Field(default=False, description="From `claude -p` or `codex exec`.")
+    headless: bool = Field(default=False, description="From a run with no interactive terminal.")
     started_at: float
     ended_at: float
     prompts: int

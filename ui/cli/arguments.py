@@ -7,8 +7,10 @@ from typing import Any
 
 import click
 
+from talkak.proto.host.agent_folders import AGENTS
+
 project_option = click.option("--project", "-p", help="A project's id or name.")
-agent_option = click.option("--agent", type=click.Choice(["claude", "codex"]), help="Only this agent's sessions.")
+agent_option = click.option("--agent", type=click.Choice(AGENTS), help="Only this agent's sessions.")
 
 
 def absolute(path: str) -> str:

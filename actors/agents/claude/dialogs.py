@@ -10,7 +10,7 @@ choices = numbered_choices
 
 
 def is_open(item: Item, screen: str) -> bool:
-    """Whether a permission dialog is open: this item's may wait behind that of the main agent."""
+    """True if any permission dialog is open, as the item's own may wait behind the main agent's."""
     return bool(re.search(r"Doyouwantto.*1\.Yes.*\d\.No", _dialog(screen)))
 
 
@@ -28,5 +28,5 @@ def keys_to_explain(screen: str) -> list[str]:
 
 
 def _dialog(screen: str) -> str:
-    """What follows the last full rule. While the input box is shown, that is only its footer."""
+    """Returns the text below the last full rule. While the input box is shown, that is only its footer."""
     return squeezed(re.split(r"(?m)^─+$", screen)[-1])

@@ -7,7 +7,7 @@ from talkak.proto.messages.inbox import Item
 
 ACCEPT, REFUSE = ["1"], ["Escape"]
 choices = numbered_choices
-# Squeezed: the first choice, and the hint on the last lines.
+# For each kind of dialog, its first choice and the hint on its last lines, both without spaces.
 _MARKS = {
     "permission": (r"1\.(Yes|Allow)", "esctocancel"),
     "plan": (r"1\.Yes,implement", "escback"),
@@ -16,7 +16,7 @@ _MARKS = {
 
 
 def is_open(item: Item, screen: str) -> bool:
-    """Whether the screen ends in a dialog of the item's kind."""
+    """True if the screen ends in a dialog of the item's kind."""
     choice, hint = _MARKS[item.kind]
     last_lines = [line for line in screen.splitlines() if line.strip()][-4:]
     return hint in squeezed("".join(last_lines)) and bool(re.search(choice, squeezed(screen)))
@@ -27,12 +27,11 @@ def is_about(item: Item, screen: str) -> bool:
 
 
 def keys_to_explain(screen: str) -> list[str]:
-    """No dialog takes a reason, so that has to follow as a prompt."""
+    """No dialog takes a reason, so the reason has to follow as a prompt."""
     return []
 
 
 def question_shown(screen: str) -> int | None:
-    """Counted from 0."""
     numbers = re.findall(r"Question(\d+)/\d+", squeezed(screen))
     return int(numbers[-1]) - 1 if numbers else None
 

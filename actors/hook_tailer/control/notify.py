@@ -62,7 +62,7 @@ class Notifier:
 
 
 async def _run(argv: list[str], body: bytes) -> str:
-    """What went wrong, if anything. Its output is not kept, as it may repeat a token."""
+    """Runs the command and returns what went wrong, if anything. Its output is not kept, as it may repeat a token."""
     quiet = asyncio.subprocess.DEVNULL
     try:
         process = await asyncio.create_subprocess_exec(

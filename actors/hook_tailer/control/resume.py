@@ -14,7 +14,7 @@ from talkak.actors.common.masking import MASK
 from talkak.actors.hook_tailer.control import resume_lines
 from talkak.actors.hook_tailer.state.model import ResumableConversation
 from talkak.actors.hook_tailer.state.pane_states import PaneStates
-from talkak.actors.hook_tailer.state.processes import SHELLS
+from talkak.actors.hook_tailer.state.processes import SHELLS, is_followed
 from talkak.actors.hook_tailer.state.screen_watch import ScreenWatch
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.files import write_atomically
@@ -49,6 +49,8 @@ class Resumer:
     async def _resume_session(self, request: PaneResumeSession) -> PaneStatus:
         if request.agent not in AGENTS:
             raise Invalid(f"There is no agent {request.agent[:80]!r}. Use one of {', '.join(AGENTS)}.")
+        if not is_followed(request.agent):
+            raise Refused(f"Talkak cannot tell when {request.agent} has resumed. Resume it in a pane yourself.")
         unknown = Start(request.agent, 0, home=vendor(request.agent).launch.home_of(Path(request.transcript)))
         last = self._states.conversations.find(request.session) or ResumableConversation(
             unknown, request.session, request.cwd
@@ -102,7 +104,7 @@ class Resumer:
         return last
 
     async def _leave_to_user(self, pane: str, last: ResumableConversation) -> NoReturn:
-        """Types the line, but not Enter."""
+        """Types the command that resumes the conversation, and leaves it to the user to press Enter."""
         if last.start.endpoint is None:
             line = resume_lines.line_for_the_user(last)
             advice = (

@@ -19,7 +19,10 @@ def arguments(last: ResumableConversation) -> list[str]:
 
 
 def script(home: Home, last: ResumableConversation, report: Path, words: list[str]) -> str:
-    """A script, as one line of typed text cannot be quoted right for every shell. Its own arguments follow `words`."""
+    """Returns a script that starts the agent with `words`, and then with the script's own arguments.
+
+    A script is needed because one line of typed text cannot be quoted right for every shell.
+    """
     agent = last.start.agent
     program = [sys.executable, "-I", "-m", "talkak.actors.agents.resume_program", str(report)]
     command = [*program, str(installed(home) / "bin" / agent), agent, json.dumps(last.start.endpoint), *words]

@@ -97,7 +97,7 @@ class Sender:
         while look.draft and not began():
             if time.monotonic() > deadline:
                 raise TimedOut(f"The agent in pane {pane} did not take the prompt, which is in its input box.")
-            # Again, if the first only closed a list of completions.
+            # Enter is pressed again if it only closed a list of completions.
             self._require_prompt(pane, look, "The text is in its input box, unsent.")
             await self._actor.call(TerminalKeys(pane=pane, keys=["Enter"]))
             look = await self._see(pane, run, lambda look: not look.draft or began(), ENTER_SECONDS)
@@ -119,12 +119,12 @@ class Sender:
             raise Refused(f"Pane {pane} shows no input box. {outcome} See `talkak pane read {pane}`.")
 
     async def _see(self, pane: str, run: AgentProcess, wanted: Callable[[Look], bool], seconds: float) -> Look:
-        """The first look that is as wanted, or the last."""
+        """Reads the screen until it is as wanted or the time is up, and returns the last reading."""
         began, pause, roomy = time.monotonic(), LOOK_SECONDS, False
         while not wanted(look := await self._screens.read(pane, run.start.agent, roomy=roomy)):
             if (waited := time.monotonic() - began) > seconds or not self._run(pane):
                 break
-            roomy = waited > STALE_SECONDS and not (look.prompt or look.dialog)  # a small pane may cut them off
+            roomy = waited > STALE_SECONDS and not (look.prompt or look.dialog)  # a small pane may cut off both
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.2)
         return look

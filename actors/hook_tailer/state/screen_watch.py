@@ -50,7 +50,7 @@ class ScreenWatch:
         self._plan(pane, EAGER if model and model.state == "blocked" else LAZY)
 
     def review(self, *panes: str) -> None:
-        """These panes are new, or what happened in them was missed. With none named, all."""
+        """Looks again at panes that are new or whose events were missed; at all panes if none is named."""
         self.survey.wake()
         for pane in panes or self._states.panes:
             self._plan(pane, LAZY)

@@ -46,7 +46,7 @@ def new(
 ) -> None:
     """Open a pane with your shell, or with the COMMAND after `--`, and print its id.
 
-    For an agent with a first prompt: `talkak pane new -p shop --worktree fix/cart -- claude "Fix the cart"`.
+    For an agent with a first prompt: `talkak pane new -p shop --worktree fix/cart -- AGENT "Fix the cart"`.
     """
     folder = cwd and absolute(cwd)
     shared: dict[str, Any] = {"beside": beside, "side": side, "command": command}
