@@ -1,12 +1,18 @@
-"""Instances of Talkak for tests. A test fails if an actor logged a traceback while it ran."""
+"""Instances of Talkak for tests.
+
+A test fails if an actor logs a traceback while it runs, or a warning or error that no `logs` mark matches.
+"""
 
 import os
+import re
 import shutil
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from talkak.proto.messages.workspace import ProjectRemove, WorkspaceGet
+from tests.support import children
 from tests.support.display import xvfb
 from tests.support.instance import Instance
 from tests.support.waiting import eventually
@@ -23,16 +29,35 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def _tracebacks(instance):
-    return instance.logs().count("Traceback (most recent call last)")
+_COMPLAINT = re.compile(r"(?m)^(?:[\d :,-]+ (?:WARNING|ERROR|CRITICAL) |Traceback \(most|\S+: \w+Warning: ).*")
+_ALWAYS_EXPECTED = [
+    r"\w+ (is not running|stopped before it answered)",  # an actor retries while another starts or stops
+    "will be retried: The graph's index is being made anew",  # or while a graph is erased or rebuilt
+    "Recovered the unlisted session",  # which a test opened without the workspace
+    r"\[erased\]",  # an earlier line that `forget` has blanked
+]
+
+
+def _complaints(instance):
+    return Counter(_COMPLAINT.findall(instance.logs()))
+
+
+def _assert_none_unexpected(complaints, instance, request):
+    expected = [*_ALWAYS_EXPECTED, *(mark.args[0] for mark in request.node.iter_markers("logs"))]
+    unexpected = [line for line in complaints if not re.search("|".join(expected), line)]
+    assert not unexpected, f"{unexpected}\n{instance.logs()[-20_000:]}"
+
+
+def pytest_sessionfinish():
+    children.end_all()
 
 
 @pytest.fixture
-def instance(tmp_path):
+def instance(tmp_path, request):
     """A Talkak of its own, not yet started: for tests that kill, stop or configure it."""
     with Instance(tmp_path) as fresh:
         yield fresh
-        assert not _tracebacks(fresh), fresh.logs()
+        _assert_none_unexpected(_complaints(fresh), fresh, request)
 
 
 @pytest.fixture(scope="session")
@@ -42,9 +67,9 @@ def _shared(tmp_path_factory):
 
 
 @pytest.fixture
-def talkak(_shared):
+def talkak(_shared, request):
     """A running Talkak that tests take turns with. Projects, tasks, scripts and config.toml are cleared after each."""
-    before = _tracebacks(_shared)
+    before = _complaints(_shared)
     yield _shared
     _shared.home.config_file.unlink(missing_ok=True)
     for project in _shared.call(WorkspaceGet()).projects:
@@ -55,7 +80,7 @@ def talkak(_shared):
     _shared.claude_model.turns.clear()
     _shared.claude_model.requests.clear()
     _shared.codex_model.load([])
-    assert _tracebacks(_shared) == before, _shared.logs()[-20_000:]
+    _assert_none_unexpected(_complaints(_shared) - before, _shared, request)
 
 
 @pytest.fixture(scope="session")

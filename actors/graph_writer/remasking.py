@@ -1,5 +1,9 @@
 """Masks each graph's log and index again after the rules have changed."""
 
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 from talkak.actors.common import remasking
 from talkak.actors.common.masking import mask_command
 from talkak.actors.common.masking.stored import mask_json
@@ -7,17 +11,25 @@ from talkak.actors.graph_writer.graphs import Graphs
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import transaction
+from talkak.proto.host.stores import open_reader
 
 
 def remask_graphs(actor: Actor, graphs: Graphs) -> None:
-    stored = graphs.stored()
-
     async def work() -> None:
-        for project in stored:
-            if project in graphs.stored() and remasking.is_due((await graphs.by_id(project)).database):
+        for project in due:
+            if project in graphs.stored():
                 await graphs.overhaul(project, _remask)
 
-    remasking.in_background(actor, "the graph", work)
+    if due := [project for project in graphs.stored() if _is_due(actor.store / f"{project}.sqlite")]:
+        remasking.in_background(actor, "the graph", work)
+
+
+def _is_due(index: Path) -> bool:
+    try:
+        with closing(open_reader(index)) as database:
+            return remasking.is_due(database)
+    except sqlite3.Error:  # it is missing or damaged, and will be made from a log of unknown age
+        return True
 
 
 def _remask(graph: Graph) -> None:

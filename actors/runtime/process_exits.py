@@ -60,7 +60,7 @@ class ExitWatch:
 
 def _pidfd_open(pid: int) -> int:
     if hasattr(os, "pidfd_open"):
-        return os.pidfd_open(pid)
+        return int(os.pidfd_open(pid))
     # WORKAROUND: a Python built to run on old kernels too, as conda's is, lacks the function.
     import ctypes
 

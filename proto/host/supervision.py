@@ -6,6 +6,7 @@ import os
 import shlex
 import subprocess
 import sys
+import threading
 import time
 import xmlrpc.client
 from collections.abc import Callable, Iterator
@@ -72,6 +73,7 @@ class Supervisor:
                 stderr=log,
                 start_new_session=True,
             )
+        threading.Thread(target=process.wait, daemon=True).start()  # a caller that lives on must reap it
         _wait(lambda: self.running or process.poll() is not None)
         if not self.running:
             raise Unavailable("supervisord did not start. See `talkak logs supervisord`.")

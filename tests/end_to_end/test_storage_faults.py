@@ -54,6 +54,7 @@ def contents(instance, project):
     return prompts, sorted(node["title"] for node in instance.json("graph", "list", "--project", project.id))
 
 
+@pytest.mark.logs("Cannot write|cannot save|cannot start|will be retried")
 def test_a_full_disk_and_a_read_only_folder_say_so_and_heal(instance, disk):
     project = instance.up().project(git=True)
     transcript = Transcript(instance, project.folders[0]).prompt("needle one")
@@ -79,6 +80,7 @@ def test_a_full_disk_and_a_read_only_folder_say_so_and_heal(instance, disk):
     assert instance.json("project", "list")[0]["name"] == project.name
 
 
+@pytest.mark.logs("(?i:damaged)")
 def test_damage_is_found_and_repaired_and_a_backup_is_restored(instance):
     project = instance.up().project(git=True)
     gone = Transcript(instance, project.folders[0]).prompt("needle gone")

@@ -1,5 +1,6 @@
 """Commands that the real agents open no dialog for wait in the inbox: a skill's, and those of a headless run."""
 
+import contextlib
 import shlex
 
 import pytest
@@ -22,7 +23,12 @@ HEADLESS = {
 def edit(agent):
     """Returns a function that tells whether the edit is still there."""
     (agent.folder / "README.md").write_text("unsaved")
-    return lambda: (agent.folder / "README.md").read_text() == "unsaved"
+
+    def kept():
+        with contextlib.suppress(FileNotFoundError):  # git deletes a file before it writes it anew
+            return (agent.folder / "README.md").read_text() == "unsaved"
+
+    return kept
 
 
 def deny_then_allow(talkak, kept):

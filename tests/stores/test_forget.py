@@ -7,6 +7,8 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+import pytest
+
 from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.inbox import InboxDeny
 from tests.support.hooks import wait_for_items
@@ -17,6 +19,7 @@ from tests.support.waiting import eventually
 STORES = {"record.sqlite", "hooks.sqlite", "inbox.sqlite", "receipts.sqlite", "summaries.sqlite", ".jsonl"}
 
 
+@pytest.mark.logs("was damaged")
 def test_a_session_is_erased_in_every_store_and_copy_and_nothing_brings_it_back(instance):
     home, project = instance.home, instance.up().project(git=True)
     gone, kept = (Agent(instance, project, instance.pane(project, "cat")) for _ in range(2))
@@ -127,6 +130,7 @@ def test_forgetting_a_fork_spares_its_original(talkak):
     assert [entry["text"] for entry in talkak.json("show", chat.session)["entries"]] == ["shared"]
 
 
+@pytest.mark.logs("Another program is reading")
 def test_a_reader_that_holds_the_old_pages_is_named_and_the_erasure_waits_for_it(talkak):
     chat = Transcript(talkak, talkak.project().folders[0]).prompt("qxheld")
     caught_up(talkak)

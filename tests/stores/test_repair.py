@@ -6,6 +6,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from talkak.actors.runtime.runner import CHECKED_AT_START_BYTES
 from tests.support.stores import damage, damage_first_leaf, pages
 from tests.support.transcripts import Transcript, caught_up
@@ -21,6 +23,7 @@ def prompts(instance):
     return sorted(hit["snippet"] for hit in instance.json("search", "needle", "--limit", 500))
 
 
+@pytest.mark.logs("(?i:damaged)")
 def test_the_record_is_salvaged_and_read_again_and_no_loss_is_called_ok(instance):
     project = instance.up("transcript_scanner").project()
     chats = [Transcript(instance, project.folders[0]).prompt(f"needle {number}") for number in range(200)]
@@ -52,6 +55,7 @@ def test_the_record_is_salvaged_and_read_again_and_no_loss_is_called_ok(instance
     assert prompts(instance) == everything
 
 
+@pytest.mark.logs("(?i:damaged)")
 def test_a_large_record_whose_damage_stops_the_start_is_repaired(instance):
     project = instance.up("transcript_scanner").project()
     chat = Transcript(instance, project.folders[0]).prompt("needle")

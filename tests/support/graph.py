@@ -9,6 +9,7 @@ from pathlib import Path
 
 from talkak.proto.messages.actor import CatchUp
 from talkak.proto.messages.graph import GraphAround, GraphList
+from tests.support.children import spawn
 from tests.support.transcripts import Transcript
 from tests.support.waiting import eventually
 
@@ -100,7 +101,7 @@ class McpSession:
     def __init__(self, instance, cwd, pane=None):
         env = instance.env | ({"TALKAK_PANE_ID": pane} if pane else {})
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen([instance.command, "mcp"], cwd=cwd, env=env, text=True, **pipes)
+        self.process = spawn([instance.command, "mcp"], cwd=cwd, env=env, text=True, **pipes)
         client = {"name": "test", "version": "1"}
         self.server = self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         print('{"jsonrpc":"2.0","method":"notifications/initialized"}', file=self.process.stdin, flush=True)

@@ -7,6 +7,7 @@ import uuid
 from talkak.actors.agents.hook_definitions import recording_hook
 from talkak.actors.agents.launching import installed
 from talkak.actors.agents.spool import spool_folder
+from tests.support.children import spawn
 
 
 class HookSource:
@@ -14,7 +15,7 @@ class HookSource:
 
     def __init__(self, instance, pane, project, agent="claude", mode="interactive"):
         self.pane, self.session = pane, str(uuid.uuid4())
-        self.process = subprocess.Popen(["sleep", "86400"], env=instance.env)
+        self.process = spawn(["sleep", "86400"], env=instance.env)
         self._common = {"session_id": self.session, "cwd": project.folders[0]}
         self._common["transcript_path"] = str(instance.root / f"{self.session}.jsonl")
         self.env = instance.env | {

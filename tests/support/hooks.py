@@ -7,6 +7,7 @@ from talkak.actors.agents.manifest import vendor
 from talkak.proto.errors import TimedOut
 from talkak.proto.messages.inbox import InboxChanged, InboxList
 from talkak.proto.messages.status import StatusList
+from tests.support.children import spawn
 from tests.support.waiting import PATIENCE
 
 
@@ -18,7 +19,7 @@ class HookRun:
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": project.folders[0]}
         if command is not None:
             payload |= {"tool_name": "Bash", "tool_input": {"command": command}}
-        self.process = subprocess.Popen(
+        self.process = spawn(
             [shell, "-c", group["hooks"][0]["command"]],
             env=instance.env | {"TALKAK_PANE_ID": pane, "TALKAK_PROJECT_ID": project.id} | dict(env),
             cwd=project.folders[0],

@@ -118,7 +118,9 @@ def _judge(program: Program, answer: Vitals | TalkakError | None) -> ActorHealth
 
 def _memory(process: psutil.Process) -> int:
     """On Linux, shared pages count in proportion, so that the sum over the actors is right."""
-    return process.memory_full_info().pss if sys.platform == "linux" else process.memory_info().rss
+    if sys.platform == "linux":
+        return process.memory_full_info().pss
+    return process.memory_info().rss
 
 
 def _await_ready(client: Client, names: list[str]) -> None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from talkak.actors.common import remasking
 from talkak.actors.graph_writer.store import index, records, validator
 from talkak.actors.graph_writer.store.log import Extent, Log
 from talkak.actors.graph_writer.store.records import NodeRecord, Record
@@ -58,6 +59,8 @@ class Graph:
             self.make_room(bulk=self.log.size() - self._extent().size > BULK_CACHE_KB * 100)
             self._reconcile()
             self.make_room(bulk=False)
+            if not self.log.size() and remasking.is_due(self.database):
+                remasking.finish(self.database)  # all that a new graph gets is masked by today's rules
         except BaseException:
             self.close()
             raise

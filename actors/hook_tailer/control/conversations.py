@@ -11,7 +11,7 @@ from talkak.actors.common.remasking import remask_models
 from talkak.actors.hook_tailer.state.model import ResumableConversation
 from talkak.actors.hook_tailer.state.processes import running_endpoint
 from talkak.actors.runtime.actor import Actor
-from talkak.actors.runtime.database import open_database, scrub, transaction
+from talkak.actors.runtime.database import open_database, scrub_in_thread, transaction
 from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.proto.host.environment import child_environment
 from talkak.proto.messages.activity import EndpointCompare, EndpointDifferences
@@ -53,10 +53,10 @@ class Conversations:
         names = differences(known.start.agent, endpoint, child_environment(), [], self._neutral_folder)
         return EndpointDifferences(names=[name for name in names if not name.endswith(_NOT_THE_SERVER)])
 
-    def _erase(self, erased: Erased) -> None:
+    async def _erase(self, erased: Erased) -> None:
         with transaction(self._database):
             erase_rows(self._database, erased)
-        scrub(self._database)
+        await scrub_in_thread(self._database)
 
 
 def erase_rows(database: sqlite3.Connection, erased: Erased) -> None:

@@ -71,6 +71,7 @@ def test_an_agent_cannot_approve(talkak, project, monkeypatch):
     assert hook.output()["permissionDecision"] == "deny"
 
 
+@pytest.mark.logs("config.toml is not valid")
 def test_a_timeout_refuses_and_rules_are_per_project(talkak, project):
     other = talkak.project()
     talkak.home.config_file.write_text(

@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 from talkak.actors.agents.gate import gate_program
 from talkak.actors.agents.hook_events import HookEvent
 from talkak.actors.gatekeeper.hooks import missed
@@ -24,6 +26,7 @@ def test_any_error_in_the_rules_is_a_reason_to_wait(monkeypatch):
     assert call.risks(Policy()) == ["Could not be checked: ZeroDivisionError: division by zero"]
 
 
+@pytest.mark.logs("Skipped the unreadable request")
 def test_a_broken_check_holds_commands_while_talkak_is_down_and_missed_requests_are_bounded(instance, tmp_path):
     project = instance.up("gatekeeper").project()
     instance.run("down")

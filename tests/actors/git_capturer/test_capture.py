@@ -1,6 +1,8 @@
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from talkak.proto.messages.actor import Check
 from talkak.proto.messages.commits import CaptureGet, CapturePut, Commit, CommitCount, CommitList
 from talkak.proto.messages.workspace import ProjectAdd
@@ -156,6 +158,7 @@ def test_no_program_from_the_repos_config_runs(talkak, tmp_path):
     assert sprung.exists()
 
 
+@pytest.mark.logs("broken cannot be read")
 def test_a_broken_repo_is_reported_and_holds_up_no_sync(talkak):
     folder = talkak.folder("around", git=True) / "broken"
     (folder / ".git").mkdir(parents=True)

@@ -111,6 +111,7 @@ def test_the_validator_holds_whichever_feed_writes(tmp_path, fields):
         graph.add(fact("a", **fields))
 
 
+@pytest.mark.logs("was damaged|changed from outside")
 def test_every_commit_and_fact_is_stored_once_through_kills_and_a_cut_log(instance):
     talkak, chance = instance.up(*GRAPH_ACTORS), random.Random(1)
     project = talkak.project(git=True)

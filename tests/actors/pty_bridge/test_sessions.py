@@ -128,6 +128,7 @@ def test_bad_requests_are_refused(bridge):
             bridge.call(request)
 
 
+@pytest.mark.logs("tmux failed")
 def test_sessions_outlive_the_actors_and_a_dead_server_is_announced(instance):
     pane = open_terminal(instance.up("pty_bridge"), "cat")
     pid = listed(instance)[pane].pid

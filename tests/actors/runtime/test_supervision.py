@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+import pytest
 
 from talkak.proto.messages.actor import ACTORS, Ping
 from talkak.proto.messages.workspace import WorkspaceGet
@@ -73,6 +74,7 @@ def test_actors_leave_with_a_killed_supervisor(instance):
     assert instance.up("bus").call(WorkspaceGet()).projects == [project]
 
 
+@pytest.mark.logs("outlived its supervisord")
 def test_an_actor_that_hangs_on_after_its_supervisor_gives_way_to_the_next(instance):
     project = instance.up("bus").project()
     orphan = psutil.Process(instance.call(Ping(), to="workspace").pid)
@@ -85,6 +87,7 @@ def test_an_actor_that_hangs_on_after_its_supervisor_gives_way_to_the_next(insta
     assert orphan not in instance.processes()
 
 
+@pytest.mark.logs("does not answer|did not answer")
 def test_hung_actors_are_restarted_and_so_is_the_one_that_watches_them(instance):
     instance.home.config_file.write_text("[health]\ncheck_seconds = 0.3\n")
     instance.up("bus")
@@ -102,6 +105,7 @@ def test_an_actor_tells_its_log_where_it_is_and_lives_on(instance):
     assert instance.call(Ping(), to="workspace").pid == pid
 
 
+@pytest.mark.logs("workspace.json has format")
 def test_an_actor_that_cannot_start_shows_as_failing_and_returns_when_it_can(instance):
     instance.up("bus").project()
     file = instance.home.store("workspace") / "workspace.json"

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import subprocess
 from functools import partial
 
 import pytest
@@ -10,6 +9,7 @@ import pytest
 from talkak.proto.errors import Refused
 from talkak.proto.messages.cards import JobCancel, Phrase
 from tests.support.cards import log_in_to_claude
+from tests.support.children import spawn
 from tests.support.claude_model import Turn
 from tests.support.instance import Instance
 from tests.support.waiting import eventually
@@ -113,7 +113,7 @@ def test_each_failure_has_its_own_message(jobs):
 def test_two_run_at_once_and_none_outlives_a_cancel_or_a_crash(jobs):
     jobs.claude_model.turns += [answer("slow", delay=60) for _ in range(3)]
     hear_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # tests in the background ignore them
-    by_hand = subprocess.Popen([jobs.command, "phrase", "slow"], env=jobs.env, preexec_fn=hear_interrupts)
+    by_hand = spawn([jobs.command, "phrase", "slow"], env=jobs.env, preexec_fn=hear_interrupts)
     eventually(lambda: jobs.claude_model.requests)
     failures = []
     for job in "bcd":

@@ -2,12 +2,12 @@
 
 import os
 import signal
-import subprocess
 
 import psutil
 import pytest
 
 from talkak.proto.messages.actor import Ping
+from tests.support.children import spawn
 from tests.support.waiting import eventually
 
 OLD = {"a.txt": "old\n", "gone/b.txt": "old\n", "m.slow": "old\n", "z.txt": "old\n", "swap": "a file\n"}
@@ -33,7 +33,7 @@ class HeldMerge:
         else:
             repo.hook(step, hold)
         self.before = self.state()
-        self.command = subprocess.Popen(
+        self.command = spawn(
             [repo.talkak.command, "task", "merge", "work"], env=repo.talkak.env, stdout=-1, stderr=-2, text=True
         )
         eventually(lambda: self.held.exists() and self.held.read_text())

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import RECOVERED, PaneMove, WorkspaceGet, panes_in
 from tests.support.terminals import tmux
@@ -12,6 +14,7 @@ def pids(instance):
     return {terminal.pane: terminal.pid for terminal in instance.call(TerminalList()).terminals}
 
 
+@pytest.mark.logs("was damaged")
 def test_damaged_files_and_unlisted_sessions_lose_no_pane(instance):
     project = instance.up(*ACTORS).project()
     first, second = instance.pane(project, "cat"), instance.pane(project, "cat")
@@ -58,6 +61,7 @@ def test_after_a_reboot_each_pane_has_a_shell_in_its_folder_and_no_command_rerun
     assert (instance.root / "work" / project.name / "log").read_text() == "ran\n"
 
 
+@pytest.mark.logs("workspace.json has format")
 def test_a_store_from_a_newer_talkak_is_refused_untouched(instance):
     file = instance.home.store("workspace") / "workspace.json"
     file.parent.mkdir(parents=True)
