@@ -84,7 +84,10 @@ class Requester:
 
     def _fail_unsent(self, key: bytes) -> None:
         if key in self._unsent:
-            self._fail(key, Unavailable(f"{self._actor} is not running. See `talkak logs {self._actor}`."))
+            remedy = f"See `talkak logs {self._actor}`"
+            if not self._home.log(self._actor).exists():
+                remedy = f"It has never run, so supervisord.conf may lack [program:{self._actor}]. See `talkak doctor`"
+            self._fail(key, Unavailable(f"{self._actor} is not running. {remedy}."))
 
     def _give_up(self, key: bytes, seconds: float) -> None:
         self._fail(key, TimedOut(f"{self._actor} did not answer within {seconds:g} s. See `talkak status`."))

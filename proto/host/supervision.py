@@ -31,9 +31,13 @@ class Program(NamedTuple):
     pid: int
 
 
+def packaged_conf_file() -> str:
+    return str(files("talkak") / "supervisord.conf")
+
+
 def conf_file() -> str:
     """Users who supervise programs of their own name their copy in TALKAK_SUPERVISORD_CONF."""
-    return os.path.abspath(os.environ.get("TALKAK_SUPERVISORD_CONF") or str(files("talkak") / "supervisord.conf"))  # noqa: PTH100
+    return os.path.abspath(os.environ.get("TALKAK_SUPERVISORD_CONF") or packaged_conf_file())  # noqa: PTH100
 
 
 def conf_variables(home: Home) -> dict[str, str]:

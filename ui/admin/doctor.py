@@ -139,6 +139,8 @@ def _actors(client: Client) -> Iterator[Finding]:
         detail = "Not running, so the agents and their hooks were not checked."
         yield Finding(subject="actors", level="warning", detail=detail, remedy="Start them with `talkak up`.")
         return
+    if missing := operations.missing_programs(client.home):
+        yield missing
     actors = operations.health(client)
     if operations.out_of_date(actors):
         detail = "They run other code than is installed."

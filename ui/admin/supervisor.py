@@ -17,10 +17,17 @@ from talkak.proto.host.build import installed_build
 from talkak.proto.host.environment import child_environment
 from talkak.proto.host.paths import Home
 from talkak.proto.host.restore_journal import undo_interrupted_restore
-from talkak.proto.host.supervision import MCP_PROGRAM, START_SECONDS, Program, Supervisor, conf_variables
+from talkak.proto.host.supervision import (
+    MCP_PROGRAM,
+    START_SECONDS,
+    Program,
+    Supervisor,
+    conf_variables,
+    packaged_conf_file,
+)
 from talkak.proto.host.tmux import require_tmux
 from talkak.proto.message import Model
-from talkak.proto.messages.actor import ACTORS, Ping, Vitals
+from talkak.proto.messages.actor import ACTORS, Finding, Ping, Vitals
 
 PING_SECONDS = 3
 
@@ -92,6 +99,16 @@ def health(client: Client, seconds: float = PING_SECONDS) -> list[ActorHealth]:
     client.loop.run_until(lambda: len(answers) == len(asked))
     in_order = sorted(programs, key=lambda program: (*ACTORS, program.name).index(program.name))
     return [_judge(program, answers.get(program.name)) for program in in_order]
+
+
+def missing_programs(home: Home) -> Finding | None:
+    """A user's copy of supervisord.conf lacks the actors that were added after it was made."""
+    configured = {program.name for program in Supervisor(home).programs()}
+    if not (missing := [f"[program:{name}]" for name in ACTORS if name not in configured]):
+        return None
+    detail = f"Your copy of supervisord.conf lacks {', '.join(missing)}, so part of Talkak does not work."
+    remedy = f"Copy what it lacks from {packaged_conf_file()}, then run `talkak down` and `talkak up`."
+    return Finding(subject="actors", level="warning", detail=detail, remedy=remedy)
 
 
 def out_of_date(actors: list[ActorHealth]) -> bool:

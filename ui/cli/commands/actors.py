@@ -22,6 +22,8 @@ def up(as_json: bool) -> None:
     """Start the actors, and return once each one answers."""
     with Client() as client:
         supervisor.up(client)
+        if missing := supervisor.missing_programs(client.home):
+            click.echo(f"{missing.detail} {missing.remedy}", err=True)
         print_json({"actors": supervisor.health(client)}) if as_json else say("Talkak is up.")
 
 
