@@ -59,7 +59,7 @@ def time_review(instance, project, files, lines):
     with open_window(instance) as window:
 
         def opened():
-            window.desk.run("review.open", pane=pane.id)
+            window.api.run("review.open", pane=pane.id)
             window.until(lambda: [view for view in window.find(DiffView) if view.lines])[0].repaint()
 
         report(f"{name}: window, first opening", 1000 * timed(opened, 1)[0], "ms", at_most=target)

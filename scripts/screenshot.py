@@ -65,7 +65,7 @@ def add_agent(window, instance, vendor, project, name, **place):
     flags = FLAGS["codex"] if vendor == "codex" else ["--permission-mode", "manual"]
     agent = Agent(instance, vendor, project, instance.pane(project, vendor, *flags, **place)).await_prompt()
     instance.call(PaneRename(pane=agent.pane, name=name))
-    window.until(lambda: agent.pane in window.desk.panes)
+    window.until(lambda: agent.pane in window.api.model.panes)
     return agent
 
 
@@ -118,7 +118,7 @@ def staged(size=(1280, 800)):
                 Say("On it.", stalls[1], True),
             )
             stalls[1].reached.wait()
-            window.desk.show_pane(refunds.pane)
+            window.api.navigator.show_pane(refunds.pane)
             window.wait_for_text(headline)
             spin(2)
             yield instance, window
@@ -130,9 +130,11 @@ def main():
     path = parser.parse_args().path
     os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
     with staged() as (instance, window):
-        shown = window.text() + "".join(view.screen_text().replace("\n", "") for view in window.desk.views.values())
+        shown = window.text() + "".join(
+            view.screen_text().replace("\n", "") for view in window.api.terminal_views.values()
+        )
         assert instance.root.name not in shown, f"a scratch path is in sight:\n{shown}"
-        window.until(lambda: not window.desk.toasts.shown)
+        window.until(lambda: not window.api.toasts.shown)
         window.screenshot(path)
 
 

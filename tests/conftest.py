@@ -45,7 +45,7 @@ def _complaints(instance):
 def _assert_none_unexpected(complaints, instance, request):
     expected = [*_ALWAYS_EXPECTED, *(mark.args[0] for mark in request.node.iter_markers("logs"))]
     unexpected = [line for line in complaints if not re.search("|".join(expected), line)]
-    assert not unexpected, f"{unexpected}\n{instance.logs()[-20_000:]}"
+    assert not unexpected, instance.logs()[-20_000:] if "Traceback" in str(unexpected) else unexpected
 
 
 def pytest_sessionfinish():

@@ -1,1 +1,1 @@
-"""Cards, one-shot jobs, the notebook, gauges, system pulse and the brief."""
+"""Tells the user how things stand: cards, summaries, gauges and the brief."""

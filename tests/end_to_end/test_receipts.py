@@ -71,7 +71,7 @@ def test_the_badge_opens_the_evidence_and_turns_stale_when_another_agent_edits(t
 
         other.turn("Add a file", Write("vat.py", "x = 1\n"), Say("Added." + CARD))
         window.wait_for_text(f"vat.py changed afterwards, by codex in pane {other.pane}.", panel)
-        window.until(lambda: window.desk.badges[agent.pane]["receipt"].text == "Tests stale")
+        window.until(lambda: window.api.indicators.badges[agent.pane]["receipt"].text == "Tests stale")
     assert (
         "stale: All tests pass (<b>at last</b>)."
         in talkak.run("receipts", "--evidence", "-p", agent.project.name).stdout

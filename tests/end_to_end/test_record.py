@@ -133,10 +133,10 @@ def test_a_pane_is_recorded_outside_its_grant_and_can_be_resumed_and_forgotten(t
     agent.quit()
     talkak.call(PaneClose(pane=agent.pane))
     with open_window(talkak) as window:
-        window.desk.run("reader.open", session=hit.session)
+        window.api.run("reader.open", session=hit.session)
         window.click("Resume in a pane")
-        resumed = window.until(lambda: window.desk.pages.current is None and window.desk.pane).id
-        window.until(lambda: resumed in window.desk.statuses and window.desk.statuses[resumed].session)
+        resumed = window.until(lambda: window.api.navigator.pages.current is None and window.api.place.pane).id
+        window.until(lambda: resumed in window.api.model.statuses and window.api.model.statuses[resumed].session)
         window.press("Mod+R")
         window.until(lambda: any(page.stream.following for page in window.find(ReaderPage)))
         window.wait_for_text("Here: zqwander.", within=window.find(ReaderPage)[0])

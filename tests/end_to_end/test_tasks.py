@@ -45,9 +45,9 @@ def test_two_tasks_collide_are_reviewed_and_finish(talkak):
     assert {hit["project"] for hit in talkak.json("search", "cart")} == {project.id}
 
     with open_window(talkak) as window:
-        window.desk.show_pane(claude.pane)
-        window.until(lambda: {"branch", "collision"} <= window.desk.badges.get(codex.pane, {}).keys())
-        assert window.desk.badges[claude.pane]["branch"].text == "one"
+        window.api.navigator.show_pane(claude.pane)
+        window.until(lambda: {"branch", "collision"} <= window.api.indicators.badges.get(codex.pane, {}).keys())
+        assert window.api.indicators.badges[claude.pane]["branch"].text == "one"
         window.press("Mod+L")
         window.wait_for_text("Write the cart")
         assert "total = 1" in window.find(DiffView)[0].toPlainText()
@@ -56,7 +56,7 @@ def test_two_tasks_collide_are_reviewed_and_finish(talkak):
         window.press("Return")
         claude.script(Say("Noted."))
         window.click("Send 1 comment")
-        window.until(lambda: window.desk.pages.current is None)
+        window.until(lambda: window.api.navigator.pages.current is None)
         claude.wait("done")
         assert "cart.py:1\\n> total = 1\\nName it better" in str(claude.model.requests[-1])
 
@@ -101,7 +101,7 @@ def test_a_change_that_the_other_side_already_has_is_no_collision(talkak):
 def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_prompt(talkak):
     project = talkak.project(git=True)
     with open_window(talkak) as window:
-        window.until(lambda: window.desk.project)
+        window.until(lambda: window.api.place.project)
         window.press("Mod+N")
         window.type("a..b")
         window.press("Return")
@@ -112,8 +112,11 @@ def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_p
         dialog = window.find(NewTaskDialog)[0]
         dialog.prompt.setPlainText("--help me")
         window.click("Start")
-        window.until(lambda: window.desk.pane)
-        assert (window.desk.pane.worktree, window.desk.pane.command) == ("a-new-cart", ["claude", "--", "--help me"])
+        window.until(lambda: window.api.place.pane)
+        assert (window.api.place.pane.worktree, window.api.place.pane.command) == (
+            "a-new-cart",
+            ["claude", "--", "--help me"],
+        )
     assert talkak.git(project.folders[0], "branch", "--list", "a-new-cart")
 
 
@@ -122,11 +125,11 @@ def test_the_window_says_why_a_merge_stopped_and_where_a_removed_tasks_files_are
     pane = talkak.call(TaskNew(project=project.id, name="work", command=["cat"]))
     talkak.git(pane.cwd, "init", "inner")
     with open_window(talkak) as window:
-        window.until(lambda: window.desk.project)
-        merge_task(window.desk, project.id, "work", lambda: None)
+        window.until(lambda: window.api.place.project)
+        merge_task(window.api, project.id, "work", lambda: None)
         window.click("Merge")
         window.wait_for_text("A repo of its own, at inner")
         window.click("OK")
-        remove_task(window.desk, project.id, "work")
+        remove_task(window.api, project.id, "work")
         window.click("Remove")
         assert str(talkak.home.trash) in window.until(lambda: window.find(CodeView))[0].toPlainText()

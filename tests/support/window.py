@@ -35,23 +35,11 @@ def spin(seconds=0.005):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-class AllParts:
-    """The members of every part of a `FeatureApi` under one name, which keeps scripts and tests short."""
-
-    def __init__(self, api):
-        self._parts = (api, api.model, api.place, api.navigator, api.indicators, api.bus)
-        self.views = api.terminal_views
-
-    def __getattr__(self, name):
-        return getattr(next((part for part in self._parts if hasattr(part, name)), self._parts[0]), name)
-
-
 class Driver:
     """Acts on the window as a user does, and reads what it shows."""
 
     def __init__(self, window):
         self.window, self.api = window, window.api
-        self.desk = AllParts(self.api)
 
     def until(self, look, what=None):
         """Run the window until `look()` is true, and return that value."""

@@ -26,6 +26,7 @@ UNCHECKED: dict[tuple[str, str], tuple[bytes, bytes]] = {}  # filled in by `inst
 UNCHECKED_SECONDS = 86400
 OFFLINE = "talkak.actors.gatekeeper.offline"
 RETRY_SECONDS = 0.5
+ENDINGS = (_signal.SIGTERM, _signal.SIGHUP)
 PARENT = getppid()  # the agent; if it is killed, nobody ends its hooks
 DRAWING_SECONDS = 15  # until then, a dialog that is not open may be yet to come
 
@@ -117,6 +118,9 @@ def wait(line: GateConnection, deadline: float, agent: str) -> bytes:
 
 
 def main(agent: str, event: str, address: str, *folders: str) -> None:
+    if (agent, event) in UNCHECKED:
+        # An agent takes a hook that was ended for a yes, so these signals wait until the hook has a refusal to print.
+        _signal.pthread_sigmask(_signal.SIG_BLOCK, ENDINGS)
     mode = environ.get(b"TALKAK_LAUNCH", b"interactive").decode().rpartition(" ")[2]
     head = [urandom(4).hex(), repr(time.time()), f"{agent} {mode}", event]
     fields = [*map(str.encode, head), *(environ.get(name, b"") for name in VARIABLES), sys.stdin.buffer.read()]
@@ -135,10 +139,10 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
         reply = question if asks else b"hold %r %s" % (time.time() + UNCHECKED_SECONDS, refusal)
     if reply.startswith(b"hold"):
         _, deadline, output = reply.split(b" ", 2)
-        # An agent takes a hook that was ended for a yes.
-        for number in (_signal.SIGTERM, _signal.SIGHUP):
+        for number in ENDINGS:
             _signal.signal(number, _signal.default_int_handler)
         try:
+            _signal.pthread_sigmask(_signal.SIG_UNBLOCK, ENDINGS)
             reply = wait(line, float(deadline), agent) or b"say " + output
         except KeyboardInterrupt:
             reply = b"say " + output

@@ -27,7 +27,8 @@ async def unlisted_tasks(home: Home, workspace: Workspace) -> AsyncIterator[tupl
         try:
             worktree = await _task_in(workspace, folder, name, listed.get(folder))
         except (TalkakError, OSError, ValueError) as error:
-            log.warning("Cannot list the task in %s: %s", folder, error)
+            if folder.is_dir():  # otherwise the task was removed meanwhile
+                log.warning("Cannot list the task in %s: %s", folder, error)
             continue
         differs = worktree != listed.get(folder) and folder.is_dir()  # it may have been removed meanwhile
         if worktree and differs and (project := _owner(workspace, folder, Path(worktree.repo))):

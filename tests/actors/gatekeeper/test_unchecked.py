@@ -2,6 +2,7 @@
 
 import shlex
 
+import psutil
 import pytest
 
 from talkak.actors.agents.gate import gate_program
@@ -9,7 +10,7 @@ from talkak.actors.agents.hook_events import HookEvent
 from talkak.actors.gatekeeper.hooks import missed
 from talkak.actors.gatekeeper.hooks.call import HookInvocation
 from talkak.actors.gatekeeper.risk.policy import Policy
-from talkak.proto.messages.actor import Check
+from talkak.proto.messages.actor import Check, Ping
 from talkak.proto.messages.inbox import InboxDeny
 from talkak.ui.desktop.kit.controls import Button
 from tests.support.hooks import HookRun, wait_for_items
@@ -63,6 +64,17 @@ def test_a_waiting_hook_that_is_ended_refuses(talkak):
     hook = HookRun(talkak, talkak.project(), "codex", "PreToolUse", RISKY)
     wait_for_items(talkak)
     hook.process.terminate()
+    assert hook.output()["permissionDecision"] == "deny"
+    wait_for_items(talkak, 0)
+
+
+def test_a_hook_that_is_ended_before_it_has_heard_the_gatekeeper_refuses_too(talkak):
+    project, gatekeeper = talkak.project(), psutil.Process(talkak.call(Ping(), to="gatekeeper").pid)
+    gatekeeper.suspend()
+    hook = HookRun(talkak, project, "codex", "PreToolUse", RISKY)
+    eventually(lambda: psutil.Process(hook.process.pid).net_connections("unix"))
+    hook.process.terminate()
+    gatekeeper.resume()
     assert hook.output()["permissionDecision"] == "deny"
     wait_for_items(talkak, 0)
 

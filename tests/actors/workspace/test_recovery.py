@@ -14,7 +14,7 @@ def pids(instance):
     return {terminal.pane: terminal.pid for terminal in instance.call(TerminalList()).terminals}
 
 
-@pytest.mark.logs("was damaged")
+@pytest.mark.logs("was damaged|layout was inconsistent")
 def test_damaged_files_and_unlisted_sessions_lose_no_pane(instance):
     project = instance.up(*ACTORS).project()
     first, second = instance.pane(project, "cat"), instance.pane(project, "cat")

@@ -24,12 +24,5 @@ def sized(name: str, **fields: object) -> Any:
     return ffi.new(f"{name}*", {"size": ffi.sizeof(name), **fields})
 
 
-def handle(kind: str, name: str, *arguments: object) -> Any:
-    """A new object, which is freed with its last reference."""
-    made = ffi.new(f"{kind}*")
-    check(getattr(lib, f"ghostty_{name}_new")(ffi.NULL, made, *arguments))
-    return ffi.gc(made[0], getattr(lib, f"ghostty_{name}_free"))
-
-
 def string(text: Any) -> bytes:
     return bytes(ffi.buffer(text.ptr, text.len)) if text.len else b""
