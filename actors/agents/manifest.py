@@ -13,11 +13,12 @@ from talkak.actors.agents import AGENTS
 if TYPE_CHECKING:
     from talkak.actors.agents.asking import Requests
     from talkak.actors.agents.dialogs import Dialogs
+    from talkak.actors.agents.history import History
     from talkak.actors.agents.hook_events import Hooks
     from talkak.actors.agents.launching import Launcher
     from talkak.actors.agents.one_shot import OneShot
+    from talkak.actors.agents.quota import Quota
     from talkak.actors.agents.signals import Reader
-    from talkak.actors.agents.transcript import Format
 
 
 class Parts(NamedTuple):
@@ -68,12 +69,13 @@ class Vendor(NamedTuple):
         return cast("Reader | None", self._load(self.parts.live))
 
     @property
-    def history(self) -> Format | None:
-        return cast("Format | None", self._load(self.parts.history))
+    def history(self) -> History | None:
+        module = cast("Any", self._load(self.parts.history))
+        return cast("History", module.HISTORY) if module else None
 
     @property
-    def quota(self) -> Any:
-        return self._load(self.parts.quota)
+    def quota(self) -> Quota | None:
+        return cast("Quota | None", self._load(self.parts.quota))
 
     def _load(self, module: str | None) -> object:
         return importlib.import_module(f"{__package__}.{self.id}.{module}") if module else None

@@ -1,11 +1,11 @@
-"""What each vendor's `signals` module hands out: everything known of a running agent, in the same words for all."""
+"""The `live` part of a vendor: everything known of a running agent, as signals that are the same for all vendors."""
 
-import importlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, cast
+from typing import Any, Literal, Protocol
 
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.agents.screen import Look
 
 Json = dict[str, Any]
@@ -85,21 +85,23 @@ class Signal:
 class LiveSource(Protocol):
     """Reads what one running agent publishes about itself. Each call gives only what is new."""
 
-    file: Path | None  # a change in it is a reason to read
+    file: Path | None  # `read` is called whenever this file changes
 
     def read(self, transcript: str | None, subagents: Collection[str]) -> list[Signal]: ...
 
     def find_session(self, newer_than: float) -> Signal | None:
-        """The conversation that is open, where the agent's hooks are late in naming it."""
+        """Returns the open conversation, for an agent whose hooks are late in naming it."""
 
     def why_unhooked(self) -> str:
-        """The cause and remedy, if the agent's own settings show that hooks will not run."""
+        """Returns the cause and the remedy, if the agent's own settings show that hooks will not run."""
 
 
 class Reader(Protocol):
+    """The module of a vendor's `live` part."""
+
     NAME: str
-    TELLS_DIALOGS: bool  # if not, the screen is read for them
-    NO_HOOKS: str  # the likely cause and the remedy
+    TELLS_DIALOGS: bool  # False if dialogs can be found only by reading the screen
+    NO_HOOKS: str  # the likely cause and the remedy, shown when no hook comes
 
     def read_hook(self, event: Json, at: float) -> list[Signal]: ...
 
@@ -110,8 +112,41 @@ class Reader(Protocol):
     def live_source(self, start: Start, since: float) -> LiveSource: ...
 
 
+class Silent:
+    """The `Reader` and the `LiveSource` of an agent with no `live` part. Only its launch and its end are known."""
+
+    TELLS_DIALOGS = True  # its screen would tell nothing, so it is not read
+    NO_HOOKS = ""
+    file: Path | None = None
+
+    def __init__(self, name: str) -> None:
+        self.NAME = name
+
+    def read_hook(self, event: Json, at: float) -> list[Signal]:
+        return []
+
+    def read_screen(self, styled: str, title: str) -> Look:
+        return Look()
+
+    def title_asks(self, title: str) -> bool:
+        return False
+
+    def live_source(self, start: Start, since: float) -> LiveSource:
+        return self
+
+    def read(self, transcript: str | None, subagents: Collection[str]) -> list[Signal]:
+        return []
+
+    def find_session(self, newer_than: float) -> Signal | None:
+        return None
+
+    def why_unhooked(self) -> str:
+        return ""
+
+
 def reader(agent: str) -> Reader:
-    return cast("Reader", importlib.import_module(f"talkak.actors.agents.{agent}.signals"))
+    found = vendor(agent)
+    return found.live or Silent(found.name)
 
 
 def text_of(mapping: object, *keys: str) -> str:

@@ -1,26 +1,15 @@
-"""What a transcript holds, the same for every vendor. Each vendor's `transcript` module is a `Format`.
+"""What a stored conversation holds, in the same words for every vendor. A vendor's `history` part yields these."""
 
-A row of an unexpected shape may raise anything; the caller counts it as skipped.
-"""
-
-import importlib
-import pkgutil
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from talkak.actors import agents
 from talkak.proto.messages.record import EntryKind, Outcome
-
-Row: TypeAlias = dict[str, Any]
 
 
 class Header(NamedTuple):
     session: str
     cwd: str
-    opened_at: float  # later for a fork than for its original, where the file tells
+    opened_at: float  # later for a fork than for its original, where the source tells
     subagent: str | None = None
     parent: str | None = None
     headless: bool = False
@@ -37,18 +26,18 @@ class TranscriptStep:
     final: bool = False
     waits: bool = False  # a question or a plan, put to the user
     cwd: str = ""  # of a command
-    seconds: float = 0  # how long before its row it began
+    seconds: float = 0  # how long before the time of its record the step began
 
 
 @dataclass(slots=True)
 class Result:
-    """Ends the `running` step that has its key."""
+    """Ends the `running` step that has the same key."""
 
     key: str
     outcome: Outcome
     output: str = ""
     exit_code: int | None = None
-    diff: str = ""  # as it was applied, if that is known better than the call told
+    diff: str = ""  # the edit as it was applied, if the result tells that better than the call
 
 
 class Response(NamedTuple):
@@ -68,30 +57,8 @@ class Unknown(NamedTuple):
 Item: TypeAlias = TranscriptStep | Result | Response | Title | Unknown
 
 
-class Format(Protocol):
-    def folders(self) -> list[Path]:
-        """Where transcripts are. New ones appear in the first."""
-
-    def is_transcript(self, name: str) -> bool: ...
-
-    def main_file(self, path: Path) -> Path:
-        """The transcript whose folder decides the project: for a subagent, that of its session."""
-
-    def header(self, path: Path, rows: Iterable[Row]) -> Header | None:
-        """Takes only as many rows as it needs."""
-
-    def read(self, path: Path, row: Row, memory: Row) -> Iterator[Item]:
-        """`memory` is kept from row to row of one file, also over restarts. It holds no text of the conversation."""
-
-
-@cache
-def formats() -> dict[str, Format]:
-    vendors = [found.name for found in pkgutil.iter_modules(agents.__path__) if found.ispkg]
-    return {vendor: importlib.import_module(f"{agents.__name__}.{vendor}.transcript") for vendor in vendors}
-
-
 def replacement(old: str, new: str) -> str:
-    """A diff of one hunk, for an edit whose line numbers are not known."""
+    """Returns a diff of one hunk, for an edit whose line numbers are not known."""
     before, after = old.splitlines(), new.splitlines()
     shared = min(len(before), len(after))
     head = next((n for n in range(shared) if before[n] != after[n]), shared)
@@ -106,7 +73,7 @@ def replacement(old: str, new: str) -> str:
 
 
 def spelled_out(arguments: object) -> str:
-    """A tool's input as lines of `name: value`. Escapes, as JSON has them, would hide words from search and masking."""
+    """Returns a tool's input as lines of `name: value`. JSON's escapes would hide words from search and masking."""
     if isinstance(arguments, dict):
         return "\n".join(f"{name}: {spelled_out(value)}" for name, value in arguments.items())
     if isinstance(arguments, list):
@@ -114,8 +81,8 @@ def spelled_out(arguments: object) -> str:
     return "" if arguments is None else str(arguments)
 
 
-def text_of(content: str | list[Row] | None) -> str:
-    """The text blocks of a message. Images are named, and not kept."""
+def text_of(content: str | list[dict[str, Any]] | None) -> str:
+    """Returns the text blocks of a message. Images are named, and not kept."""
     if isinstance(content, str):
         return content
     blocks = (block for block in content or () if "text" in block or "image" in block.get("type", "").lower())

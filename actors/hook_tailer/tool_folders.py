@@ -1,4 +1,4 @@
-"""Where each unfinished tool runs. Codex tells that as a patch starts, and not when it asks about the patch."""
+"""Where each unfinished tool runs. An agent may tell that as the tool starts, and not when it asks for permission."""
 
 from collections import deque
 
@@ -14,7 +14,7 @@ class ToolFolders:
         self._started: deque[tuple[str, Signal]] = deque(maxlen=MAX_TOOLS)
 
     def hear(self, pane: str, signal: Signal) -> None:
-        """The signal's text comes masked."""
+        """The caller has masked the signal's text."""
         if signal.kind == "tool_started":
             self._started.append((pane, signal))
         elif signal.kind in ("tool_ended", "stop", "interrupted"):

@@ -2,13 +2,13 @@
 
 import json
 
-from talkak.actors.agents.readings import FIVE_HOURS, WEEK, Allowance, GaugeReading
+from talkak.actors.agents.quota import FIVE_HOURS, WEEK, Allowance, GaugeReading
 
+REPORT_FOLDER = "status_lines"
 _WINDOWS = {"five_hour": FIVE_HOURS, "seven_day": WEEK}
 
 
-def read_status_line(content: bytes, at: float) -> GaugeReading | None:
-    """None if it has a shape that we do not know."""
+def read_report(content: bytes, at: float) -> GaugeReading | None:
     try:
         told = json.loads(content)
         limits, context = told.get("rate_limits") or {}, told.get("context_window") or {}

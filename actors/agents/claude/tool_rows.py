@@ -5,7 +5,8 @@ from pathlib import Path
 
 from talkak.actors.agents.claude.hooks import SHELL_TOOLS
 from talkak.actors.agents.claude.tool_results import command_result, failure
-from talkak.actors.agents.transcript import Result, Row, TranscriptStep, replacement, spelled_out, text_of
+from talkak.actors.agents.json_lines import Row
+from talkak.actors.agents.transcript import Result, TranscriptStep, replacement, spelled_out, text_of
 
 _LOOKUPS = {"Grep", "Glob", "LS", "WebFetch", "WebSearch"}
 _QUESTIONS = {"AskUserQuestion", "ExitPlanMode"}

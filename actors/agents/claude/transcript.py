@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from talkak.actors.agents.claude.tool_rows import tool_call, tool_result
-from talkak.actors.agents.json_lines import time_of
+from talkak.actors.agents.json_lines import Row, time_of
+from talkak.actors.agents.json_lines_history import JsonLinesHistory
 from talkak.actors.agents.transcript import (
     Header,
     Item,
     Response,
     Result,
-    Row,
     Title,
     TranscriptStep,
     Unknown,
@@ -33,11 +33,6 @@ _ECHOES = ("<local-command-", "<system-reminder>")
 
 def folders() -> list[Path]:
     return [Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute() / "projects"]
-
-
-def is_transcript(name: str) -> bool:
-    # The second holds the calls that have no reply in the conversation, such as compaction.
-    return name.endswith((".jsonl", ".jsonl.record"))
 
 
 def main_file(path: Path) -> Path:
@@ -142,3 +137,7 @@ def _attachment(row: Row, memory: Row) -> Iterator[Item]:
 
 def _tagged(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
+# A `.record` file holds the model calls that have no reply in the conversation, such as compaction.
+HISTORY = JsonLinesHistory("claude", folders, (".jsonl", ".jsonl.record"), header, read, main_file)

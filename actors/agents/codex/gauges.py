@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from talkak.actors.agents.codex.rollout import Event, recent_events
-from talkak.actors.agents.readings import Allowance, GaugeReading
+from talkak.actors.agents.quota import Allowance, GaugeReading
 
 
-def read_transcript(path: Path) -> GaugeReading | None:
+def read_transcript(path: Path, session: str) -> GaugeReading | None:
     if not path.is_file():
         return None
     allowances: list[Allowance] = []
@@ -22,7 +22,7 @@ def read_transcript(path: Path) -> GaugeReading | None:
             continue
         if allowances and percent is not None:
             break
-    return GaugeReading(allowances, percent, size)
+    return GaugeReading(allowances, percent, size, session)
 
 
 def _allowances(event: Event) -> list[Allowance]:

@@ -8,7 +8,8 @@ from pathlib import PurePath
 
 from talkak.actors.agents.codex import patches
 from talkak.actors.agents.codex.tool_results import PATCH_TOOL, SHELL_TOOL, command_line, response
-from talkak.actors.agents.transcript import Item, Result, Row, TranscriptStep, spelled_out, text_of
+from talkak.actors.agents.json_lines import Row
+from talkak.actors.agents.transcript import Item, Result, TranscriptStep, spelled_out, text_of
 
 _SHELL_FUNCTIONS = {"shell", "shell_command", "exec_command"}  # the model's names for the one shell tool
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from talkak.actors.agents.transcript import Response, Result, Row, TranscriptStep, replacement, text_of
+from talkak.actors.agents.json_lines import Row
+from talkak.actors.agents.transcript import Response, Result, TranscriptStep, replacement, text_of
 from talkak.proto.messages.record import Outcome
 
 SHELL_TOOL, PATCH_TOOL = "Bash", "apply_patch"  # as hooks name them

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from talkak.actors.agents.codex import legacy_rows
 from talkak.actors.agents.codex.tool_results import command, edits, outcome_of, response
-from talkak.actors.agents.json_lines import time_of
+from talkak.actors.agents.json_lines import Row, time_of
+from talkak.actors.agents.json_lines_history import JsonLinesHistory
 from talkak.actors.agents.transcript import (
     Header,
     Item,
     Result,
-    Row,
     TranscriptStep,
     Unknown,
     spelled_out,
@@ -31,14 +31,6 @@ _UNKEPT_FIELDS = {"type", "kind", "id", "status", "result"}  # the result of a g
 def folders() -> list[Path]:
     home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
     return [home / "sessions", home / "archived_sessions"]
-
-
-def is_transcript(name: str) -> bool:
-    return name.endswith((".jsonl", ".jsonl.zst"))
-
-
-def main_file(path: Path) -> Path:
-    return path
 
 
 def header(path: Path, rows: Iterable[Row]) -> Header | None:
@@ -125,3 +117,6 @@ def _item(payload: Row) -> Iterator[Item]:
         yield TranscriptStep(key, "note", text_of(item.get("fragments")))
     elif kind not in _UNKEPT_ITEMS:
         yield Unknown(kind)
+
+
+HISTORY = JsonLinesHistory("codex", folders, (".jsonl", ".jsonl.zst"), header, read)

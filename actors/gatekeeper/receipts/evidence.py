@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from talkak.actors.agents.manifest import vendors
 from talkak.actors.common.checks.output import plain
 from talkak.actors.common.checks.runners import LOOKING, Runner
 from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks, only_looks, stash_steps, while_stashed
@@ -15,10 +16,11 @@ KEPT_OUTPUT_CHARACTERS = 2000
 KEPT_COMMAND_CHARACTERS = 1000
 STATUS = "git status"
 
+_AGENT_FOLDERS = "|".join(re.escape(folder) for vendor in vendors() for folder in vendor.config_folders)
 _NOT_SOURCE = re.compile(
     r"(?i)(?:.*/)?(?:(?!requirements|constraints|CMakeLists)[^/]*\.(?:md|mdx|markdown|rst|adoc|txt|log|png|jpe?g|gif|svg|pdf)"
     r"|(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS)(?:-\w+)?|\.git(?:ignore|attributes)|.*\.example|mkdocs\.yml)"
-    r"|(?:docs?|\.github|\.claude|\.codex|\.vscode|\.idea|tmp|temp|scratch)/.*"
+    rf"|(?:docs?|\.github|{_AGENT_FOLDERS}|\.vscode|\.idea|tmp|temp|scratch)/.*"
     r"|(?:tmp|temp|scratch|debug|repro)(?:[_.-][^/]*)?"
 )
 _KEEPS_MEANING = re.compile(

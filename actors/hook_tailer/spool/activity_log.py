@@ -19,7 +19,7 @@ _KINDS: dict[str, ActivityKind] = {
 
 
 def record(store: HookStore, pane: str, project: str, start: Start, signal: Signal) -> list[Event]:
-    """Store what the signal tells, and return the events to publish once that is durable. Its text comes masked."""
+    """Stores a signal whose text is masked already. Returns the events to publish once the write is durable."""
     if not signal.session:
         return []
     events: list[Event] = []

@@ -24,7 +24,7 @@ from talkak.proto.message import Event
 from talkak.proto.messages.status import ToolFolder, ToolFolderGet
 
 BATCH, MAX_HEADLESS_STARTS = 200, 500
-NEWS_SECONDS = 3  # the states that older signals passed through are history, and are not published
+RECENT_SECONDS = 3  # the states that older signals passed through are not published
 
 
 class Tailer:
@@ -117,14 +117,14 @@ class Tailer:
             self._states.apply(hook.pane, Signal("launched", signal.at, signal.source, start=start))
             self._states.apply(hook.pane, replace(signal, kind="session", resumed=True))
         elif hook.start.headless and run and signal.session and not run.session:
-            # Headless Claude Code has no SessionStart hook.
+            # A headless agent may fire no hook for the start of its session.
             self._states.apply(hook.pane, replace(signal, kind="session"))
         self._due.add(hook.pane)
         self._apply(hook.pane, signal)
         return signal
 
     def _remember_headless(self, hook: SpooledHook, signal: Signal) -> None:
-        """Its conversation is not the pane's last, and can still be resumed from the record."""
+        """Keeps how a headless run was started, so that its conversation can be resumed from the record."""
         starts = self._headless_starts
         if signal.kind == "launched":
             starts[hook.start.pid] = hook.start
@@ -137,7 +137,7 @@ class Tailer:
 
     def _apply(self, pane: str, signal: Signal) -> None:
         self._states.apply(pane, signal)
-        if signal.hooked and time.time() - signal.at < NEWS_SECONDS:
+        if signal.hooked and time.time() - signal.at < RECENT_SECONDS:
             self._states.publish()
 
     def _hear(self, pane: str) -> list[tuple[Start, Signal]]:

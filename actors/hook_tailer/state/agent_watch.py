@@ -1,4 +1,4 @@
-"""What is kept open for each running agent: its witness, a watch on its end, and the timers that wait for hooks."""
+"""What is kept open for each running agent: its live source, a watch on its end, and the timers that wait for hooks."""
 
 import time
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class AgentWatch:
         self._exit = None if self.ended else ExitWatch(actor, run.start.pid, known_at, self._end)
 
     def await_hooks(self, run: AgentProcess) -> None:
-        """Some things are known only from a hook's failing to come."""
+        """Starts or cancels the timers that conclude, when no hook comes, that a turn has ended or hooks are off."""
         silent = not run.hooked and not run.unhooked and not run.start.headless and bool(run.session and run.reports)
         waits = {
             "settled": (run.settling, SETTLE_SECONDS, "it stayed idle", ""),

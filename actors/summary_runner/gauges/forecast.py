@@ -1,12 +1,12 @@
-"""From the readings of one limit to what is known of it now."""
+"""Works out, from the readings of one limit, how much of it is used now and when it runs out."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
-from talkak.actors.agents.readings import WEEK, Allowance
+from talkak.actors.agents.quota import WEEK, Allowance
 from talkak.proto.messages.gauges import Limit
 
-SHORTEST_SPAN_SECONDS = 300  # less says nothing of a rate
+SHORTEST_SPAN_SECONDS = 300  # a shorter span says nothing of a rate
 RATE_SHARE = 1 / 5  # of the window: the last hour of five
 
 
@@ -17,7 +17,7 @@ def forecast(agent: str, window_seconds: float, readings: Sequence[Allowance], n
         return unknown
     last = readings[-1]
     if last.resets_at <= now:
-        # It may have been used elsewhere since the reset, so it is not known to be at 0%.
+        # The allowance may have been used elsewhere since the reset, so it is not known to be at 0%.
         return unknown.model_copy(update={"seen_at": last.at})
     began = last.resets_at - window_seconds
     # A reset time wavers by some seconds from one response to the next.

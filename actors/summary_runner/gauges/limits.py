@@ -5,9 +5,8 @@ import contextlib
 import time
 from pathlib import Path
 
-from talkak.actors.agents.claude.gauges import read_status_line
-from talkak.actors.agents.codex.gauges import read_transcript
-from talkak.actors.agents.readings import FIVE_HOURS, WEEK, Allowance, GaugeReading
+from talkak.actors.agents.manifest import vendors
+from talkak.actors.agents.quota import FIVE_HOURS, WEEK, Allowance, GaugeReading, RecordedQuota, ReportedQuota
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import transaction
 from talkak.actors.runtime.sync_task import SyncTask
@@ -20,27 +19,31 @@ from talkak.proto.messages.record import RecordGrew, SessionList
 from talkak.proto.messages.status import PaneState
 from talkak.proto.messages.usage import UsageGet
 
-AGENTS = ("claude", "codex")
-PAUSE_SECONDS = 0.5  # between two looks at the rollouts while agents are busy
+PAUSE_SECONDS = 0.5  # between two looks at the transcripts while agents are busy
 
 
 class GaugeKeeper:
     def __init__(self, actor: Actor, store: SummaryStore) -> None:
         self._actor, self._store, self._database = actor, store, store.database
-        self._spool = actor.home.runtime / "status_lines"
-        self._spool.mkdir(mode=0o700, exist_ok=True)
-        self._seen_rollouts: dict[str, tuple[str, int]] = {}
-        self._rollouts = SyncTask(actor, "reading limits", self._follow_rollouts)
-        Watcher(actor).watch(self._spool, lambda _: self._read_status_lines())
-        actor.after(0, self._read_status_lines)
-        actor.follow(RecordGrew, self._rollouts.wake, self._rollouts.wake)
+        self._quotas = {vendor.id: quota for vendor in vendors() if (quota := vendor.quota)}
+        self._reported = {agent: quota for agent, quota in self._quotas.items() if isinstance(quota, ReportedQuota)}
+        self._recorded = {agent: quota for agent, quota in self._quotas.items() if isinstance(quota, RecordedQuota)}
+        self._folders = {agent: actor.home.runtime / quota.REPORT_FOLDER for agent, quota in self._reported.items()}
+        self._seen: dict[str, dict[str, tuple[str, int, float]]] = {}  # by agent, then by pane or session
+        self._transcripts = SyncTask(actor, "reading limits", self._read_transcripts)
+        watcher = Watcher(actor)
+        for folder in self._folders.values():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            watcher.watch(folder, lambda _: self._read_reports())
+        actor.after(0, self._read_reports)
+        actor.follow(RecordGrew, self._transcripts.wake, self._transcripts.wake)
         # Limits can be written after a turn's last entry, or with no entry at all, as when one is reached.
-        actor.follow(PaneState, lambda status: self._rollouts.wake() if status.agent == "codex" else None)
+        actor.follow(PaneState, lambda status: self._transcripts.wake() if status.agent in self._recorded else None)
 
     async def gauges(self, request: LimitList) -> Gauges:
-        self._read_status_lines()
+        self._read_reports()
         now = time.time()
-        limits = [limit for agent in AGENTS for limit in self._limits(agent, now)]
+        limits = [limit for agent in self._quotas for limit in self._limits(agent, now)]
         if request.local_tokens:
             limits = await asyncio.gather(*(self._with_local_tokens(limit, now) for limit in limits))
         rows = self._database.execute("SELECT context FROM contexts WHERE context IS NOT NULL")
@@ -49,31 +52,32 @@ class GaugeKeeper:
     def keep_only(self, panes: set[str]) -> None:
         known = {pane for (pane,) in self._database.execute("SELECT pane FROM contexts")}
         self._database.executemany("DELETE FROM contexts WHERE pane = ?", [(pane,) for pane in known - panes])
-        for path in self._spool.glob("*.launch"):
+        for path in (path for folder in self._folders.values() for path in folder.glob("*.launch")):
             # A newer file may belong to a pane that is newer than the list.
             if path.stem not in panes and path.stat().st_mtime < time.time() - 60:
                 path.unlink()
 
-    def _read_status_lines(self) -> None:
-        for path in self._spool.glob("*.reading"):
-            path.replace(path.with_suffix(".taken"))  # so that removing it cannot remove a newer one
-        for path in self._spool.glob("*.taken"):
-            if reading := read_status_line(path.read_bytes(), path.stat().st_mtime):
-                self._keep("claude", path.stem, reading, path.stat().st_mtime)
-            path.unlink()
+    def _read_reports(self) -> None:
+        for agent, folder in self._folders.items():
+            for path in folder.glob("*.reading"):
+                path.replace(path.with_suffix(".taken"))  # so that removing it cannot remove a newer one
+            for path in folder.glob("*.taken"):
+                if reading := self._reported[agent].read_report(path.read_bytes(), path.stat().st_mtime):
+                    self._keep(agent, path.stem, reading, path.stat().st_mtime)
+                path.unlink()
 
-    async def _follow_rollouts(self) -> None:
-        sessions = (await self._actor.call(SessionList(agent="codex", limit=60))).sessions
-        seen, self._seen_rollouts = self._seen_rollouts, {}
-        # Oldest first, so that a pane ends up with its newest session.
-        newest = {(s.pane if s.pane and not s.headless else s.session): s for s in reversed(sessions)}
-        for key, session in newest.items():
-            with contextlib.suppress(OSError):
-                path = Path(session.transcript)
-                state = self._seen_rollouts[key] = (session.transcript, path.stat().st_size)
-                if seen.get(key) != state and (reading := read_transcript(path)):
-                    pane = key if key == session.pane else None
-                    self._keep("codex", pane, reading._replace(session=session.session), session.ended_at)
+    async def _read_transcripts(self) -> None:
+        for agent, quota in self._recorded.items():
+            sessions = (await self._actor.call(SessionList(agent=agent, limit=60))).sessions
+            seen, self._seen[agent] = self._seen.get(agent, {}), {}
+            # Oldest first, so that a pane ends up with its newest session.
+            newest = {(s.pane if s.pane and not s.headless else s.session): s for s in reversed(sessions)}
+            for key, session in newest.items():
+                with contextlib.suppress(OSError):
+                    path = Path(session.transcript)
+                    state = self._seen[agent][key] = (session.transcript, path.stat().st_size, session.ended_at)
+                    if seen.get(key) != state and (reading := quota.read_transcript(path, session.session)):
+                        self._keep(agent, key if key == session.pane else None, reading, session.ended_at)
         await asyncio.sleep(PAUSE_SECONDS)
 
     def _keep(self, agent: str, pane: str | None, reading: GaugeReading, at: float) -> None:

@@ -1,27 +1,17 @@
-"""Reads a transcript from its bookmark on. A file that was cut or replaced is read again: keys prevent doubles."""
+"""What one read of a source gave, masked and ready to be stored."""
 
-import zlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from talkak.actors.agents import json_lines as lines
-from talkak.actors.agents.transcript import Header, Item, Response, Result, Row, Title, TranscriptStep, formats
-from talkak.actors.transcript_scanner.ingest.sources import Source, Stamp
+from talkak.actors.agents.history import Bookmark, Progress, Source
+from talkak.actors.agents.transcript import Header, Item, Response, Result, Title, TranscriptStep
+from talkak.actors.transcript_scanner.ingest.sources import histories
 from talkak.actors.transcript_scanner.store.entries import Ending, Stored, clean, clean_name, key_of
 
-_PROOF_BYTES = 2048
 _MOST_TOKENS = 2**40
 _MOST_REASONS = 20
-
-
-class Bookmark(NamedTuple):
-    stamp: Stamp
-    offset: int = 0  # of the first line that is not read yet
-    proof: tuple[int, int] = (0, 0)  # length and checksum of the bytes before the offset
-    at: float = 0  # of the last row, for rows that have no time
-    memory: Row = {}
 
 
 class Spent(NamedTuple):
@@ -32,20 +22,35 @@ class Spent(NamedTuple):
 
 @dataclass
 class Chunk:
+    """The `ItemSink` that a history reads into."""
+
     source: Source
     header: Header
     project: str
-    bookmark: Bookmark
-    from_start: bool = True
-    finished: bool = True
-    size: int = 0
+    progress: Progress = field(init=False)
     title: str = ""
     entries: dict[int, Stored] = field(default_factory=dict)
     endings: dict[int, Ending] = field(default_factory=dict)  # of calls that an earlier chunk held
     responses: dict[int, Spent] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
 
-    def add(self, item: Item, at: float) -> None:
+    @property
+    def from_start(self) -> bool:
+        return self.progress.start == 0
+
+    def add(self, items: Iterable[Item], at: float, *, provisional: bool = False) -> None:
+        counted = self.skipped.copy() if provisional else self.skipped
+        try:
+            for item in items:
+                self._add(item, at)
+        except Exception:
+            self.skip("a record of an unexpected shape")
+        self.skipped = counted
+
+    def skip(self, reason: str) -> None:
+        self.skipped[reason] += 1
+
+    def _add(self, item: Item, at: float) -> None:
         if isinstance(item, TranscriptStep):
             entry = Stored.of(item, at, self.header)
             self.entries.setdefault(entry.key, entry)
@@ -61,13 +66,13 @@ class Chunk:
             self.title = clean(item.text)
         else:
             named = f" {clean(item.kind)[:40]!r}" if len(self.skipped) < _MOST_REASONS else ""
-            self.skipped[f"unknown record type{named}"] += 1
+            self.skip(f"unknown record type{named}")
 
     def _count(self, response: Response, at: float) -> None:
         key, tokens = key_of(response.key), tuple(map(int, response.tokens))
         if min(tokens) < 0 or max(tokens) > _MOST_TOKENS:
             raise ValueError("no count of tokens")
-        # Each row of a response repeats its counts, which are final only in some.
+        # A response may come several times, with counts that are not final yet.
         if known := self.responses.get(key):
             at, tokens = known.at, tuple(map(max, tokens, known.tokens))
         if any(tokens):
@@ -75,51 +80,6 @@ class Chunk:
 
 
 def read_chunk(source: Source, header: Header, project: str, bookmark: Bookmark | None, budget: int) -> Chunk:
-    """Stops at the first line's end after `budget` bytes."""
-    start = Bookmark(source.stamp, at=header.opened_at)
-    chunk = Chunk(source, header, project, start)
-    try:
-        if bookmark and bookmark.stamp.can_grow_to(source.stamp):
-            with lines.opened(Path(source.path)) as file:
-                length, checksum = bookmark.proof
-                lines.skip(file, bookmark.offset - length)
-                if zlib.crc32(file.read(length)) == checksum:
-                    chunk.bookmark, chunk.from_start = bookmark, False
-                    _read(file, chunk, budget)
-                    return chunk
-        with lines.opened(Path(source.path)) as file:
-            _read(file, chunk, budget)
-    except FileNotFoundError:
-        pass
-    except OSError as error:
-        chunk.skipped[f"the file cannot be read: {error.strerror}"] += 1
+    chunk = Chunk(source, header, project)
+    chunk.progress = histories()[source.agent].read(source, header, bookmark, budget, chunk)
     return chunk
-
-
-def _read(file: BinaryIO, chunk: Chunk, budget: int) -> None:
-    path, read = Path(chunk.source.path), formats()[chunk.source.agent].read
-    at, memory, last = chunk.bookmark.at, dict(chunk.bookmark.memory), b""
-    for line, length in lines.lines(file):
-        ended = line.endswith(b"\n")
-        row = lines.parse(line) if length == len(line) else None
-        if row is None and ended and (line.strip() or length > len(line)):
-            chunk.skipped[lines.TORN if length == len(line) else lines.TOO_LONG] += 1
-            row = lines.salvage(line)
-        counted = chunk.skipped if ended else chunk.skipped.copy()
-        if row is not None:
-            at = lines.time_of(row, at)
-            try:
-                for item in read(path, row, memory if ended else dict(memory)):
-                    chunk.add(item, at)
-            except Exception:
-                chunk.skipped["a record of an unexpected shape"] += 1
-        if not ended:
-            # Its row, if whole, is stored now; the line is read again, and counted, once it has its end.
-            chunk.skipped = counted
-            break
-        chunk.size, last = chunk.size + length, line
-        if chunk.size >= budget:
-            chunk.finished = False
-            break
-    proof = (len(last[-_PROOF_BYTES:]), zlib.crc32(last[-_PROOF_BYTES:])) if last else chunk.bookmark.proof
-    chunk.bookmark = Bookmark(chunk.source.stamp, chunk.bookmark.offset + chunk.size, proof, at, memory)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from talkak.actors.agents.transcript import formats
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.watcher import Watcher
+from talkak.actors.transcript_scanner.ingest.sources import histories
 
 RESCAN_SECONDS = 300
 # macOS reports no append until the writer closes the file, so files that changed lately are polled there.
@@ -19,23 +19,22 @@ class TranscriptWatch:
     def __init__(self, actor: Actor, changed: Callable[[str, str], object], rescan: Callable[[], object]) -> None:
         self._actor, self._changed, self._rescan = actor, changed, rescan
         self._watcher = Watcher(actor)
-        self._folders = {folder: agent for agent, format in formats().items() for folder in format.folders()}
+        self._folders = {folder: agent for agent, history in histories().items() for folder in history.folders()}
         self._watched: set[Path] = set()
         self._lately: dict[tuple[str, str], float] = {}
         actor.after(RESCAN_SECONDS, self._rescan_now)
 
     def everywhere(self) -> dict[str, str]:
-        """Each folder with its agent. Those that exist by now are watched from here on."""
+        """Returns each folder with its agent, and starts to watch the folders that exist by now."""
         self._watch()
         return {str(folder): agent for folder, agent in self._folders.items()}
 
     def include(self, agent: str, transcript: str) -> None:
         """A shell's start-up files can give an agent another home than Talkak knows of."""
         path = Path(transcript)
-        if agent not in formats() or not path.is_absolute():
+        if agent not in histories() or not path.is_absolute():
             return
-        name = formats()[agent].folders()[0].name
-        if folder := next((parent for parent in path.parents[1:] if parent.name == name), None):
+        if folder := histories()[agent].folder_of(path):
             if not any(folder.resolve() == known.resolve() for known in self._folders):
                 self._folders[folder] = agent
                 self._rescan()
@@ -45,7 +44,7 @@ class TranscriptWatch:
     def _watch(self) -> None:
         for folder, agent in self._folders.items():
             # A missing folder is polled, which is not worth it for an agent that was never run, or for an archive.
-            expected = folder.parent.exists() and folder.name == formats()[agent].folders()[0].name
+            expected = folder.parent.exists() and folder.name == histories()[agent].folders()[0].name
             if folder not in self._watched and (expected or folder.exists()):
                 self._watched.add(folder)
                 self._watcher.watch(folder, partial(self._notice, agent), recursive=True)
@@ -55,7 +54,7 @@ class TranscriptWatch:
             self._actor.after(POLL_SECONDS, self._poll)
         for path in map(str, paths):
             self._changed(agent, path)
-            if POLL_SECONDS and formats()[agent].is_transcript(path):
+            if POLL_SECONDS and histories()[agent].holds_sessions(path):
                 self._lately[agent, path] = time.time()
 
     def _poll(self) -> None:

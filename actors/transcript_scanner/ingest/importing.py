@@ -35,7 +35,7 @@ class _Known(NamedTuple):
 
 
 class ImportBatch:
-    """One transaction's worth."""
+    """The chunks that are stored in one transaction."""
 
     def __init__(self, store: RecordStore) -> None:
         self._store, self._database = store, store.database
@@ -50,7 +50,7 @@ class ImportBatch:
         if self._entries(session, chunk):
             self._keep_order(chunk)
         self._responses(session, chunk)
-        path = os.fsencode(chunk.source.path)
+        path = os.fsencode(chunk.source.name)
         if chunk.from_start:
             self._database.execute("DELETE FROM skipped WHERE path = ?", [path])
         self._database.executemany(
@@ -75,7 +75,7 @@ class ImportBatch:
                 self._store.erased.execute("INSERT INTO erased VALUES (?)", [mark])
 
     def _keep_order(self, chunk: Chunk) -> None:
-        """A line that is read late gets the last id of its instant, so the lines that follow it move behind it."""
+        """An entry that is read late gets the last id of its instant, so the entries that follow it move behind it."""
         self._flush()
         rows = self._database.execute(f"SELECT key, id, at FROM entries WHERE key {IN}", [array(chunk.entries)])
         places = {key: (id, at) for key, id, at in rows}
@@ -94,7 +94,7 @@ class ImportBatch:
     def _session(self, chunk: Chunk, pane: str | None) -> int:
         header, source = chunk.header, chunk.source
         scope = scope_of(f"{source.agent} {header.cwd}")
-        times = header.opened_at, source.stamp.written_ns / 1e9
+        times = header.opened_at, source.written_at
         row = (header.session, chunk.project, source.agent, header.cwd, scope, *times, pane)
         session: int = self._database.execute(_SESSION, row).fetchall()[0][0]
         if not header.subagent:
@@ -125,7 +125,7 @@ class ImportBatch:
             self._insert(replace(decision, session=session) for decision in decisions)
 
     def _entries(self, session: int, chunk: Chunk) -> bool:
-        """True if a new entry comes before one that is stored already."""
+        """Stores the chunk's entries. Returns True if a new entry comes before one that is stored already."""
         keys = [*chunk.entries, *chunk.endings]
         if not self._new.keys().isdisjoint(keys):
             self._flush()

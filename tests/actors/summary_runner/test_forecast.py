@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from talkak.actors.agents.claude.gauges import read_status_line
+from talkak.actors.agents.claude.gauges import read_report
 from talkak.actors.agents.codex.gauges import read_transcript
-from talkak.actors.agents.readings import FIVE_HOURS, Allowance
+from talkak.actors.agents.quota import FIVE_HOURS, Allowance
 from talkak.actors.summary_runner.gauges.forecast import forecast
 from talkak.ui.text.gauges import describe
 
@@ -40,7 +40,7 @@ def test_unknown_is_never_zero():
 
 @pytest.mark.parametrize("content", [b"", b"[]", b"\xff", b'{"session_id": "s", "rate_limits": {"five_hour": 3}}'])
 def test_a_status_line_of_another_shape_is_no_reading(content):
-    assert read_status_line(content, 0) is None
+    assert read_report(content, 0) is None
 
 
 def test_a_rollout_gives_the_last_limits_that_it_has(tmp_path):
@@ -52,5 +52,5 @@ def test_a_rollout_gives_the_last_limits_that_it_has(tmp_path):
     window = {"used_percent": 12.5, "window_minutes": 300, "resets_at": START + 9}
     rows = [row(window, 100), row(window | {"used_percent": 1}, 200, "other"), row(None, 250), row(window, 9)[:70]]
     (tmp_path / "rollout").write_text("\n".join(rows))
-    reading = read_transcript(tmp_path / "rollout")
+    reading = read_transcript(tmp_path / "rollout", "session")
     assert (reading.allowances, reading.context_percent) == ([Allowance(FIVE_HOURS, 12.5, START + 9, START)], 25)
