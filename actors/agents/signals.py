@@ -99,7 +99,6 @@ class LiveSource(Protocol):
 class Reader(Protocol):
     """The module of a vendor's `live` part."""
 
-    NAME: str
     TELLS_DIALOGS: bool  # False if dialogs can be found only by reading the screen
     NO_HOOKS: str  # the likely cause and the remedy, shown when no hook comes
 
@@ -118,9 +117,6 @@ class Silent:
     TELLS_DIALOGS = True  # its screen would tell nothing, so it is not read
     NO_HOOKS = ""
     file: Path | None = None
-
-    def __init__(self, name: str) -> None:
-        self.NAME = name
 
     def read_hook(self, event: Json, at: float) -> list[Signal]:
         return []
@@ -145,8 +141,7 @@ class Silent:
 
 
 def reader(agent: str) -> Reader:
-    found = vendor(agent)
-    return found.live or Silent(found.name)
+    return vendor(agent).live or Silent()
 
 
 def text_of(mapping: object, *keys: str) -> str:

@@ -11,7 +11,6 @@ from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, rea
 from talkak.actors.agents.signals import Json, Kind, Signal, Start, text_of
 from talkak.actors.agents.transcript import Result
 
-NAME = "Claude Code"
 TELLS_DIALOGS = True
 NO_HOOKS = "Its hooks are silent. Remove `disableAllHooks` from its settings, and start claude again."
 

@@ -12,7 +12,6 @@ from talkak.actors.agents.hook_payloads import hook_signal, subject
 from talkak.actors.agents.screen import Look, heading, holds_draft, is_rule, read_lines
 from talkak.actors.agents.signals import Json, Kind, Signal, Start, text_of
 
-NAME = "Codex"
 TELLS_DIALOGS = False
 NO_HOOKS = "Its hooks are silent. Type /hooks in Codex, trust and enable Talkak's, and start codex again."
 

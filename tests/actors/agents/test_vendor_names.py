@@ -8,13 +8,6 @@ from tests.support.programs import REPO
 
 # The released name of an actor, and the product's description in one line.
 ALLOWED = re.compile(r"claude_wrapper|control room for Claude Code and Codex agents")
-# Files that still name an agent. Take one out when it is mended, and add none.
-NOT_YET = {
-    "actors/gatekeeper/receipts/evidence.py",
-    "actors/hook_tailer/spool/tailer.py",
-    "actors/hook_tailer/tool_folders.py",
-    "actors/summary_runner/gauges/limits.py",
-}
 
 
 def files_that_name_an_agent():
@@ -31,4 +24,4 @@ def files_that_name_an_agent():
 
 
 def test_no_code_outside_its_folder_names_an_agent():
-    assert set(files_that_name_an_agent()) <= NOT_YET
+    assert list(files_that_name_an_agent()) == []
