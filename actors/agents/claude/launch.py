@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from talkak.actors.agents.claude import endpoint
+from talkak.actors.agents.claude.gauges import REPORT_FOLDER
 from talkak.actors.agents.claude.hiding import HOOK_COMMAND
 from talkak.actors.agents.claude.hooks import EVENTS, SHELL_TOOLS, SKILL_EVENT
 from talkak.actors.agents.claude.status_line import with_recorder
@@ -98,7 +99,7 @@ def arguments(call: LaunchCall) -> list[str]:
     if "--strict-mcp-config" not in call.arguments:
         ours += [f"--mcp-config={folder / 'mcp.json'}", f"--allowedTools=mcp__{MCP_SERVER}"]
     theirs = _with_directive(call, call.directive) if call.directive else call.arguments
-    return [*ours, *with_recorder(theirs, str(call.home.runtime / "status_lines"), call.pane)]
+    return [*ours, *with_recorder(theirs, str(call.home.runtime / REPORT_FOLDER), call.pane)]
 
 
 def variables(call: LaunchCall) -> dict[str, str]:

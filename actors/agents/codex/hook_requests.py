@@ -3,24 +3,19 @@
 Codex draws no dialog while a hook waits. So its hooks are let go at once, and an answer is typed into the dialog.
 """
 
-import json
-import os
-from pathlib import Path
-
 from talkak.actors.agents.asking import Ask, change_ask, command_ask, plan_ask, question_ask, tool_ask
 from talkak.actors.agents.codex import patches
+from talkak.actors.agents.codex.rollout import proposed_plan
 from talkak.actors.agents.codex.signals import read_hook
 from talkak.actors.agents.file_changes import stamps
 from talkak.actors.agents.hook_events import HookEvent, Json
 from talkak.proto.messages.inbox import Option, Question
 
-TAIL_BYTES = 2**18
-
 
 def ask_of(event: HookEvent, tool_folder: str | None) -> Ask | None:
     payload = event.payload
     if event.kind == "turn_end":
-        plan = _proposed_plan(payload.get("transcript_path"), event.turn)
+        plan = proposed_plan(payload.get("transcript_path"), event.turn)
         return plan_ask("keys", "", plan) if plan else None
     tool, arguments = payload["tool_name"], payload["tool_input"]
     if event.command:
@@ -51,15 +46,3 @@ def _question(asked: Json) -> Question:
         for one in asked.get("options") or ()
     ]
     return Question(text=asked.get("question") or asked["title"], options=options)
-
-
-def _proposed_plan(rollout: str | None, turn: str | None) -> str:
-    """No hook carries the plan; it is an item of the turn in the rollout."""
-    try:
-        with Path(rollout or os.devnull).open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
-            lines = [line for line in file if b'"type":"Plan"' in line]
-        event = json.loads(lines[-1])["payload"]
-        return str(event["item"]["text"]) if event["turn_id"] == turn else ""
-    except (OSError, ValueError, LookupError):
-        return ""
