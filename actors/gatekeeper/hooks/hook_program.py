@@ -1,7 +1,7 @@
 """The program behind every hook that an agent waits for: `hook AGENT EVENT`, with the payload on standard input.
 
 The gatekeeper copies this file into its folder, so the two always speak the same protocol, through an upgrade too.
-It runs before each command, and so imports only built-in modules while the gatekeeper answers.
+It runs before each command, and so imports only a few standard modules while the gatekeeper answers.
 
 It sends one line with the size of the request, then the request: fields joined by NUL, the payload last. Each line
 that comes back is `say OUTPUT`, which ends the hook, or `hold DEADLINE OUTPUT`: wait, and print that at the deadline.
@@ -10,11 +10,11 @@ that comes back is `say OUTPUT`, which ends the hook, or `hold DEADLINE OUTPUT`:
 
 # ruff: noqa: PTH123 (importing pathlib would cost a hook 3 ms)
 
-import _signal  # type: ignore[import-not-found]
-import _socket
+import os
+import signal
+import socket
 import sys
 import time
-from posix import _exit, environ, fork, getppid, pipe, urandom  # `os` takes 2 ms to import
 
 VARIABLES = (b"TALKAK_PANE_ID", b"TALKAK_PROJECT_ID", b"HOME", b"TMPDIR")
 # How long the gatekeeper has for its first line, before the hook decides alone; by the kind of event.
@@ -26,15 +26,15 @@ UNCHECKED: dict[tuple[str, str], tuple[bytes, bytes]] = {}  # filled in by `inst
 UNCHECKED_SECONDS = 86400
 OFFLINE = "talkak.actors.gatekeeper.offline"
 RETRY_SECONDS = 0.5
-ENDINGS = (_signal.SIGTERM, _signal.SIGHUP)
-PARENT = getppid()  # the agent; if it is killed, nobody ends its hooks
+ENDINGS = (signal.SIGTERM, signal.SIGHUP)
+PARENT = os.getppid()  # the agent; if it is killed, nobody ends its hooks
 DRAWING_SECONDS = 15  # until then, a dialog that is not open may be yet to come
 
 
 class GateConnection:
     def __init__(self, address: str, request: bytes) -> None:
         self._address, self._request = address, request
-        self._socket: _socket.socket | None = None
+        self._socket: socket.socket | None = None
         self._received = b""
 
     @property
@@ -45,7 +45,7 @@ class GateConnection:
         """The next line; empty if the gatekeeper is away or silent."""
         sent = self.connected
         try:
-            self._socket = self._socket or _socket.socket(_socket.AF_UNIX)
+            self._socket = self._socket or socket.socket(socket.AF_UNIX)
             self._socket.settimeout(seconds)
             if not sent:
                 self._socket.connect(self._address)
@@ -88,8 +88,8 @@ def alone(request: bytes, connected: bool, folders: list[str]) -> bytes:
 def alone_in_child(request: bytes, connected: bool, folders: list[str]) -> bytes:
     """Returns nothing if the check fails. Without a child, a crash in the parser would end the hook, which is a yes."""
     try:
-        ours, theirs = pipe()
-        child = fork()
+        ours, theirs = os.pipe()
+        child = os.fork()
     except OSError:
         return b""
     if not child:
@@ -97,7 +97,7 @@ def alone_in_child(request: bytes, connected: bool, folders: list[str]) -> bytes
             with open(theirs, "wb") as reply:
                 reply.write(alone(request, connected, folders))
         finally:
-            _exit(0)
+            os._exit(0)
     open(theirs, "wb").close()
     with open(ours, "rb") as said:
         return said.read()
@@ -105,7 +105,7 @@ def alone_in_child(request: bytes, connected: bool, folders: list[str]) -> bytes
 
 def wait(line: GateConnection, deadline: float, agent: str) -> bytes:
     drawn = time.time() + DRAWING_SECONDS
-    while (left := deadline - time.time()) > 0 and getppid() == PARENT:
+    while (left := deadline - time.time()) > 0 and os.getppid() == PARENT:
         reply = line.read(min(left, RETRY_SECONDS))
         if reply.startswith(b"say"):
             return reply
@@ -120,15 +120,15 @@ def wait(line: GateConnection, deadline: float, agent: str) -> bytes:
 def main(agent: str, event: str, address: str, *folders: str) -> None:
     if (agent, event) in UNCHECKED:
         # An agent takes a hook that was ended for a yes, so these signals wait until the hook has a refusal to print.
-        _signal.pthread_sigmask(_signal.SIG_BLOCK, ENDINGS)
-    mode = environ.get(b"TALKAK_LAUNCH", b"interactive").decode().rpartition(" ")[2]
-    head = [urandom(4).hex(), repr(time.time()), f"{agent} {mode}", event]
-    fields = [*map(str.encode, head), *(environ.get(name, b"") for name in VARIABLES), sys.stdin.buffer.read()]
+        signal.pthread_sigmask(signal.SIG_BLOCK, ENDINGS)
+    mode = os.environb.get(b"TALKAK_LAUNCH", b"interactive").decode().rpartition(" ")[2]
+    head = [os.urandom(4).hex(), repr(time.time()), f"{agent} {mode}", event]
+    fields = [*map(str.encode, head), *(os.environb.get(name, b"") for name in VARIABLES), sys.stdin.buffer.read()]
     request = b"\0".join(fields)
     line = GateConnection(address, request)
     reply = line.read(PATIENCE[KINDS.get((agent, event), "before_tool")])
     while reply == b"queue":
-        if getppid() != PARENT:
+        if os.getppid() != PARENT:
             return
         reply = line.read(RETRY_SECONDS) or (b"queue" if line.connected else b"")
     decide = alone_in_child if (agent, event) in UNCHECKED else alone
@@ -140,9 +140,9 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
     if reply.startswith(b"hold"):
         _, deadline, output = reply.split(b" ", 2)
         for number in ENDINGS:
-            _signal.signal(number, _signal.default_int_handler)
+            signal.signal(number, signal.default_int_handler)
         try:
-            _signal.pthread_sigmask(_signal.SIG_UNBLOCK, ENDINGS)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDINGS)
             reply = wait(line, float(deadline), agent) or b"say " + output
         except KeyboardInterrupt:
             reply = b"say " + output
@@ -152,4 +152,4 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
 if __name__ == "__main__":
     main(*sys.argv[1:])
     sys.stdout.flush()
-    _exit(0)  # tearing the interpreter down would keep the agent waiting
+    os._exit(0)  # tearing the interpreter down would keep the agent waiting
