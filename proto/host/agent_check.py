@@ -40,7 +40,7 @@ def run_by_agent(pid: int | None = None) -> bool:
 def refuse_agent(action: str, pid: int | None = None) -> None:
     """`action` completes the sentence "An agent may not ..."."""
     if run_by_agent(pid):
-        raise Refused(f"An agent may not {action}. Only the user may, in the window or in a shell of their own.")
+        raise Refused(f"An agent may not {action}. Ask the user to do it.")
 
 
 def restart_as_users_own() -> None:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from talkak.proto.message import Done, Event, Model, Request
+from talkak.proto.user_commands import RUN_USER_COMMAND, holds_user_command
 
 State = Literal["shell", "idle", "thinking", "tool", "blocked", "done", "limited", "failed", "exited"]
 Attention = Literal["blocked", "question", "limited", "failed", "lost", "unseen"]
@@ -78,7 +79,7 @@ class PaneExplain(Request[Explanation], route="pane.explain", actor="hook_tailer
     pane: str
 
 
-class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", patience=180):
+class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", patience=180, user_only=RUN_USER_COMMAND):
     """Paste text and press Enter. With an agent in the pane, the reply comes once it has taken the prompt.
 
     Refused while a dialog is open or a draft is in the agent's input box.
@@ -86,6 +87,9 @@ class PaneSend(Request[PaneStatus], route="pane.send", actor="hook_tailer", pati
 
     pane: str
     text: str = Field(max_length=MAX_PROMPT_CHARACTERS)
+
+    def needs_user(self) -> bool:
+        return holds_user_command(self.text)
 
 
 class PaneResume(Request[PaneStatus], route="pane.resume", actor="hook_tailer", patience=90):

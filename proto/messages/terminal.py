@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from talkak.proto.message import Done, Event, Model, Request
+from talkak.proto.user_commands import RUN_USER_COMMAND, holds_user_command
 
 
 class Terminal(Model):
@@ -49,19 +50,25 @@ class TerminalClose(Request[Done], route="terminal.close", actor="pty_bridge"):
     pane: str
 
 
-class TerminalPaste(Request[Done], route="terminal.paste", actor="pty_bridge"):
+class TerminalPaste(Request[Done], route="terminal.paste", actor="pty_bridge", user_only=RUN_USER_COMMAND):
     """Paste text, bracketed if the program asked for that, whatever is on the screen."""
 
     pane: str
     text: str
     enter: bool = False
 
+    def needs_user(self) -> bool:
+        return holds_user_command(self.text)
 
-class TerminalKeys(Request[Done], route="terminal.keys", actor="pty_bridge"):
+
+class TerminalKeys(Request[Done], route="terminal.keys", actor="pty_bridge", user_only=RUN_USER_COMMAND):
     """Press keys, by tmux's names. A word that names no key is typed."""
 
     pane: str
     keys: list[str]
+
+    def needs_user(self) -> bool:
+        return holds_user_command(*self.keys)
 
 
 class TerminalTyped(Event, topic="terminal.typed", actor="pty_bridge"):

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 
 from talkak.proto.errors import Invalid, NotFound
 from talkak.proto.message import Done, Event, Model, Request, new_id
+from talkak.proto.user_commands import RUN_USER_COMMAND, holds_user_command
 
 RECOVERED = "recovered"  # the id of the project that holds tmux sessions which nothing else lists
 
@@ -121,7 +122,7 @@ class ProjectRemove(Request[Done], route="project.remove", actor="workspace"):
     close_panes: bool = Field(default=False, description="Without it, a project that has panes is refused.")
 
 
-class PaneNew(Request[Pane], route="pane.new", actor="workspace", patience=120):
+class PaneNew(Request[Pane], route="pane.new", actor="workspace", patience=120, user_only=RUN_USER_COMMAND):
     """Open a pane. Sending the same `id` again returns the same pane."""
 
     id: PaneId = Field(default_factory=lambda: new_id("p"))
@@ -132,18 +133,29 @@ class PaneNew(Request[Pane], route="pane.new", actor="workspace", patience=120):
     beside: str | None = Field(default=None, description="The pane to split. By default the largest.")
     side: Side | None = None
 
+    def needs_user(self) -> bool:
+        return holds_user_command(*self.command)
 
-class PaneNewWithSetup(PaneNew, route="pane.new_with_setup", actor="workspace", patience=120):
+
+class PaneNewWithSetup(
+    PaneNew, route="pane.new_with_setup", actor="workspace", patience=120, user_only=RUN_USER_COMMAND
+):
     """As `pane.new`, but the pane first runs a shell command, which is not stored."""
 
     setup: str
 
+    def needs_user(self) -> bool:
+        return holds_user_command(self.setup, *self.command)
 
-class PaneReopen(Request[Done], route="pane.reopen", actor="workspace"):
+
+class PaneReopen(Request[Done], route="pane.reopen", actor="workspace", user_only=RUN_USER_COMMAND):
     """Start the user's shell, or a command, in a pane whose program has ended."""
 
     pane: str
     command: list[str] = []
+
+    def needs_user(self) -> bool:
+        return holds_user_command(*self.command)
 
 
 class PaneClose(Request[Done], route="pane.close", actor="workspace"):

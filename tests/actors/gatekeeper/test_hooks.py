@@ -67,6 +67,9 @@ def test_an_agent_cannot_approve(talkak, project, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setitem(talkak.env, "CODEX_THREAD_ID", "t")
         assert "An agent may not" in talkak.fails("approve", item.id)
+        assert "An agent may not restore" in talkak.fails("restore", __file__)
+        by_a_pane = ("pane", "new", "-p", project.id, "--", "sh", "-c", f"talkak approve {item.id}")
+        assert "An agent may not have a pane run" in talkak.fails(*by_a_pane)
     talkak.call(InboxDeny(id=item.id))
     assert hook.output()["permissionDecision"] == "deny"
 

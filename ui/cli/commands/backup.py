@@ -6,6 +6,7 @@ import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import StorageFailed
+from talkak.proto.host.agent_check import refuse_agent
 from talkak.proto.host.paths import Home
 from talkak.proto.host.repairs import read_report
 from talkak.ui.admin import backup as archive
@@ -39,6 +40,7 @@ def backup(file: str, as_json: bool) -> None:
 @json_option
 def restore(file: str, as_json: bool) -> None:
     """Replace the stores with those in the backup FILE. Panes keep running, and the replaced stores are kept."""
+    refuse_agent("restore a backup")
     with Client() as client:
         kept, repaired = restore_backup(client, Path(absolute(file)))
     if as_json:
