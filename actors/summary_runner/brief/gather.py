@@ -132,4 +132,5 @@ def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
         card = card_near(session, worst.at) if worst.first_verdict == "verified" else None
         where = worst.model_dump(include={"at", "project", "pane", "session"})
         text = card.headline if card and abs(card.at - worst.at) < SAME_REPLY_SECONDS else f"Claimed “{worst.claim}”"
-        yield _SECTIONS[worst.first_verdict], BriefItem(text=text, detail=worst.reason, receipt=worst.id, **where)
+        detail = worst.reason if worst.verdict == worst.first_verdict else f"It held when claimed. {worst.reason}"
+        yield _SECTIONS[worst.first_verdict], BriefItem(text=text, detail=detail, receipt=worst.id, **where)

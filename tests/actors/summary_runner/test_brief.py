@@ -51,6 +51,12 @@ def test_each_agent_is_listed_under_what_became_of_its_work():
     assert lists["verified"][0].receipt == "fixed150tests"
 
 
+def test_a_verified_claim_that_went_stale_says_both():
+    stale = receipt("fixed", 150, "verified").model_copy(update={"verdict": "stale", "reason": "z.py changed."})
+    (item,) = compose(100, [], [stale], [], card_near)["verified"]
+    assert item.detail == "It held when claimed. z.py changed."
+
+
 def test_the_brief_starts_when_the_user_left_and_stays_there_while_they_read(tmp_path):
     store = SummaryStore(tmp_path / "summaries.sqlite")
     assert left_at(store, 100_000) == 0
