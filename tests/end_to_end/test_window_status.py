@@ -7,7 +7,9 @@ import sys
 
 import psutil
 
+from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.actor import Ping
+from talkak.ui.desktop.host import actor_health
 from tests.support.agents import Run, Say, start_agent
 from tests.support.cards import block
 from tests.support.hook_source import HookSource
@@ -66,6 +68,8 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         window.wait_for_text("Talkak is stopped")
         window.click("Start")
         window.wait_for_text("Resume 2 conversations")
+        window.wait_for_text("2 need you")
+        window.wait_for_text(": Lost", sidebar)
         window.click("Resume all")
         window.until(lambda: {pane: s.session for pane, s in api.model.statuses.items() if s.agent} == sessions)
         window.wait_for_screen(near.pane, "Done here.")
@@ -94,6 +98,7 @@ def test_every_view_agrees_on_who_needs_the_user(talkak):
     assert [item["pane"] for item in brief["failed"] + brief["waiting"]] == [limited.pane, asking.pane]
     with open_window(talkak) as window:
         window.wait_for_text("2 need you")
+        window.wait_for_text("Asks you", window.window.project_view)
         for agent in (limited, asking, limited):
             window.press("Mod+J")
             assert window.api.place.pane.id == agent.pane
@@ -117,9 +122,21 @@ def test_a_dead_actor_and_a_killed_supervisor_show_and_pass(instance):
         supervisor = actor.parent()
         actor.kill()
         window.until(lambda: told[-1:] == [""])
-        assert told == ["workspace stopped, and is being restarted.", ""]
+        assert told == ["workspace has stopped.", ""]
 
         os.kill(supervisor.pid, signal.SIGKILL)
         window.until(lambda: "Starting…" in told and not told[-1])
         window.wait_for_screen(instance.pane(project), "$")
         window.until(lambda: "back" in instance.screen(pane) or window.type(": back\r"))
+
+
+def test_the_banner_tells_how_to_start_a_stopped_actor_and_of_an_upgrade(instance, monkeypatch):
+    instance.up(*PANE_ACTORS)
+    asked = []
+    monkeypatch.setattr(actor_health, "installed_build", lambda: asked.append(1) or "before")
+    with open_window(instance) as window:
+        window.until(lambda: asked)
+        Supervisor(instance.home).stop_program("claude_wrapper")
+        window.wait_for_text("claude_wrapper does not answer. If it was stopped, `talkak up` starts it.")
+        monkeypatch.setattr(actor_health, "installed_build", lambda: "after")
+        window.wait_for_text("Talkak was upgraded. Close this window and open it again.")

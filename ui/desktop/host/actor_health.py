@@ -1,7 +1,8 @@
-"""Notices an actor that has died or is failing, and a supervisor that has stopped."""
+"""Notices an actor that has died or is failing, a supervisor that has stopped, and an upgrade."""
 
 import subprocess
 import sys
+from functools import partial
 
 import zmq
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from talkak.proto.bus.requester import supervisor_running
 from talkak.proto.bus.socket import Frames, LoopSocket, new_socket
 from talkak.proto.errors import TalkakError
+from talkak.proto.host.build import installed_build
 from talkak.proto.messages.actor import ACTORS, Ping, Vitals
 from talkak.ui.desktop.host.connection import HostConnection
 
@@ -44,7 +46,9 @@ class HealthWatch(QObject):
         for address in self._actors:
             self._socket.connect(address.decode())
         self._asked: set[str] = set()
-        self._running_up = False
+        self._running_up = self._upgraded = False
+        self._own_build = ""
+        bus.in_thread(installed_build, partial(setattr, self, "_own_build"))
         self._timer = QTimer(self, interval=CALM_MILLISECONDS)
         self._timer.timeout.connect(self._look)
         self._timer.start()
@@ -74,7 +78,7 @@ class HealthWatch(QObject):
         # zmq.utils.monitor would parse this, but it imports asyncio, which delays the window's start.
         event, actor = int.from_bytes(frames[0][:2], sys.byteorder), self._actors[frames[1]]
         if event == zmq.EVENT_DISCONNECTED:
-            self._problems[actor] = f"{actor} stopped, and is being restarted."
+            self._problems[actor] = f"{actor} has stopped."
             self._judge()
         elif actor in self._problems:
             self._ping(actor)
@@ -93,16 +97,22 @@ class HealthWatch(QObject):
         def answered(answer: Vitals | TalkakError) -> None:
             self._asked.remove(actor)
             if isinstance(answer, TalkakError):
-                self._problems.setdefault(actor, f"{actor} does not answer.")
+                self._problems[actor] = f"{actor} does not answer. If it was stopped, `talkak up` starts it."
             elif answer.problem:
                 self._problems[actor] = f"{actor} is failing: {answer.problem}"
             else:
                 self._problems.pop(actor, None)
+                self._compare_builds(answer.build)
             self._judge()
 
         if actor not in self._asked:
             self._asked.add(actor)
             self._bus.ask(Ping(), answered, answered, to=actor)
+
+    def _compare_builds(self, running: str) -> None:
+        """Views load their code when first shown, so they cannot work once other code is installed."""
+        if not self._upgraded and self._own_build not in ("", running):
+            self._upgraded = installed_build() != self._own_build
 
     def _judge(self) -> None:
         self.stopped = not self.starting and not supervisor_running(self._bus.home)
@@ -110,6 +120,8 @@ class HealthWatch(QObject):
             trouble = "Starting…"
         elif self.stopped:
             trouble = self._refusal or "Talkak is stopped. Your panes keep running."
+        elif self._upgraded:
+            trouble = "Talkak was upgraded. Close this window and open it again."
         elif len(self._problems) > 1:
             trouble = f"{len(self._problems)} actors are down: {', '.join(sorted(self._problems))}."
         else:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from PySide6.QtCore import QObject, Signal
 
 from talkak.proto.messages.launch import AgentInfo, AgentList, Agents
-from talkak.proto.messages.status import PaneState, PaneStatus, State, Statuses, StatusList
+from talkak.proto.messages.status import Attention, PaneState, PaneStatus, State, Statuses, StatusList
 from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals, TerminalsChanged
 from talkak.proto.messages.workspace import Pane, Workspace, WorkspaceChanged, WorkspaceGet
 from talkak.ui.desktop.host.connection import HostConnection, ignore
@@ -40,6 +40,9 @@ class HostModel(QObject):
 
     def agent_name(self, agent: str) -> str:
         return self.agents[agent].name if agent in self.agents else agent
+
+    def attention(self, pane: str) -> Attention | None:
+        return self.statuses[pane].attention if pane in self.statuses else None
 
     def state(self, pane: str) -> State:
         if pane in self.terminals and self.terminals[pane].ended:

@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics
 
-from talkak.proto.messages.status import State
+from talkak.proto.messages.status import Attention, State
 
 Tone = Literal["text", "muted", "faint", "accent", "info", "success", "warning", "danger", "special"]
 Ground = Literal["sidebar", "background", "terminal", "surface", "raised", "border", "selection", "on_accent"]
@@ -207,3 +207,12 @@ def font(style: Style = "body") -> QFont:
 @cache
 def metrics(style: Style = "body") -> QFontMetrics:
     return QFontMetrics(font(style))
+
+
+def pane_look(state: State, attention: Attention | None) -> tuple[str, Tone, str]:
+    """Returns the label, tone and icon that every view shows for a pane."""
+    if attention == "lost":
+        return "Lost", "danger", "link-break"
+    if attention == "question":
+        return "Asks you", "warning", "question-fill"
+    return STATE_LABELS[state], STATE_TONES[state], STATE_ICONS[state]

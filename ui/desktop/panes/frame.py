@@ -53,7 +53,7 @@ class PaneFrame(QWidget):
             and api.place.project.layout != self.pane
         )
         ring: tuple[theme.Tone | theme.Ground, float] = ("accent", 0.7) if current else ("border", 1)
-        if api.model.state(self.pane) == "blocked":
+        if api.model.attention(self.pane) in ("blocked", "question"):
             ring = ("warning", 0.9 if current else 0.45)
         offer = self._offer()
         if offer and offer != self._offered:

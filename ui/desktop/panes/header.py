@@ -35,10 +35,10 @@ class PaneHeader(Box):
 
     def refresh(self) -> None:
         api, pane = self._api, self._pane
-        state = api.model.state(pane)
-        self.icon.set(theme.STATE_ICONS[state], theme.STATE_TONES[state])
+        label, tone, icon = theme.pane_look(api.model.state(pane), api.model.attention(pane))
+        self.icon.set(icon, tone)
         self.title.set(api.model.pane_title(pane), "text" if self._current() else "muted")
-        self.state.set("" if state == "shell" else theme.STATE_LABELS[state], theme.STATE_TONES[state])
+        self.state.set("" if label == theme.STATE_LABELS["shell"] else label, tone)
         self.note.set(note := api.indicators.pane_note(pane))
         self.note.elide = Qt.TextElideMode.ElideLeft if note.startswith(("/", "~/")) else Qt.TextElideMode.ElideRight
         self._zoom.set(*(("Show all", "arrows-in-simple") if self._zoomed() else ("", "arrows-out-simple")))

@@ -57,7 +57,7 @@ def describe(api: FeatureApi, line: SidebarLine) -> str:
         return api.commands.tip(f"{line.name}.open")
     if line.kind == "pane":
         unseen = ", unseen" if line.name in api.model.statuses and api.model.statuses[line.name].unseen else ""
-        state = theme.STATE_LABELS[api.model.state(line.name)]
+        state = theme.pane_look(api.model.state(line.name), api.model.attention(line.name))[0]
         return f"{api.model.pane_title(line.name)}: {state}{unseen}\n{api.indicators.pane_note(line.name)}".strip()
     return api.model.project_name(line.name) if line.kind == "project" else api.commands.tip("project.add")
 
@@ -100,10 +100,10 @@ def _draw_project(painter: QPainter, api: FeatureApi, line: SidebarLine, rect: Q
 
 def _draw_pane(painter: QPainter, api: FeatureApi, line: SidebarLine, rect: QRect, current: bool) -> None:
     pane, state, status = line.name, api.model.state(line.name), api.model.statuses.get(line.name)
-    unseen, tone = bool(status and status.unseen), theme.STATE_TONES[state]
-    icon = "check-circle-fill" if unseen and state == "done" else theme.STATE_ICONS[state]
-    if status and status.attention == "question":
-        icon, tone = "question-fill", "warning"
+    unseen = bool(status and status.unseen)
+    label, tone, icon = theme.pane_look(state, api.model.attention(pane))
+    if unseen and icon == theme.STATE_ICONS["done"]:
+        icon = "check-circle-fill"
     _lead(painter, rect, icon, tone, 14)
     second = rect.translated(0, theme.scaled(17))
     if unseen:
@@ -124,7 +124,7 @@ def _draw_pane(painter: QPainter, api: FeatureApi, line: SidebarLine, rect: QRec
     if line.tall:
         urgent = status and needs_user(status)
         agent = api.model.agent_name(status.agent) if status and status.agent else None
-        plain = theme.STATE_LABELS[state] + (f" · {agent}" if agent not in (None, api.model.pane_title(pane)) else "")
+        plain = label + (f" · {agent}" if agent not in (None, api.model.pane_title(pane)) else "")
         paint.draw_text(painter, second, note or plain, "small", tone if urgent else "faint")
     elif rect.width() - taken > 40 and note not in map(
         short_path, api.model.workspace.project(api.model.panes[pane].project).folders

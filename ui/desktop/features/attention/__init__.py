@@ -110,7 +110,7 @@ class WaitingPanes(QObject):
             mark = Badge("No hooks", "warning", "link-break", status.unhooked, "pane.unhooked", 5, in_sidebar=True)
             api.indicators.set_badge(status.pane, "unhooked", mark if status.unhooked else None)
         cut_off = sum(s.attention == "lost" for s in statuses)
-        needing = sum(map(needs_user, statuses)) - cut_off  # lost agents have a chip of their own
+        needing = sum(map(needs_user, statuses))
         unseen = sum(s.attention == "unseen" and s.pane not in in_sight for s in statuses)
         working = sum(s.state in ("thinking", "tool") for s in statuses)
         tally: list[tuple[Chip | Label, int, str]] = [

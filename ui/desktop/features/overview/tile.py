@@ -99,12 +99,7 @@ class TileView(BorderedBox):
         return self._api.model.pane_title(self.tile.pane)
 
     def _state(self) -> tuple[str, Tone, str]:
-        state = self.tile.state
-        if self.tile.attention == "lost":
-            return "Lost", "danger", "link-break"
-        if self.tile.attention == "question":
-            return "Asks you", "warning", "question-fill"
-        return theme.STATE_LABELS[state], theme.STATE_TONES[state], theme.STATE_ICONS[state]
+        return theme.pane_look(self.tile.state, self.tile.attention)
 
     def _words(self) -> tuple[str, str]:
         tile, card = self.tile, self.tile.card

@@ -43,9 +43,9 @@ def _palette(api: FeatureApi) -> None:
         go = partial(api.navigator.show_project, project.id)
         rows.append(ListRow(project.id, project.name, meta="Project", icon="folder-simple", value=go))
         for pane in panes_in(project.layout):
-            state, title = api.model.state(pane), f"{api.model.pane_title(pane)} in {project.name}"
-            look = theme.STATE_LABELS[state], theme.STATE_ICONS[state], theme.STATE_TONES[state]
-            rows.append(ListRow(pane, title, "", *look, value=partial(api.navigator.show_pane, pane)))
+            title = f"{api.model.pane_title(pane)} in {project.name}"
+            label, tone, icon = theme.pane_look(api.model.state(pane), api.model.attention(pane))
+            rows.append(ListRow(pane, title, "", label, icon, tone, value=partial(api.navigator.show_pane, pane)))
 
     def search(query: str) -> list[ListRow]:
         run = partial(api.run, "search.open", query=query)
