@@ -84,10 +84,8 @@ class Requester:
 
     def _fail_unsent(self, key: bytes) -> None:
         if key in self._unsent:
-            remedy = f"See `talkak logs {self._actor}`"
-            if not self._home.log(self._actor).exists():
-                remedy = f"It has never run, so supervisord.conf may lack [program:{self._actor}]. See `talkak doctor`"
-            self._fail(key, Unavailable(f"{self._actor} is not running. {remedy}."))
+            remedy = f"Start it with `talkak up`, or see `talkak logs {self._actor}`."
+            self._fail(key, Unavailable(f"{self._actor} is not running. {remedy}"))
 
     def _give_up(self, key: bytes, seconds: float) -> None:
         self._fail(key, TimedOut(f"{self._actor} did not answer within {seconds:g} s. See `talkak status`."))

@@ -104,10 +104,10 @@ def health(client: Client, seconds: float = PING_SECONDS) -> list[ActorHealth]:
 def missing_programs(home: Home) -> Finding | None:
     """A user's copy of supervisord.conf lacks the actors that were added after it was made."""
     configured = {program.name for program in Supervisor(home).programs()}
-    if not (missing := [f"[program:{name}]" for name in ACTORS if name not in configured]):
+    if not (missing := [f"[program:{name}]" for name in (*ACTORS, MCP_PROGRAM) if name not in configured]):
         return None
-    detail = f"Your copy of supervisord.conf lacks {', '.join(missing)}, so part of Talkak does not work."
-    remedy = f"Copy what it lacks from {packaged_conf_file()}, then run `talkak down` and `talkak up`."
+    detail = f"supervisord was started without {', '.join(missing)}, so part of Talkak does not work."
+    remedy = f"Compare your supervisord.conf with {packaged_conf_file()}, then run `talkak down` and `talkak up`."
     return Finding(subject="actors", level="warning", detail=detail, remedy=remedy)
 
 
