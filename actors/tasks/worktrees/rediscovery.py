@@ -27,10 +27,10 @@ async def unlisted_tasks(home: Home, workspace: Workspace) -> AsyncIterator[tupl
         try:
             worktree = await _task_in(workspace, folder, name, listed.get(folder))
         except (TalkakError, OSError, ValueError) as error:
-            if folder.is_dir():  # otherwise the task was removed meanwhile
+            if _still_there(folder):
                 log.warning("Cannot list the task in %s: %s", folder, error)
             continue
-        differs = worktree != listed.get(folder) and folder.is_dir()  # it may have been removed meanwhile
+        differs = worktree != listed.get(folder) and _still_there(folder)
         if worktree and differs and (project := _owner(workspace, folder, Path(worktree.repo))):
             log.info("Found the task in %s", folder)
             yield project, worktree
@@ -64,6 +64,11 @@ def _on_disk(home: Home) -> list[tuple[Path, str]]:
         if ".git" in files and len(parts) > 1:
             found.append((Path(folder), "/".join(parts[1:])))
     return sorted(found)
+
+
+def _still_there(folder: Path) -> bool:
+    """False for a task that is being removed meanwhile, whose folder is emptied before it goes."""
+    return (folder / ".git").exists()
 
 
 def _listed(workspace: Workspace) -> dict[Path, Worktree]:
