@@ -83,7 +83,10 @@ def remask_models(
 def remask_column(
     database: sqlite3.Connection, table: str, column: str, masked: Callable[[str], str | None] = mask
 ) -> Iterator[None]:
-    """Yields between batches, when no statement is open. Rows are taken in the order of the primary key."""
+    """Yields between batches, when no statement is open. Rows are taken in the order of the primary key.
+
+    If the column is part of that key, rows that differed only in a secret become one.
+    """
     keys = [name for (name,) in database.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [table])]
     key, places = ", ".join(keys), ", ".join("?" * len(keys))
     last: list[object] = []
@@ -92,9 +95,9 @@ def remask_column(
         f" ORDER BY {key} LIMIT {_ROWS_AT_ONCE}",
         last,
     ).fetchall():
-        if changed := [(new, *row) for old, *row in rows if (new := masked(old)) not in (None, old)]:
+        if changed := [(new, *row) for old, *row in rows if old and (new := masked(old)) not in (None, old)]:
             with transaction(database):
-                database.executemany(f"UPDATE {table} SET {column} = ? WHERE ({key}) = ({places})", changed)
+                database.executemany(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE ({key}) = ({places})", changed)
                 note_rewritten(database)
         last = list(rows[-1][1:])
         yield

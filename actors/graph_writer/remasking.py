@@ -39,8 +39,9 @@ def _remask(graph: Graph) -> None:
             graph.database.executemany("UPDATE records SET line = ? WHERE seq = ?", changed)
             remasking.note_rewritten(graph.database)
             graph.rewrite_log()
-    for _ in remasking.remask_column(graph.database, "nodes", "reason"):
-        pass
+    for table, column in (("nodes", "reason"), ("nodes", "subject"), ("passes", "part"), ("spellings", "path")):
+        for _ in remasking.remask_column(graph.database, table, column):
+            pass
     for _ in remasking.remask_column(graph.database, "committings", "command", mask_command):
         pass
     remasking.finish(graph.database)

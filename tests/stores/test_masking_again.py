@@ -3,6 +3,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.support.stores import Agent, holding
 from tests.support.transcripts import Transcript
 from tests.support.waiting import eventually
@@ -56,3 +58,30 @@ def test_a_command_that_an_earlier_rule_cut_is_read_again_from_its_transcript(in
     as_stored_by_other_rules(instance.home)
     instance.up("transcript_scanner")
     eventually(lambda: instance.json("show", transcript.session)["entries"][-1]["text"] == line)
+
+
+@pytest.mark.parametrize("late", ["record", "graph"])
+def test_the_graphs_notes_on_commands_hold_no_secret(instance, late):
+    """The graph may read the record before that is masked again, or may have read it under earlier rules."""
+    actors = ("transcript_scanner", "graph_writer")
+    project = instance.up(*actors).project(git=True)
+    transcript = Transcript(instance, project.folders[0]).prompt("Go")
+    transcript.command(f"pytest -k {HARMLESS}", "1 passed in 0.1s").command(f"git commit -qm {HARMLESS}", "")
+    instance.run("sync", check=False)
+    instance.run("down")
+    graphs = instance.home.store("graph_writer")
+    index = graphs / f"{project.id}.sqlite"
+    if late == "record":
+        with closing(sqlite3.connect(instance.home.store("transcript_scanner") / "record.sqlite")) as record, record:
+            record.execute("UPDATE entries SET text = replace(text, ?, ?)", [HARMLESS, SECRET])
+        for path in graphs.glob(f"{project.id}.*"):
+            path.unlink()
+    else:
+        with closing(sqlite3.connect(index)) as database, database:
+            assert database.execute("UPDATE passes SET part = replace(part, ?, ?)", [HARMLESS, SECRET]).rowcount
+            database.execute("PRAGMA application_id = 0")
+    instance.up(*actors).run("sync", check=False)
+    until_masked(instance)
+    with closing(sqlite3.connect(index)) as database:
+        assert database.execute("SELECT part FROM passes").fetchall() == [("-k PASSWORD=[masked]",)]
+    assert holding(graphs, SECRET) == []

@@ -6,6 +6,7 @@ The command must have printed the commit's hash or, if it was quiet, hold its su
 import re
 from collections.abc import Sequence
 
+from talkak.actors.common.masking import mask_command
 from talkak.actors.graph_writer.feeds.work import turn_at
 from talkak.actors.graph_writer.store.graph import Graph
 from talkak.actors.graph_writer.store.records import LinkRecord, change_id, links
@@ -20,7 +21,13 @@ SLACK_SECONDS = 1  # git keeps whole seconds
 def note_committing(graph: Graph, entry: Entry) -> None:
     """Remember a command that ran `git commit` or the like, so that its commit can be joined to the prompt."""
     for printed in _ANNOUNCED.findall(entry.output) or [""]:
-        run = (entry.at, entry.session, printed, entry.ended_at or entry.at, "" if printed else entry.text)
+        run = (
+            entry.at,
+            entry.session,
+            printed,
+            entry.ended_at or entry.at,
+            "" if printed else mask_command(entry.text),
+        )
         graph.rows("INSERT OR REPLACE INTO committings VALUES (?, ?, ?, ?, ?)", *run)
         _join(graph, *run)
 

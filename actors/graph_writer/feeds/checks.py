@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from talkak.actors.common.checks.runners import CODE_KINDS
 from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks
+from talkak.actors.common.masking import mask
 from talkak.actors.common.shell import TooComplex, parse
 from talkak.actors.graph_writer.feeds.authorship import note_committing
 from talkak.actors.graph_writer.feeds.work import turn_at
@@ -40,7 +41,7 @@ class _Run:
 
     @property
     def part(self) -> str:
-        return " ".join(self.check.runner.only)[:200]
+        return mask(" ".join(self.check.runner.only))[:200]  # the record may not be masked by today's rules yet
 
     @property
     def label(self) -> str:

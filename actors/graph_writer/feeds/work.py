@@ -2,6 +2,7 @@
 
 import posixpath
 
+from talkak.actors.common.masking import mask
 from talkak.actors.graph_writer.file_names import FileNames
 from talkak.actors.graph_writer.staleness import FOLDER, digest
 from talkak.actors.graph_writer.store.graph import Graph
@@ -47,7 +48,7 @@ def note_edit(graph: Graph, file_names: FileNames, entry: Entry) -> None:
     session, at, file = entry.session, entry.at, f"file:{name}"
     turn = turn_at(graph, session, at)
     graph.rows("INSERT OR REPLACE INTO edits VALUES (?, ?, ?, ?)", session, at, file, turn)
-    graph.rows("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", file, entry.path, session)
+    graph.rows("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", file, mask(entry.path), session)
     if not graph.add(
         LinkRecord(ref=turn, key=fingerprint(file), at=at, session=session, edges=links(("edited", file)))
     ):
