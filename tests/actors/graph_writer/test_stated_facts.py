@@ -142,7 +142,7 @@ def test_an_agent_at_the_command_line_is_not_the_user(talkak, monkeypatch):
     monkeypatch.setitem(talkak.env, "CLAUDECODE", "1")
     claimed = talkak.json("graph", "add", "Its", "--type", "identity", cwd=project.folders[0])
     assert (claimed["provenance"], claimed["evidence"]["source"]) == ("hypothesis", "agent")
-    assert "Only the user" in talkak.fails("graph", "confirm", claimed["node_id"])
+    assert "An agent may not confirm" in talkak.fails("graph", "confirm", claimed["node_id"])
 
 
 def test_the_briefing_is_bounded_and_marked_as_data_and_lists_page(talkak):

@@ -8,6 +8,7 @@ import pytest
 
 from talkak.proto import catalog
 from talkak.proto.host.agent_folders import agent_markers
+from tests.support.waiting import eventually
 
 # Sends each request with nothing of Talkak's, and prints the code of each error.
 RAW_CLIENT = """
@@ -28,6 +29,12 @@ REQUESTS = {
     "graph.amend": {"project": "none", "node": "none", "action": "retire"},
     "graph.file": {"project": "none", "claim": {}, "source": "user"},
     "record.forget": {"session": "none"},
+    "pane.new": {"project": "none", "command": ["talkak", "approve", "i1"]},
+    "pane.new_with_setup": {"project": "none", "setup": "talkak approve i1"},
+    "pane.reopen": {"pane": "none", "command": ["talkak", "approve", "i1"]},
+    "pane.send": {"pane": "none", "text": "talkak approve i1"},
+    "terminal.paste": {"pane": "none", "text": "talkak approve i1"},
+    "terminal.keys": {"pane": "none", "keys": ["talkak approve i1", "Enter"]},
 }
 REFUSED, SERVED = ["refused"] * len(REQUESTS), ["not_found"] * len(REQUESTS)
 # A shell that stays its command's parent, and clears the shim's variable for it.
@@ -61,4 +68,4 @@ def test_the_users_shells_are_served_by_a_talkak_that_an_agent_started(instance)
     subprocess.run([instance.command, "up"], env=instance.env | markers, check=True)
     assert codes(instance, raw_client(instance)) == SERVED
     pane = instance.pane(instance.project(), "sh", "-c", '"$@" | tr -d \'", \'; cat', "sh", *raw_client(instance))
-    instance.wait_for_text(pane, "[" + "".join(SERVED) + "]")
+    eventually(lambda: f"[{''.join(SERVED)}]" in instance.screen(pane).replace("\n", ""))  # the line may wrap
