@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 _COMPLAINT = re.compile(r"(?m)^(?:[\d :,-]+ (?:WARNING|ERROR|CRITICAL) |Traceback \(most|\S+: \w+Warning: ).*")
 _ALWAYS_EXPECTED = [
     r"\w+ (is not running|stopped before it answered)",  # an actor retries while another starts or stops
+    r"cannot be read: git: fatal: not a git repository",  # git_capturer may look while `git init` is at work
     "will be retried: The graph's index is being made anew",  # or while a graph is erased or rebuilt
     "Recovered the unlisted session",  # which a test opened without the workspace
     r"\[erased\]",  # an earlier line that `forget` has blanked

@@ -52,6 +52,13 @@ class ItemSink(Protocol):
 class History(Protocol):
     """No method writes to the agent's files, or raises for a file that is missing or damaged."""
 
+    @property
+    def polled(self) -> bool:
+        """True if a change can become readable with no file event, as a commit to a SQLite database in WAL mode does.
+
+        A file that has changed is then looked at four times a second, for some minutes.
+        """
+
     def folders(self) -> list[Path]:
         """Returns the folders to watch. New sessions appear in the first."""
 

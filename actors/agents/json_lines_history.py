@@ -6,6 +6,7 @@ A file that was cut or replaced is read again from its start.
 import contextlib
 import os
 import stat
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -46,6 +47,7 @@ class JsonLinesHistory:
     read_row: Callable[[Path, Row, Row], Iterator[Item]]
     # The file whose folder decides the project: for a subagent's file, that of its session.
     main_file: Callable[[Path], Path] = Path
+    polled: bool = sys.platform == "darwin"  # macOS reports no append until the writer closes the file
 
     def folder_of(self, transcript: Path) -> Path | None:
         name = self.folders()[0].name

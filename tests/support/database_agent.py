@@ -18,6 +18,8 @@ CREATE TABLE messages (id INTEGER PRIMARY KEY, chat TEXT, sent REAL, role TEXT, 
 
 
 class DatabaseHistory:
+    polled = True
+
     def __init__(self, file):
         self.file = file
 

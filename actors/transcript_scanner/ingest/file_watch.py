@@ -1,6 +1,5 @@
 """Tells when a transcript may have changed: by file events, and by timers where those can be missed."""
 
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,8 +10,7 @@ from talkak.actors.runtime.watcher import Watcher
 from talkak.actors.transcript_scanner.ingest.sources import histories
 
 RESCAN_SECONDS = 300
-# macOS reports no append until the writer closes the file, so files that changed lately are polled there.
-POLL_SECONDS, LATELY_SECONDS = 0.25 if sys.platform == "darwin" else None, 300
+POLL_SECONDS, LATELY_SECONDS = 0.25, 300  # for the files of a history that is `polled`
 
 
 class TranscriptWatch:
@@ -50,11 +48,12 @@ class TranscriptWatch:
                 self._watcher.watch(folder, partial(self._notice, agent), recursive=True)
 
     def _notice(self, agent: str, paths: set[Path]) -> None:
-        if POLL_SECONDS and not self._lately:
-            self._actor.after(POLL_SECONDS, self._poll)
+        history = histories()[agent]
         for path in map(str, paths):
             self._changed(agent, path)
-            if POLL_SECONDS and histories()[agent].holds_sessions(path):
+            if history.polled and history.holds_sessions(path):
+                if not self._lately:
+                    self._actor.after(POLL_SECONDS, self._poll)
                 self._lately[agent, path] = time.time()
 
     def _poll(self) -> None:
@@ -62,7 +61,7 @@ class TranscriptWatch:
             self._changed(agent, path)
             if time.time() - max(noticed, _written(path)) > LATELY_SECONDS:
                 del self._lately[agent, path]
-        if POLL_SECONDS and self._lately:
+        if self._lately:
             self._actor.after(POLL_SECONDS, self._poll)
 
     def _rescan_now(self) -> None:
