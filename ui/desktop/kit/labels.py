@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QToolTip, QWidget
 
-from talkak.proto.messages.status import State
 from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.theme import Style, Tone
 from talkak.ui.text.values import inert, one_line
@@ -123,10 +122,6 @@ class Chip(QAbstractButton):
             self.setAttribute(Qt.WidgetAttribute.WA_Hover)
             self.clicked.connect(lambda: on_click())
         self.set(text)
-
-    @classmethod
-    def of_state(cls, state: State) -> "Chip":
-        return cls(theme.STATE_LABELS[state], theme.STATE_TONES[state], theme.STATE_ICONS[state])
 
     def text(self) -> str:
         return self._text
