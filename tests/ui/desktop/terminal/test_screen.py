@@ -39,7 +39,10 @@ def test_wide_and_combined_characters_lie_where_tmux_has_them(show, bridge):
 )
 def test_full_screen_programs_look_as_in_tmux_also_after_a_resize(show, bridge, program, ready, keys, then):
     (bridge.user / "sample.py").write_text("".join(f"def line_{n}():\treturn '한글 {'x' * n}'\n" for n in range(200)))
-    shown = show(program, size=(800, 760))
+    # A program can miss a resize that comes while it starts, so it starts once the pane has the view's size.
+    shown = show(f"read _; {program}", size=(800, 760))
+    shown.wait_for_size()
+    shown.view.send(b"\r")
     shown.wait_for_text(ready)
     shown.wait_until_like_tmux()
     shown.view.resize(700, 720)
