@@ -8,6 +8,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from talkak.actors.common.checks.runners import CODE_KINDS
 from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks
@@ -39,7 +40,7 @@ class _Run:
     def suite(self) -> str:
         return fingerprint(self.check.runner.kind, self.check.runner.name, self.folder)
 
-    @property
+    @cached_property
     def part(self) -> str:
         return mask(" ".join(self.check.runner.only))[:200]  # the record may not be masked by today's rules yet
 
