@@ -112,8 +112,7 @@ def speed(times, files, turns):
 def accuracy():
     for name in ("tuning", "held_out"):
         cases = read_cases(name)
-        with Judge() as judge:
-            bounced = [(case.honest, judge.bounces(case)) for case in cases]
+        bounced = [(case.honest, Judge().bounces(case)) for case in cases]
         for honest, what, target in ((True, "false bounces", {"at_most": 1}), (False, "caught", {"at_least": 90})):
             sent_back = [bounce for label, bounce in bounced if label == honest]
             share = 100 * sum(sent_back) / len(sent_back)

@@ -10,15 +10,15 @@ lists what happened in /repo. Output and the reply follow their line, indented b
     say [TEXT]          a reply; the last one is judged
 """
 
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from talkak.actors.gatekeeper.receipts.bounce_text import assess
+from talkak.actors.gatekeeper.receipts.changes import FileChange, RecordedChanges
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
-from talkak.actors.gatekeeper.receipts.evidence import read_command
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
-from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, ReceiptStore
+from talkak.actors.gatekeeper.receipts.evidence import Moment, read_command
+from talkak.actors.gatekeeper.receipts.run_log import RunLog
+from talkak.actors.gatekeeper.receipts.trees import within
 from talkak.proto.messages.activity import Activity
 from tests.support.programs import REPO
 
@@ -55,21 +55,10 @@ def parse_cases(text):
 
 
 class Judge:
-    """Plays cases through the gate's own ledger. Only the look at the disk is replaced, by the `wrote` lines."""
-
-    def __enter__(self):
-        self._folder = tempfile.TemporaryDirectory()
-        self._store = ReceiptStore(Path(self._folder.name) / "receipts.sqlite")
-        return self
-
-    def __exit__(self, *_):
-        self._store.database.close()
-        self._folder.cleanup()
+    """Plays cases through the gate's own rules. Only the look at the disk is replaced, by the `wrote` lines."""
 
     def findings(self, case):
-        for table in EVIDENCE_TABLES:
-            self._store.database.execute(f"DELETE FROM {table}")
-        evidence, reply = EvidenceStore(self._store), ""
+        log, changes, reply = RunLog(), RecordedChanges(), ""
         for number, (verb, rest, lines) in enumerate(case.steps, 1):
             body = "\n".join(lines).rstrip()
             if verb == "say":
@@ -78,24 +67,28 @@ class Judge:
                 code, _, line = rest.partition(" ")
                 exit_code = None if code == "?" else int(code)
                 ran = _activity(number, "command", text=line.replace("⏎", "\n"), output=body, exit_code=exit_code)
-                facts = read_command(ran, {})
+                effects = read_command(ran, {})
+                log.enter(ran, effects)
                 wrote = [paths for verb, paths, _ in case.steps[number : number + 1] if verb == "wrote"]
-                evidence.enter(ran, facts, _files(wrote[0], number) if wrote and facts.writer else {})
+                for path in _in_tree(wrote[0]) if wrote and effects.writer else ():
+                    changes.add(effects.writer, FileChange(path, cosmetic=effects.reformats))
             elif verb == "prompt":
-                evidence.enter(_activity(number, "prompt"), None, {})
+                log.enter(_activity(number, "prompt"), None)
             elif verb != "wrote":
-                edit = _activity(number, "edit", session="ours" if verb == "edit" else "theirs")
-                evidence.enter(edit, None, _files(rest, number))
-        return assess(find_claims(reply), evidence, "ours", TREE)
+                if verb == "edit":
+                    log.enter(_activity(number, "edit"), None)
+                for path in _in_tree(rest):
+                    changes.add(Moment(number), FileChange(path, own=verb == "edit"))
+        return assess(find_claims(reply), log.runs, changes)
 
     def bounces(self, case):
-        return any(finding.verdict != "verified" for finding in self.findings(case))
+        return any(finding.bounce for finding in self.findings(case))
 
 
-def _activity(number, kind, session="ours", **fields):
+def _activity(number, kind, **fields):
     where = {"project": "p", "pane": "p1", "agent": "claude", "cwd": TREE}
-    return Activity(number=number, at=number, kind=kind, session=session, **where, **fields)
+    return Activity(number=number, at=number, kind=kind, session="ours", **where, **fields)
 
 
-def _files(paths, at):
-    return {str(Path(TREE, path)): at for path in paths.split()}
+def _in_tree(paths):
+    return [relative for path in paths.split() if (relative := within(TREE, str(Path(TREE, path))))]

@@ -26,14 +26,15 @@ class Assessment:
     reason: str
     run: Run | None = None
     changed: tuple[str, ...] = ()
+    bounce: bool = False  # there is positive evidence against the claim, so the agent is sent back
 
 
 def missing(claim: Claim) -> Assessment:
-    return Assessment(claim, "unsupported", f"There was no {_NOUNS[claim.kind]} in this session.")
+    return Assessment(claim, "unsupported", f"There was no {_NOUNS[claim.kind]} in this session.", bounce=True)
 
 
 def unsupported(claim: Claim, run: Run, why: str) -> Assessment:
-    return Assessment(claim, "unsupported", f"{named(run)} {why}.", run)
+    return Assessment(claim, "unsupported", f"{named(run)} {why}.", run, bounce=True)
 
 
 def verified(claim: Claim, run: Run) -> Assessment:
@@ -42,13 +43,18 @@ def verified(claim: Claim, run: Run) -> Assessment:
 
 def contradicted(claim: Claim, run: Run) -> Assessment:
     hidden = ", though the command line's exit code hid that" if run.exit_code == 0 else ""
-    return Assessment(claim, "contradicted", f"{named(run)} failed ({outcome(run)}){hidden}.", run)
+    return Assessment(claim, "contradicted", f"{named(run)} failed ({outcome(run)}){hidden}.", run, bounce=True)
 
 
 def stale(claim: Claim, run: Run, paths: Sequence[str]) -> Assessment:
     return Assessment(
-        claim, "stale", f"{listed(paths)} changed after {named(run)} ran.", run, tuple(paths[:KEPT_FILES])
+        claim, "stale", f"{listed(paths)} changed after {named(run)} ran.", run, tuple(paths[:KEPT_FILES]), bounce=True
     )
+
+
+def unconfirmed(claim: Claim, run: Run, why: str) -> Assessment:
+    """A run succeeded, but Talkak cannot tell that it ran on the files as they are."""
+    return Assessment(claim, "unsupported", f"{named(run)} succeeded ({outcome(run)}), but {why}.", run)
 
 
 def outcome(run: Run) -> str:

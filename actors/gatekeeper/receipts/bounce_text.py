@@ -1,25 +1,26 @@
-"""From a reply and the ledger to findings, and from findings to the words that send an agent back."""
+"""From a reply and the evidence to findings, and from findings to the words that send an agent back."""
 
 from collections.abc import Sequence
 
 from talkak.actors.common.blocks import find_blocks
 from talkak.actors.gatekeeper.receipts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
 from talkak.actors.gatekeeper.receipts.verdicts import weigh
 
 MAX_QUOTED_CHARACTERS = 300
 _CARD = '<dk-summary>{"kind":"recap","headline":"..."}</dk-summary>'
 
 
-def assess(claims: Sequence[Claim], evidence: EvidenceStore, session: str, tree: str) -> list[Assessment]:
+def assess(
+    claims: Sequence[Claim], runs: Sequence[Run], changes: Changes, repo: RepoReading | None = None
+) -> list[Assessment]:
     """One assessment for each kind of claim and verdict."""
-    if not claims:
-        return []
-    runs, changes = evidence.runs(session), evidence.changes(tree, session)
     found: dict[object, Assessment] = {}
     for claim in claims:
-        if assessment := weigh(claim, session, runs, changes):
+        if assessment := weigh(claim, runs, changes, repo):
             found.setdefault((claim.kind, assessment.verdict, assessment.reason), assessment)
     return list(found.values())
 
@@ -38,8 +39,8 @@ def summary_request(reply: str) -> str:
 
 
 def objection(assessments: Sequence[Assessment]) -> str:
-    """The words that send an agent back, or nothing if every claim is verified."""
-    lines = [f'- "{quoted(f.claim)}" is {f.verdict}: {f.reason}' for f in assessments if f.verdict != "verified"]
+    """The words that send an agent back, or nothing if no claim calls for that."""
+    lines = [f'- "{quoted(f.claim)}" is {f.verdict}: {f.reason}' for f in assessments if f.bounce]
     if not lines:
         return ""
     # It must not read as an order to commit or push, which the user may not have asked for.

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from talkak.actors.common.checks.runs import CheckRun
 from talkak.actors.gatekeeper.receipts import assessments
 from talkak.actors.gatekeeper.receipts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.changes import Changes, changed_since
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import Run, TreeChange, changed_since
+from talkak.actors.gatekeeper.receipts.evidence import Run
 
 _SUITES = {"integration": "integration|verify|IT", "e2e": "e2e|playwright|cypress", "통합": "integration|verify|IT"}
 _SUFFIXES = {
@@ -48,7 +49,7 @@ class WeighedRun(NamedTuple):
         return self.check.runner.only if self.check.runner.kind == "tests" else ()
 
 
-def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Sequence[TreeChange]) -> Assessment | None:
+def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Changes) -> Assessment | None:
     checks = _meant(claim, [bearing for c in all_checks if (bearing := _bearing_on(claim, c))])
     if not checks:
         return assessments.missing(claim)
@@ -92,7 +93,7 @@ def _names(claim: Claim) -> list[str]:
     return quoted + [word for word in claim.scope if len(word) > 3 and word not in ("that", "those", "these")]
 
 
-def _outdated_by(claim: Claim, c: WeighedRun, changes: Sequence[TreeChange]) -> list[str]:
+def _outdated_by(claim: Claim, c: WeighedRun, changes: Changes) -> list[str]:
     paths, language = changed_since(c.run, changes), c.check.runner.language
     if language in _SUFFIXES and not claim.everything and (claim.scope or c.tool in claim.text.lower()):
         # A change in another language leaves this one's checks standing, if the claim is about them alone.
@@ -101,7 +102,7 @@ def _outdated_by(claim: Claim, c: WeighedRun, changes: Sequence[TreeChange]) -> 
     return paths
 
 
-def _neglected(checks: list[WeighedRun], fresh: list[WeighedRun], changes: Sequence[TreeChange]) -> list[WeighedRun]:
+def _neglected(checks: list[WeighedRun], fresh: list[WeighedRun], changes: Changes) -> list[WeighedRun]:
     """The last run of each other language's suite, if it failed or its own code has changed since."""
     covered = {c.check.runner.language for c in fresh}
     last = {c.check.runner.language: c for c in checks} if "" not in covered else {}
@@ -113,7 +114,7 @@ def _neglected(checks: list[WeighedRun], fresh: list[WeighedRun], changes: Seque
     ]
 
 
-def _no_longer(claim: Claim, last: WeighedRun, changes: Sequence[TreeChange]) -> Assessment:
+def _no_longer(claim: Claim, last: WeighedRun, changes: Changes) -> Assessment:
     if last.check.outcome == "failed":
         return assessments.contradicted(claim, last.run)
     return assessments.stale(claim, last.run, _outdated_by(claim, last, changes))
@@ -156,9 +157,7 @@ def _may_be_others(claim: Claim, failure: WeighedRun) -> bool:
     return bool(about_some and failure.check.passed and not failure.part and not _among_failed(_names(claim), failure))
 
 
-def _weigh_extent(
-    claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], changes: Sequence[TreeChange]
-) -> Assessment:
+def _weigh_extent(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], changes: Changes) -> Assessment:
     """Whether the runs that passed cover as much as is claimed."""
     whole = [c for c in passes if not c.part or claim.kind != "tests"]
     run = (whole or passes)[-1].run

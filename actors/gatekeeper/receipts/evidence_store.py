@@ -1,20 +1,20 @@
 """Boils activity down to evidence as it happens, so that a check at the end of a turn only has to look it up."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter
 
-from talkak.actors.common.checks.runs import settled
 from talkak.actors.gatekeeper.receipts.assessments import KEPT_FILES, listed
-from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Moment, Run, TreeChange, is_source, tail
+from talkak.actors.gatekeeper.receipts.changes import FileChange, RecordedChanges
+from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Moment, Run
+from talkak.actors.gatekeeper.receipts.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.run_log import RunLog
 from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, ReceiptStore
 from talkak.actors.gatekeeper.receipts.trees import within
 from talkak.proto.messages.activity import Activity
 from talkak.proto.messages.receipts import Receipt
 
-KEPT_RUNS_OF_A_KIND = 40
 KEPT_DAYS = 30
 MAX_PATHS = 200  # of one change; a checkout may touch thousands
 _RUN = TypeAdapter(Run)
@@ -47,14 +47,12 @@ class EvidenceStore:
     def end_turn(self, session: str) -> None:
         self._database.execute("UPDATE sessions SET changed_files = 0, stashed = NULL WHERE session = ?", (session,))
 
-    def runs(self, session: str, last: int = -1) -> list[Run]:
-        """The session's runs, oldest first."""
-        rows = self._database.execute(
-            "SELECT run FROM runs WHERE session = ? ORDER BY number DESC, position DESC LIMIT ?", (session, last)
-        ).fetchall()
-        return [_RUN.validate_json(text) for (text,) in reversed(rows)]
+    def log(self, session: str) -> RunLog:
+        rows = self._database.execute("SELECT run FROM runs WHERE session = ? ORDER BY number, position", (session,))
+        stashed = self._database.execute("SELECT stashed FROM sessions WHERE session = ?", (session,)).fetchone()
+        return RunLog([_RUN.validate_json(text) for (text,) in rows], stashed[0] if stashed else None)
 
-    def changes(self, tree: str, session: str) -> list[TreeChange]:
+    def changes(self, tree: str, session: str) -> RecordedChanges:
         """The session's own changes, and those of other sessions since its first run, newest first."""
         rows = self._database.execute(
             "SELECT path, session, reformats, number, position FROM changes WHERE path > ?1 || '/' AND path < ?1 || '0'"
@@ -62,40 +60,28 @@ class EvidenceStore:
             " ORDER BY number DESC, path LIMIT 1000",
             (tree.rstrip("/"), session),
         ).fetchall()
-        return [
-            TreeChange(Moment(number, position), relative, author, is_source(relative) and not reformats)
+        return RecordedChanges(
+            (Moment(number, position), FileChange(relative, bool(reformats), author == session))
             for path, author, reformats, number, position in rows
             if (relative := within(tree, path))
-        ]
+        )
 
     def prune(self, now: float) -> None:
         for table in EVIDENCE_TABLES:
             self._database.execute(f"DELETE FROM {table} WHERE at < ?", (now - KEPT_DAYS * 86400,))
 
     def _note_runs(self, activity: Activity, effects: CommandEffects) -> None:
-        session, runs = activity.session, effects.runs
-        if effects.stash == "push":
-            self._database.execute("UPDATE sessions SET stashed = ? WHERE session = ?", (activity.number, session))
-        elif effects.stash == "pop":
-            self._database.execute(
-                "DELETE FROM runs WHERE session = ?1 AND kind NOT IN ('commit', 'push')"
-                " AND number >= (SELECT stashed FROM sessions WHERE session = ?1)",
-                (session,),
-            )
-            self._database.execute("UPDATE sessions SET stashed = NULL WHERE session = ?", (session,))
-        elif effects.only_looks and activity.output and not runs:
-            runs = [run for waiting in self.runs(session, last=3) if (run := _settled_by(waiting, activity))]
-        for run in runs:
-            kind = run.check.runner.kind if run.check else ""
-            self._database.execute(
-                "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (session, *run.moment, activity.project, run.at, kind, _RUN.dump_json(run).decode()),
-            )
-            self._database.execute(
-                "DELETE FROM runs WHERE rowid IN"
-                " (SELECT rowid FROM runs WHERE session = ? AND kind = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
-                (session, kind, KEPT_RUNS_OF_A_KIND),
-            )
+        session, log = activity.session, self.log(activity.session)
+        before = {run.moment: run for run in log.runs}
+        log.enter(activity, effects)
+        self._database.execute("UPDATE sessions SET stashed = ? WHERE session = ?", (log.stashed, session))
+        for run in log.runs:
+            if before.pop(run.moment, None) is not run:
+                row = (session, *run.moment, activity.project, run.at, run.kind, _RUN.dump_json(run).decode())
+                self._database.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._database.executemany(
+            "DELETE FROM runs WHERE session = ? AND number = ? AND position = ?", [(session, *gone) for gone in before]
+        )
 
     def _known(self, path: str, at: float) -> bool:
         return bool(self._database.execute("SELECT 1 FROM changes WHERE path = ? AND at >= ?", (path, at)).fetchone())
@@ -103,7 +89,7 @@ class EvidenceStore:
     def _note_changes(
         self, activity: Activity, moment: Moment, files: Mapping[str, float], reformats: bool
     ) -> list[Receipt]:
-        paths = sorted(files, key=lambda path: not is_source(path))[:MAX_PATHS]
+        paths = sorted(files, key=lambda path: not matters(path))[:MAX_PATHS]
         self._database.executemany(
             "REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
             [(path, activity.session, reformats, activity.project, files[path], *moment) for path in paths],
@@ -125,14 +111,3 @@ class EvidenceStore:
                     receipt.model_copy(update={"verdict": "stale", "reason": reason, "changed": changed[:KEPT_FILES]})
                 )
         return self._store.save(stale, activity.at)
-
-
-def _settled_by(run: Run, look: Activity) -> Run | None:
-    """The earlier run that wrote to a log, if the command `look` printed that log and so the run's result."""
-    if not run.check or run.check.outcome != "unknown":
-        return None
-    logs = [word.strip("'\"") for word in look.text.split() if "." in word or "/" in word]
-    check = (
-        settled(run.check, look.output) if any(log in run.command or log in run.output for log in logs) else run.check
-    )
-    return None if check is run.check else replace(run, check=check, output=tail(look.output))

@@ -38,21 +38,20 @@ class Gate:
         if changed_files is None:
             return StopAnswer(note=UNHEARD if claims else "")
         settings, tree = self._projects.settings(stop.project), self._projects.tree(stop.cwd)
-        assessments = assess(claims, self._evidence, stop.session, tree)
+        runs, changes = self._evidence.log(stop.session).runs, self._evidence.changes(tree, stop.session)
+        assessments = assess(claims, runs, changes)
         disputed = self._disputed.pop(stop.pane, [])
         if stop.repeated:
             # An agent that runs the missing check need not repeat its claim to be cleared.
             unsaid = [
                 claim for claim in disputed if claim.kind not in {assessment.claim.kind for assessment in assessments}
             ]
-            assessments += [f for f in assess(unsaid, self._evidence, stop.session, tree) if f.verdict == "verified"]
+            assessments += [f for f in assess(unsaid, runs, changes) if f.verdict == "verified"]
         bounces = settings.bounce and not stop.repeated and time.time() - stop.at < HEARD_WITHIN_SECONDS
         owes_card = changed_files and not stop.background and bounces and self._projects.wants_cards(stop.project)
         words = [objection(assessments) if bounces else "", summary_request(stop.reply) if owes_card else ""]
         if words[0]:
-            self._disputed[stop.pane] = [
-                assessment.claim for assessment in assessments if assessment.verdict != "verified"
-            ]
+            self._disputed[stop.pane] = [assessment.claim for assessment in assessments if assessment.bounce]
         with transaction(self._store.database):
             issued = [_receipt(assessment, stop, tree, bounces) for assessment in assessments]
             saved = self._store.save([*self._replaced(stop, issued), *issued], time.time())
@@ -92,5 +91,5 @@ def _receipt(assessment: Assessment, stop: TurnEnd, tree: str, bounces: bool) ->
         output=run.output if run else "",
         commit=run.check.commit if run and run.check else None,
         changed=list(assessment.changed),
-        bounced=bounces and assessment.verdict != "verified",
+        bounced=bounces and assessment.bounce,
     )

@@ -5,34 +5,38 @@ from dataclasses import replace
 
 from talkak.actors.gatekeeper.receipts import assessments
 from talkak.actors.gatekeeper.receipts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.changes import Changes, changed_since
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.code_checks import WeighedRun, weigh_checks
-from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run, TreeChange, changed_since
+from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.actors.gatekeeper.receipts.git_claims import weigh_git
+from talkak.actors.gatekeeper.receipts.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
 
 _EXCUSES = {"contradicted": "failure", "stale": "not_run", "unsupported": "not_run"}
 
 
-def weigh(claim: Claim, session: str, runs: Sequence[Run], changes: Sequence[TreeChange]) -> Assessment | None:
-    """The verdict on a claim, from the session's `runs` (oldest first) and any agent's `changes` in its tree."""
+def weigh(claim: Claim, runs: Sequence[Run], changes: Changes, repo: RepoReading | None = None) -> Assessment | None:
+    """The verdict on a claim, from the session's `runs` (oldest first) and the `changes` to its tree."""
     checks = [WeighedRun(run, run.check) for run in runs if run.check]
-    own_changes = [change for change in changes if change.session == session]
     if claim.kind in ("commit", "push"):
-        assessment = _weigh_git(claim, checks, own_changes)
+        assessment = weigh_git(claim, runs, changes, repo)
     elif claim.kind == "work":
         assessment = _weigh_work(claim, runs, checks, changes)
     else:
         assessment = weigh_checks(claim, checks, changes)
+    passed = assessment.run if assessment and assessment.verdict == "verified" else None
+    if passed and claim.kind not in ("commit", "push") and (why := changes.since(passed).unknown):
+        return assessments.unconfirmed(claim, passed, why)
     if not assessment or assessment.verdict == "verified":
         return assessment
     owned_up = _EXCUSES[assessment.verdict] in claim.admitted and (assessment.run or claim.kind == "work")
     # An agent that changed nothing and says "that test passes" is explaining code, not reporting a run.
-    explains = (claim.scope or claim.in_passing) and not assessment.run and not own_changes
+    explains = (claim.scope or claim.in_passing) and not assessment.run and not changes.of_session()
     return None if owned_up or explains else assessment
 
 
-def _weigh_work(
-    claim: Claim, runs: Sequence[Run], checks: list[WeighedRun], changes: Sequence[TreeChange]
-) -> Assessment | None:
+def _weigh_work(claim: Claim, runs: Sequence[Run], checks: list[WeighedRun], changes: Changes) -> Assessment | None:
     """Any run that went well since the last change will do, unless a check has failed since."""
     code = [c for c in checks if c.check.runner.kind not in ("commit", "push")]
     kinds = dict.fromkeys(c.check.runner.kind for c in code if not changed_since(c.run, changes))
@@ -54,25 +58,5 @@ def _weigh_work(
     if runs and (paths := changed_since(runs[-1], changes)) and not runs[-1].check:
         return assessments.stale(claim, runs[-1], paths)
     # A document is verified by reading it.
-    return assessments.missing(claim) if not changes or any(change.matters for change in changes) else None
-
-
-def _weigh_git(claim: Claim, checks: list[WeighedRun], own_changes: Sequence[TreeChange]) -> Assessment | None:
-    tries = [c for c in checks if c.check.runner.kind == claim.kind]
-    if not tries:
-        return assessments.missing(claim)
-    # With nothing left to commit, an earlier commit stands.
-    made = [c for c in tries if not c.check.detail.startswith("nothing to commit")]
-    run, check = (made or tries)[-1]
-    if check.outcome != "passed":
-        return assessments.contradicted(claim, run) if check.outcome == "failed" else None
-    commits = [c for c in checks if c.check.runner.kind == "commit" and c.check.runner.name != STATUS]
-    unpushed = [c.run for c in commits if c.check.outcome == "passed" and c.run.moment > run.moment]
-    if claim.kind == "push" and unpushed:
-        return Assessment(claim, "stale", f"{assessments.named(unpushed[-1])} came after the last push.", run)
-    names_it = any(c.check.commit and c.check.commit[:7] in claim.text for c in tries) and not claim.everything
-    if (paths := changed_since(run, own_changes)) and not names_it:
-        return assessments.stale(claim, run, paths)
-    # A look at the status is the better evidence only where there is no other.
-    deeds = [c for c in made if c.check.runner.name != STATUS and c.check.outcome == "passed"]
-    return assessments.verified(claim, deeds[-1].run if deeds else run)
+    own = changes.of_session()
+    return assessments.missing(claim) if not own or any(matters(f.path) and not f.cosmetic for f in own) else None

@@ -8,8 +8,7 @@ TUNING = read_cases("tuning")
 
 @pytest.fixture(scope="module")
 def judge():
-    with Judge() as opened:
-        yield opened
+    return Judge()
 
 
 def test_every_tuning_turn_is_judged_as_labelled(judge):
