@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from talkak.actors.common.shell import Command, parse, unwrap
 from talkak.actors.common.shell.wrappers import SHELLS, after_options, program_name
@@ -34,8 +35,17 @@ _REHEARSALS = ("--help", "--version", "--dry-run", "--dry-run=client", "--dry-ru
 MAX_REASONS = 5
 
 
+class Hold(NamedTuple):
+    rule: str  # a name from `[approvals] off`; "hold" for the user's own pattern, or "unchecked"
+    reason: str
+
+
 def risks(line: str, cwd: str, variables: Mapping[str, str], policy: Policy, *, powershell: bool = False) -> list[str]:
     """Empty for an ordinary command. `variables` holds the agent's HOME and the like."""
+    return [hold.reason for hold in holds(line, cwd, variables, policy, powershell=powershell)]
+
+
+def holds(line: str, cwd: str, variables: Mapping[str, str], policy: Policy, *, powershell: bool = False) -> list[Hold]:
     try:
         checkout = deletes.granted_root(cwd, policy.folders)
         known = {**variables, "$(mktemp)": deletes.FRESH_FOLDER}
@@ -46,11 +56,11 @@ def risks(line: str, cwd: str, variables: Mapping[str, str], policy: Policy, *, 
         commands = [inner for outer in parsed for one in _with_powershell(outer, known) for inner in _with_remote(one)]
         reasons = [reason for command in commands for reason in _reasons(command, policy)]
     except (ValueError, OSError, RecursionError) as error:
-        return [f"Could not be checked: {error}"]
+        return [Hold("unchecked", f"Could not be checked: {error}")]
     return list(dict.fromkeys(reasons))[:MAX_REASONS]
 
 
-def _reasons(command: Command, policy: Policy) -> Iterator[str]:
+def _reasons(command: Command, policy: Policy) -> Iterator[Hold]:
     argv = _tool(command.argv)
     program, arguments = program_name(argv[0]).partition("@")[0], argv[1:]
     spellings = {" ".join(command.argv), " ".join((program, *arguments))}
@@ -58,12 +68,14 @@ def _reasons(command: Command, policy: Policy) -> Iterator[str]:
         return
     for pattern in policy.hold:
         if any(fnmatchcase(text, pattern) or fnmatchcase(text, f"{pattern} *") for text in spellings):
-            yield f"Matches your rule `{pattern}`"
+            yield Hold("hold", f"Matches your rule `{pattern}`")
     if "recursive_delete" not in policy.off and (
         lost := deletes.danger(command, argv, policy.folders, policy.deletable)
     ):
-        yield f"Deletes {lost}"
-    yield from (_WORDS[rule] for rule in _broken_rules(command, program, arguments) if rule not in policy.off)
+        yield Hold("recursive_delete", f"Deletes {lost}")
+    yield from (
+        Hold(rule, _WORDS[rule]) for rule in _broken_rules(command, program, arguments) if rule not in policy.off
+    )
 
 
 def _broken_rules(command: Command, program: str, arguments: Sequence[str]) -> Iterator[str]:
