@@ -3,7 +3,9 @@
 import re
 
 # A command in backticks is taken for a mention, as in a prompt that one agent sends to another.
-_USER_COMMAND = r"(?<![`\w-])talkak\s+(approve|deny|answer|forget|restore|graph\s+(confirm|correct|retire))(?![\w-])"
+_USER_COMMAND = (
+    r"(?<![`\w-])talkak\s+(approve|deny|answer|forget|restore|undo|redo|graph\s+(confirm|correct|retire))(?![\w-])"
+)
 RUN_USER_COMMAND = "have a pane run a command that is the user's"
 
 

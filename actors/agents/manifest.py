@@ -42,6 +42,7 @@ class Vendor(NamedTuple):
     prompt_flags: tuple[str, ...] = ()  # the arguments that come before a first prompt
     home_variable: str = ""  # moves the folder of its settings and conversations
     config_folders: tuple[str, ...] = ()  # those that it keeps in a project
+    shell_tools: tuple[str, ...] = ()  # the tools that run a command line, as its hooks name them
     hook_script: str = ""  # a file of `sh` code in the folder, which the recording hook runs first
 
     @property

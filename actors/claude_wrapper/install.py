@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from talkak.actors import agents
-from talkak.actors.agents import AGENTS, spool
+from talkak.actors.agents import AGENTS, spool, turn_files
 from talkak.actors.agents.launching import installed
 from talkak.actors.agents.manifest import vendors
 from talkak.actors.runtime.files import write_atomically
@@ -23,6 +23,9 @@ _HOOK_VALUES = {
     "COUNT": spool.MAX_EVENTS,
     "BYTES": spool.MAX_BYTES,
     "EVENTBYTES": spool.MAX_EVENT_BYTES,
+    "PIDFILE": turn_files.PID_FILE,
+    "TOOLSECONDS": turn_files.TOOL_WAIT_SECONDS,
+    "ENDSECONDS": turn_files.END_WAIT_SECONDS,
     "LATEST": spool.LATEST_PREFIX,
     "LATESTBYTES": spool.MAX_LATEST_BYTES,
 }
@@ -35,7 +38,11 @@ class Installation:
             f"bin/{SHIMS_MARK}": "",
             "bin/talkak": self._script("talkak"),
             "hook": self._script(
-                "hook", VENDORS=_vendor_cases(), **{name: str(value) for name, value in _HOOK_VALUES.items()}
+                "hook",
+                VENDORS=_vendor_cases(),
+                WANTED=shlex.quote(str(turn_files.wanted_folder(home))),
+                NOTES=shlex.quote(str(home.store("checkpoints") / turn_files.NOTES)),
+                **{name: str(value) for name, value in _HOOK_VALUES.items()},
             ),
             "shell/startup.sh": self._script("startup.sh"),
             "shell/startup.fish": self._script("startup.fish"),

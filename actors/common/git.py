@@ -3,7 +3,7 @@
 import asyncio
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from talkak.proto.errors import TalkakError, TimedOut, Unavailable
@@ -79,6 +79,17 @@ async def git(
 async def git_fields(folder: Path | str, *arguments: str, env: Mapping[str, str] | None = None) -> list[str]:
     """The output of a command that was given -z. A file name that is not UTF-8 still names its file."""
     return (await git(folder, *arguments, env=env, seconds=500, errors="surrogateescape")).split("\0")[:-1]
+
+
+async def ignored_among(
+    folder: Path | str, paths: Iterable[str], flags: Sequence[str] = (), env: Mapping[str, str] = {}
+) -> list[str]:
+    """The `paths` that the rules in `folder` ignore, and that the index lacks. `flags` are git's own."""
+    # check-ignore refuses literal pathspecs. With "./" in front, no name is read as pathspec magic.
+    listed, variables = nul_separated(f"./{path}" for path in paths), {**env, "GIT_LITERAL_PATHSPECS": "0"}
+    asked = (*flags, "check-ignore", "-z", "--stdin")
+    ignored = await git(folder, *asked, stdin=listed, ok=(0, 1), env=variables, seconds=500, errors="surrogateescape")
+    return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
 
 
 def nul_separated(fields: Iterable[str]) -> bytes:

@@ -12,6 +12,7 @@ ACTORS = (
     "pty_bridge",
     "claude_wrapper",
     "hook_tailer",
+    "checkpoints",
     "tasks",
     "gatekeeper",
     "transcript_scanner",

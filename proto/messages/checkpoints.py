@@ -23,6 +23,7 @@ class LeftFile(Model):
 
 class Turn(Model):
     turn: int = Field(description="Counts the pane's turns from 1.")
+    pane: str
     at: float
     ended_at: float | None = Field(description="Null while the agent is at work on it.")
     agent: str
@@ -30,6 +31,7 @@ class Turn(Model):
     prompt: str = Field(description="Its first 2,000 characters, masked.")
     root: str = Field(description="The granted folder or worktree that it began in. Empty if it began in none.")
     files: list[TurnFile] = Field(description="What this pane changed, and not what others did meanwhile.")
+    file_count: int = Field(description="More than `files` has only where all turns together have over 50,000.")
     unsure: list[str] = Field(default=[], description="Files that this pane or another changed; undo leaves them.")
     no_checkpoint: str = Field(default="", description="If its changes are unknown: why.")
 

@@ -96,9 +96,10 @@ class Instance:
         (self.codex_dir / "config.toml").write_text(CODEX_CONFIG.format(port=self.codex_model.server_port))
 
     def up(self, *actors):
-        """Start every actor, or only the named ones with the bus and the workspace. Tasks come with panes."""
+        """Start every actor, or only the named ones with the bus and the workspace. Tasks and checkpoints follow."""
         wanted = {"bus", "workspace", *(actors or ACTORS)}
         wanted |= {"tasks"} if {"pty_bridge", "claude_wrapper"} <= wanted else set()
+        wanted |= {"checkpoints"} if {"gatekeeper", "hook_tailer"} <= wanted else set()
         self.env.pop("TALKAK_SUPERVISORD_CONF", None)
         if wanted != set(ACTORS):
             conf = configparser.RawConfigParser()

@@ -39,6 +39,7 @@ _MODULES = {
     "cards": ["cards", "summarize", "phrase", "terms", "directive"],
     "overview": ["brief", "overview", "pulse", "gauges"],
     "review": ["review", "comment", "collisions"],
+    "turns": ["turns", "undo", "redo"],
     "task": ["task list", "task merge", "task remove"],
 }
 _GROUPS = {

@@ -9,6 +9,7 @@ VENDOR = Vendor(
     prompt_flags=("--",),
     home_variable="CLAUDE_CONFIG_DIR",
     config_folders=(".claude",),
+    shell_tools=("Bash", "Monitor", "PowerShell"),
     parts=Parts(
         launch="launch",
         hooks="hooks",

@@ -3,10 +3,11 @@
 import json
 import os
 
+from talkak.actors.agents.claude import VENDOR
 from talkak.actors.agents.hook_events import EventKind, HookEvent, HookReply, Json
 from talkak.actors.agents.waiting_hook_payloads import decode_common, encode_common, permit, specific
 
-SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
+SHELL_TOOLS = VENDOR.shell_tools
 SKILL_EVENT = "PreSkillShellCommand"  # a command in the text of a skill, which runs as the skill loads
 EVENTS: dict[str, EventKind] = {
     "PreToolUse": "before_tool",

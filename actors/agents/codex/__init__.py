@@ -9,6 +9,7 @@ VENDOR = Vendor(
     prompt_flags=("--",),
     home_variable="CODEX_HOME",
     config_folders=(".codex",),
+    shell_tools=("Bash",),
     hook_script="session_start.sh",
     parts=Parts(
         launch="launch",

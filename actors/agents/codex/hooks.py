@@ -1,5 +1,6 @@
 """What Codex tells its waiting hooks, and what they print. A hook imports this, so it uses no pydantic."""
 
+from talkak.actors.agents.codex import VENDOR
 from talkak.actors.agents.hook_events import EventKind, HookEvent, HookReply, Json
 from talkak.actors.agents.waiting_hook_payloads import decode_common, encode_common
 
@@ -13,7 +14,7 @@ REPORTS_EVERY_TOOL_END = False
 
 
 def decode(name: str, payload: Json) -> HookEvent:
-    event = decode_common(EVENTS[name], name, payload, ("Bash",))
+    event = decode_common(EVENTS[name], name, payload, VENDOR.shell_tools)
     may_end_in_plan = event.kind == "turn_end" and not event.reply
     asks_user = event.asks_user or may_end_in_plan or event.tool.startswith("request_user_input")
     return event._replace(asks_user=asks_user, turn=payload.get("turn_id") or "")

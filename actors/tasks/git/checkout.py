@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from talkak.actors.common.checkouts import borrows_repo
-from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
+from talkak.actors.common.git import GitFailed, git, git_fields
 from talkak.actors.common.grants import GrantedFolders
 
 GITLINK = "160000"  # the mode of a submodule's entry in a tree
@@ -127,17 +127,6 @@ class Checkout:
             # The copy keeps the index's time, by which git tells which files it must read again.
             shutil.copy2(self.git_dir / "index", copy)
         return {"GIT_INDEX_FILE": str(copy)}
-
-
-async def ignored_among(folder: Path | str, paths: Iterable[str], git_dir: Path | None = None) -> list[str]:
-    """The `paths` that the rules in `folder` ignore. A folder that is no checkout needs the `git_dir` of one."""
-    check = ["check-ignore", "-z", "--stdin"]
-    if git_dir:
-        check = [f"--git-dir={git_dir}", "--work-tree=.", *check, "--no-index"]
-    # check-ignore refuses literal pathspecs. With "./" in front, no name is read as pathspec magic.
-    listed, env = nul_separated(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
-    ignored = await git(folder, *check, stdin=listed, ok=(0, 1), env=env, errors="surrogateescape")
-    return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
 
 
 async def worktrees_of(folder: Path | str) -> list[dict[str, str]]:

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from talkak.actors.common.git import git, git_fields
-from talkak.actors.tasks.git.checkout import Checkout, ignored_among
+from talkak.actors.common.git import git, git_fields, ignored_among
+from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.wording import few_paths
 from talkak.proto.errors import Refused
 
@@ -37,7 +37,8 @@ async def _ignored_by(task: Checkout, commit: str, paths: list[str]) -> list[str
                 rules = await git(task.root, "cat-file", "blob", details.split()[2], errors="surrogateescape")
                 Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, path).write_bytes(os.fsencode(rules))
-        return await ignored_among(folder, paths, git_dir=task.git_dir)
+        flags = (f"--git-dir={task.git_dir}", "--work-tree=.")
+        return await ignored_among(folder, paths, flags, {"GIT_INDEX_FILE": f"{folder}/.git-no-index"})
 
 
 def _copies(root: Path, paths: list[str], originals: Iterable[Path]) -> list[str]:

@@ -1,46 +1,20 @@
 """What differs between a checkout's files and a commit, new files included."""
 
 import asyncio
-import re
-from collections.abc import AsyncIterator, Collection, Iterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
-from talkak.actors.common.git import NO_DRIVERS, git, git_fields, nul_separated
+from talkak.actors.common.diffs import DIFF, FULL_INDEX, DiffBudget, diff_files
+from talkak.actors.common.git import git, git_fields, nul_separated
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.proto.messages.tasks import ChangedFile
-
-MAX_FILE_BYTES = 2_000_000
-MAX_FILE_LINES = 20_000
-MAX_DRAWN_FILES = 2_000
-MAX_DRAWN_LINES = 100_000
-MAX_DRAWN_CHARACTERS = 4_000_000
-
-# WORKAROUND: git 2.39 crashes on a sparse index with an intent-to-add entry outside its cone.
-_FULL_INDEX = ("-c", "index.sparse=false")
-_DIFF = (
-    *_FULL_INDEX,
-    *("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "diff.suppressBlankEmpty=false", "diff", *NO_DRIVERS),
-    *("--no-color", "--find-renames", "--ignore-submodules=dirty", "--submodule=short"),
-)
-_STATUS = {"A": "added", "D": "deleted", "R": "renamed"}
-_ESCAPES = dict(zip('\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
-
-
-@dataclass
-class _Budget:
-    """What one review may still draw."""
-
-    files: int = MAX_DRAWN_FILES
-    lines: int = MAX_DRAWN_LINES
-    characters: int = MAX_DRAWN_CHARACTERS
 
 
 async def changed_paths(checkout: Checkout, base: str) -> set[str]:
     env, parts = await checkout.without_filters(), ("--", *checkout.parts)
     with checkout.scratch_index() as index:
         tracked, new = await asyncio.gather(
-            git(checkout.root, *_DIFF, "--no-renames", "--name-only", "-z", base, *parts, env=env | index),
+            git(checkout.root, *DIFF, "--no-renames", "--name-only", "-z", base, *parts, env=env | index),
             git(checkout.root, "ls-files", "-z", "--others", "--exclude-standard", *parts),
         )
     return set((tracked + new).split("\0")[:-1])
@@ -48,11 +22,11 @@ async def changed_paths(checkout: Checkout, base: str) -> set[str]:
 
 async def changed_files(checkout: Checkout, base: str, included: Collection[str] = ()) -> list[ChangedFile]:
     """The changed files, inside submodules too. Files in `included` are left out while git does not track them."""
-    return await _with_submodules(checkout, base, included, _Budget())
+    return await _with_submodules(checkout, base, included, DiffBudget())
 
 
 async def _with_submodules(
-    checkout: Checkout, base: str, included: Collection[str], budget: _Budget
+    checkout: Checkout, base: str, included: Collection[str], budget: DiffBudget
 ) -> list[ChangedFile]:
     files, submodules = await asyncio.gather(_own_files(checkout, base, included, budget), checkout.submodules())
     for path, inner in submodules.items():
@@ -64,18 +38,12 @@ async def _with_submodules(
     return files
 
 
-async def _own_files(checkout: Checkout, base: str, included: Collection[str], budget: _Budget) -> list[ChangedFile]:
+async def _own_files(checkout: Checkout, base: str, included: Collection[str], budget: DiffBudget) -> list[ChangedFile]:
+    def size_of(path: str) -> int:
+        return file.stat().st_size if (file := checkout.root / path).is_file() else 0
+
     async with _with_new_files(checkout, included) as env:
-        listing = await git(checkout.root, *_DIFF, "--raw", "--numstat", "-z", base, "--", *checkout.parts, env=env)
-        files = list(_within_limits(checkout, _parse_listing(listing), budget))
-        drawn = [path for file in files if not file.not_drawn for path in (file.path, file.old_path) if path]
-        if not drawn:
-            return files
-        only = drawn if any(file.not_drawn == "huge" for file in files) else checkout.parts
-        patch = await git(
-            checkout.root, *_DIFF, "--unified=3", "--src-prefix=a/", "--dst-prefix=b/", base, "--", *only, env=env
-        )
-    return list(_with_hunks(files, patch, budget))
+        return await diff_files(checkout.root, [base], checkout.parts, env, budget, size_of)
 
 
 @asynccontextmanager
@@ -93,58 +61,8 @@ async def _with_new_files(checkout: Checkout, included: Collection[str]) -> Asyn
         env = filters_off | index
         if new:
             add = ("add", "--intent-to-add", "--sparse", "--ignore-errors", "--", *parts)
-            await git(root, *_FULL_INDEX, *add, env=env, ok=(0, 1))
+            await git(root, *FULL_INDEX, *add, env=env, ok=(0, 1))
         if left_out:
             forget = ("update-index", "--force-remove", "-z", "--stdin")
-            await git(root, *_FULL_INDEX, *forget, stdin=nul_separated(left_out), env=env)
+            await git(root, *FULL_INDEX, *forget, stdin=nul_separated(left_out), env=env)
         yield env
-
-
-def _parse_listing(listing: str) -> Iterator[ChangedFile]:
-    """With -z, git prints every --raw record and then every --numstat record, in one order."""
-    fields, described = iter(listing.split("\0")[:-1]), []
-    counts: list[list[str]] = []
-    for field in fields:
-        if field.startswith(":"):
-            letter = field.rpartition(" ")[2][0]
-            described.append((_STATUS.get(letter, "modified"), next(fields) if letter == "R" else None, next(fields)))
-        else:
-            added, removed, path = field.split("\t", 2)
-            counts.append([path or (next(fields), next(fields))[1], added, removed])
-    by_path = {path: (added, removed) for path, added, removed in counts}
-    for status, old_path, path in described:
-        if path in by_path:
-            added, removed = by_path[path]
-            sizes = {"not_drawn": "binary"} if added == "-" else {"added": added, "removed": removed}
-            yield ChangedFile.model_validate({"path": path, "status": status, "old_path": old_path} | sizes)
-
-
-def _within_limits(checkout: Checkout, files: Iterator[ChangedFile], budget: _Budget) -> Iterator[ChangedFile]:
-    for file in files:
-        lines, on_disk = file.added + file.removed, checkout.root / file.path
-        if file.not_drawn:  # git calls a file past the threshold binary
-            huge = on_disk.is_file() and on_disk.stat().st_size > MAX_FILE_BYTES
-        else:
-            huge = lines > min(budget.lines, MAX_FILE_LINES) or budget.files <= 0
-        budget.files -= 1
-        budget.lines -= 0 if huge else lines
-        yield file.model_copy(update={"not_drawn": "huge"}) if huge else file
-
-
-def _with_hunks(files: list[ChangedFile], patch: str, budget: _Budget) -> Iterator[ChangedFile]:
-    hunks: dict[str, str] = {}
-    for part in f"\n{patch}".removesuffix("\n").split("\ndiff --git ")[1:]:
-        names, _, rest = part.partition("\n")
-        _, marker, body = rest.partition("\n@@")
-        hunks[names] = hunks.get(names, "") + (f"@@{body}\n" if marker else "")
-    for file in files:
-        diff = hunks.get(f"{_quoted('a/' + (file.old_path or file.path))} {_quoted('b/' + file.path)}", "")
-        fits = len(diff) <= budget.characters
-        budget.characters -= len(diff) if fits else 0
-        yield file.model_copy(update={"diff": diff} if fits else {"not_drawn": "huge"})
-
-
-def _quoted(path: str) -> str:
-    """The path as git writes it in a patch's header."""
-    escaped = re.sub(r'[\x00-\x1f\x7f"\\]', lambda m: "\\" + _ESCAPES.get(m[0], f"{ord(m[0]):03o}"), path)
-    return path if escaped == path else f'"{escaped}"'

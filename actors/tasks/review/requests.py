@@ -6,10 +6,10 @@ from pathlib import Path
 
 from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.common.masking import mask
+from talkak.actors.common.weakened_tests import with_warnings
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.review.changes import changed_files
-from talkak.actors.tasks.review.weakened_tests import with_warnings
 from talkak.actors.tasks.task_panes import agents_in, task_opened_in
 from talkak.actors.tasks.task_records import TaskRecords
 from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY, task_checkout

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from talkak.actors.common.checkouts import own_dir
 from talkak.actors.common.folders import existing_folder
-from talkak.actors.common.git import GitFailed, git, git_fields
+from talkak.actors.common.git import GitFailed, git, git_fields, ignored_among
 from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.common.masking import mask
-from talkak.actors.tasks.git.checkout import Checkout, ignored_among
+from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.git.user_git import user_git
 from talkak.actors.tasks.merging.unfinished import refuse_between_branches
 from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY

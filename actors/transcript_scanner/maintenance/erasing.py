@@ -25,6 +25,7 @@ _SAME_INSTANT = 0.0005  # the cards of one reply are a little later than the rep
 _HELD_BY = {
     "transcript_scanner": "the record and its copies",
     "hook_tailer": "recent activity and the hook spool",
+    "checkpoints": "turns and checkpoints",
     "gatekeeper": "decisions and receipts",
     "graph_writer": "the graph",
     "summary_runner": "cards and the notebook",

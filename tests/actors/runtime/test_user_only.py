@@ -29,6 +29,8 @@ REQUESTS = {
     "graph.amend": {"project": "none", "node": "none", "action": "retire"},
     "graph.file": {"project": "none", "claim": {}, "source": "user"},
     "record.forget": {"session": "none"},
+    "turn.undo": {"pane": "none"},
+    "turn.redo": {"pane": "none"},
     "pane.new": {"project": "none", "command": ["talkak", "approve", "i1"]},
     "pane.new_with_setup": {"project": "none", "setup": "talkak approve i1"},
     "pane.reopen": {"pane": "none", "command": ["talkak", "approve", "i1"]},

@@ -1,6 +1,6 @@
 import pytest
 
-from talkak.actors.tasks.review.weakened_tests import with_warnings
+from talkak.actors.common.weakened_tests import with_warnings
 from talkak.proto.messages.tasks import ChangedFile
 
 ODD_NAME = 'a "b"\t한글 *.txt'

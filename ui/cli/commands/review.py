@@ -6,6 +6,7 @@ import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import Invalid, Unavailable
+from talkak.proto.messages.checkpoints import TurnReview
 from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.tasks import ChangedFile, CollisionList, Comment, ReviewComment, ReviewGet
 from talkak.ui.cli.output import json_option, print_json, print_table, say
@@ -17,12 +18,13 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 @click.command()
 @click.argument("pane")
+@click.option("--turn", type=click.IntRange(1), metavar="N", help="Only what PANE changed in turn N.")
 @click.option("--stat", is_flag=True, help="Leave out the diffs.")
 @json_option
-def review(pane: str, stat: bool, as_json: bool) -> None:
+def review(pane: str, turn: int | None, stat: bool, as_json: bool) -> None:
     """Show all that PANE's work changed against its base, committed or not, with its receipts."""
     with Client() as client:
-        found = client.call(ReviewGet(pane=pane))
+        found = client.call(TurnReview(pane=pane, turn=turn) if turn else ReviewGet(pane=pane))
         receipts: list[Receipt] | None
         try:
             receipts = client.call(ReceiptList(pane=pane, current=True), seconds=2).receipts

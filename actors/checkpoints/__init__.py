@@ -1,0 +1,1 @@
+"""Keeps the content of working trees over time, and takes back what a turn changed."""

@@ -1,0 +1,1 @@
+"""Takes back changes, and keeps what others changed since."""

@@ -1,0 +1,105 @@
+"""Reads `git diff` into a list of files with their hunks, within limits of size."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from talkak.actors.common.git import NO_DRIVERS, git
+from talkak.proto.messages.tasks import ChangedFile
+
+MAX_FILE_BYTES = 2_000_000
+MAX_FILE_LINES = 20_000
+MAX_DRAWN_FILES = 2_000
+MAX_DRAWN_LINES = 100_000
+MAX_DRAWN_CHARACTERS = 4_000_000
+
+# WORKAROUND: git 2.39 crashes on a sparse index with an intent-to-add entry outside its cone.
+FULL_INDEX = ("-c", "index.sparse=false")
+DIFF = (
+    *FULL_INDEX,
+    *("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "diff.suppressBlankEmpty=false", "diff", *NO_DRIVERS),
+    *("--no-color", "--find-renames", "--ignore-submodules=dirty", "--submodule=short"),
+)
+_STATUS = {"A": "added", "D": "deleted", "R": "renamed"}
+_ESCAPES = dict(zip('\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
+
+
+@dataclass
+class DiffBudget:
+    """What one review may still draw."""
+
+    files: int = MAX_DRAWN_FILES
+    lines: int = MAX_DRAWN_LINES
+    characters: int = MAX_DRAWN_CHARACTERS
+
+
+async def diff_files(
+    folder: Path,
+    compared: Sequence[str],
+    parts: Sequence[str],
+    env: Mapping[str, str],
+    budget: DiffBudget,
+    size_of: Callable[[str], int],
+) -> list[ChangedFile]:
+    """`compared` is one commit, to compare the files with, or two trees. `size_of` tells a file's new size."""
+    listing = await git(folder, *DIFF, "--raw", "--numstat", "-z", *compared, "--", *parts, env=env)
+    files = list(_within_limits(_parse_listing(listing), budget, size_of))
+    drawn = [path for file in files if not file.not_drawn for path in (file.path, file.old_path) if path]
+    if not drawn:
+        return files
+    only = drawn if any(file.not_drawn == "huge" for file in files) else parts
+    form = ("--unified=3", "--src-prefix=a/", "--dst-prefix=b/")
+    return list(_with_hunks(files, await git(folder, *DIFF, *form, *compared, "--", *only, env=env), budget))
+
+
+def _parse_listing(listing: str) -> Iterator[ChangedFile]:
+    """With -z, git prints every --raw record and then every --numstat record, in one order."""
+    fields, described = iter(listing.split("\0")[:-1]), []
+    counts: list[list[str]] = []
+    for field in fields:
+        if field.startswith(":"):
+            letter = field.rpartition(" ")[2][0]
+            described.append((_STATUS.get(letter, "modified"), next(fields) if letter == "R" else None, next(fields)))
+        else:
+            added, removed, path = field.split("\t", 2)
+            counts.append([path or (next(fields), next(fields))[1], added, removed])
+    by_path = {path: (added, removed) for path, added, removed in counts}
+    for status, old_path, path in described:
+        if path in by_path:
+            added, removed = by_path[path]
+            sizes = {"not_drawn": "binary"} if added == "-" else {"added": added, "removed": removed}
+            yield ChangedFile.model_validate({"path": path, "status": status, "old_path": old_path} | sizes)
+
+
+def _within_limits(
+    files: Iterator[ChangedFile], budget: DiffBudget, size_of: Callable[[str], int]
+) -> Iterator[ChangedFile]:
+    for file in files:
+        lines = file.added + file.removed
+        if file.not_drawn:  # git calls a file past the threshold binary
+            huge = size_of(file.path) > MAX_FILE_BYTES
+        else:
+            huge = lines > min(budget.lines, MAX_FILE_LINES) or budget.files <= 0
+        budget.files -= 1
+        budget.lines -= 0 if huge else lines
+        yield file.model_copy(update={"not_drawn": "huge"}) if huge else file
+
+
+def _with_hunks(files: list[ChangedFile], patch: str, budget: DiffBudget) -> Iterator[ChangedFile]:
+    hunks: dict[str, str] = {}
+    for part in f"\n{patch}".removesuffix("\n").split("\ndiff --git ")[1:]:
+        names, _, rest = part.partition("\n")
+        _, marker, body = rest.partition("\n@@")
+        hunks[names] = hunks.get(names, "") + (f"@@{body}\n" if marker else "")
+    for file in files:
+        diff = hunks.get(f"{_quoted('a/' + (file.old_path or file.path))} {_quoted('b/' + file.path)}", "")
+        fits = len(diff) <= budget.characters
+        budget.characters -= len(diff) if fits else 0
+        yield file.model_copy(update={"diff": diff} if fits else {"not_drawn": "huge"})
+
+
+def _quoted(path: str) -> str:
+    """The path as git writes it in a patch's header."""
+    escaped = re.sub(r'[\x00-\x1f\x7f"\\]', lambda m: "\\" + _ESCAPES.get(m[0], f"{ord(m[0]):03o}"), path)
+    return path if escaped == path else f'"{escaped}"'
