@@ -1,6 +1,7 @@
 """The hooks at the start of a session and the end of a turn. Neither may keep an agent waiting."""
 
 import asyncio
+import time
 
 from talkak.actors.agents.hook_events import HookReply
 from talkak.actors.gatekeeper.hooks.call import HookInvocation, unchecked
@@ -25,7 +26,7 @@ async def session_context(actor: Actor, call: HookInvocation, project: str) -> H
 
 
 async def check_reply(actor: Actor, gate: StopGate, call: HookInvocation, project: str) -> HookReply:
-    event = call.event
+    event, deadline, gave_up = call.event, call.at + STOP_SECONDS, False
     stop = TurnEnd(
         agent=call.agent,
         project=project,
@@ -37,12 +38,16 @@ async def check_reply(actor: Actor, gate: StopGate, call: HookInvocation, projec
         turn=event.turn,
         background=event.background,
         at=call.at,
+        is_awaited=lambda: not gave_up and time.time() < deadline,
     )
-    try:
-        # Shielded: a slow check still stores its receipts.
-        answer = await asyncio.wait_for(asyncio.shield(gate(stop)), STOP_SECONDS)
-    except TimeoutError:
+    checking = asyncio.ensure_future(gate(stop))
+    # A slow check is not cancelled, and still stores its receipts. Nobody reads its failure then.
+    checking.add_done_callback(lambda done: done.cancelled() or done.exception())
+    await asyncio.wait([checking], timeout=deadline - time.time())
+    if gave_up := not checking.done():
         return unchecked("the check took more than 2 s")
+    try:
+        answer = checking.result()
     except Exception as error:
         return unchecked(str(explain(error, actor.name)).rstrip("."))
     if answer.send_back and not event.sent_back:

@@ -17,7 +17,6 @@ from talkak.actors.runtime.database import transaction
 from talkak.proto.message import new_id
 from talkak.proto.messages.receipts import Receipt, ReceiptList, ReceiptsChanged
 
-HEARD_WITHIN_SECONDS = 2  # the hook has let the reply through by then
 UNHEARD = "Talkak did not check this reply: it has heard no prompt or tool of this session. See `talkak doctor`."
 FORGOTTEN = "Talkak did not check this reply: the session was forgotten, so it keeps no evidence of it."
 
@@ -47,7 +46,7 @@ class Gate:
                 claim for claim in disputed if claim.kind not in {assessment.claim.kind for assessment in assessments}
             ]
             assessments += [f for f in assess(unsaid, runs, changes) if f.verdict == "verified"]
-        bounces = settings.bounce and not stop.repeated and time.time() - stop.at < HEARD_WITHIN_SECONDS
+        bounces = settings.bounce and not stop.repeated and stop.is_awaited()
         owes_card = changed_files and not stop.background and bounces and self._projects.wants_cards(stop.project)
         words = [objection(assessments) if bounces else "", summary_request(stop.reply) if owes_card else ""]
         if words[0]:

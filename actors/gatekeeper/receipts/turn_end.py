@@ -15,6 +15,7 @@ class TurnEnd(NamedTuple):
     turn: str
     background: bool  # subagents or commands are still at work
     at: float
+    is_awaited: Callable[[], bool]  # false once the reply has been let through for want of an answer
 
 
 class StopAnswer(NamedTuple):

@@ -1,6 +1,7 @@
 """The Stop hook's side of the honesty gate: whatever the gate does, a reply is held up once at most."""
 
 import asyncio
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +14,7 @@ from talkak.proto.errors import StorageFailed
 
 
 def check(gate, **payload):
-    call = HookInvocation("i1", 0, "codex", hooks.decode("Stop", payload), "p1", "shop", {})
+    call = HookInvocation("i1", time.time(), "codex", hooks.decode("Stop", payload), "p1", "shop", {})
     reply = asyncio.run(turn_hooks.check_reply(SimpleNamespace(name="gatekeeper"), gate, call, "shop"))
     return hooks.encode(call.event, reply) or {}
 
@@ -39,3 +40,15 @@ def test_a_reply_is_sent_back_once():
 def test_a_broken_gate_lets_the_reply_through_and_says_so(monkeypatch, gate, cause):
     monkeypatch.setattr(turn_hooks, "STOP_SECONDS", 0.01 if gate is hangs else 60)
     assert check(gate) == {"systemMessage": f"Talkak let this reply through unchecked: {cause}."}
+
+
+def test_a_check_that_ends_after_the_reply_went_through_knows_that_it_sends_nobody_back(monkeypatch):
+    monkeypatch.setattr(turn_hooks, "STOP_SECONDS", 0.01)
+    stops = []
+
+    async def notes_and_hangs(stop):
+        stops.append(stop)
+        await hangs(stop)
+
+    assert "unchecked" in check(notes_and_hangs)["systemMessage"]
+    assert not stops[0].is_awaited()
