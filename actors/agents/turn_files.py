@@ -11,7 +11,7 @@ from pathlib import Path
 from talkak.proto.host.paths import Home
 
 PID_FILE = ".pid"  # in the wanted folder; no hook waits unless this process runs
-TOOL_WAIT_SECONDS, END_WAIT_SECONDS = 10, 2
+WAIT_SECONDS = 10
 NOTES = "notes"  # a folder in the actor's store
 
 

@@ -24,8 +24,7 @@ _HOOK_VALUES = {
     "BYTES": spool.MAX_BYTES,
     "EVENTBYTES": spool.MAX_EVENT_BYTES,
     "PIDFILE": turn_files.PID_FILE,
-    "TOOLSECONDS": turn_files.TOOL_WAIT_SECONDS,
-    "ENDSECONDS": turn_files.END_WAIT_SECONDS,
+    "SECONDS": turn_files.WAIT_SECONDS,
     "LATEST": spool.LATEST_PREFIX,
     "LATESTBYTES": spool.MAX_LATEST_BYTES,
 }

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from functools import partial
 from pathlib import Path
 
-from talkak.actors.agents.turn_files import PID_FILE, wanted_folder
+from talkak.actors.agents.turn_files import PID_FILE, WAIT_SECONDS, wanted_folder
 from talkak.actors.checkpoints.content.folder_watch import watch_folders
 from talkak.actors.checkpoints.content.followed_tree import FollowedTree
 from talkak.actors.checkpoints.content.timeline import Change
@@ -41,12 +41,13 @@ class TurnFeed:
         self._deciding = asyncio.Lock()
         self._read_until, self._check_cursor = 0.0, True
         self._decided_with: tuple[int, int] | None = None
-        self._checkpoints: dict[str, asyncio.Future[None]] = {}  # by pane, while one is being taken
         self._blocked_since: dict[str, float] = {}
+        self._serving: dict[Path, int] = {}  # the files of hooks that wait, each with its time
         self._wanted = wanted_folder(actor.home)
         self._wanted.mkdir(mode=0o700, exist_ok=True)
         (self._wanted / PID_FILE).write_text(f"{os.getpid()}\n")
-        watch_folders(actor, str(self._wanted), self._reading.wake).add([""])
+        watch_folders(actor, str(self._wanted), self._look_for_wanted).add([""])
+        self._look_for_wanted()
         if not self._database.execute("SELECT 1 FROM activity_cursor").fetchone():
             self._database.execute("INSERT INTO activity_cursor VALUES (0, 0, ?)", [time.time() - 1])
         actor.follow(ActivitySeen, self._reading.wake, self._resync)
@@ -83,26 +84,29 @@ class TurnFeed:
         self._reading.wake()
 
     async def _read(self) -> None:
-        stamps, began = {file: _stamp(file) for file in self._wanted.iterdir() if file.name != PID_FILE}, time.time()
-        try:
-            if not self._trees.workspace.known:
-                await self._trees.workspace.fresh()
-            await self._rewind_if_restored()
-            await follow_cursor(self._page, self._cursor, self._enter)
-            self._read_until = began
-        finally:
-            for file, stamp in stamps.items():
+        began = time.time()
+        if not self._trees.workspace.known:
+            await self._trees.workspace.fresh()
+        await self._rewind_if_restored()
+        await follow_cursor(self._page, self._cursor, self._enter)
+        self._read_until = began
+
+    def _look_for_wanted(self, *_: object) -> None:
+        for file in self._wanted.iterdir():
+            if file.name != PID_FILE and (stamp := _stamp(file)) and self._serving.get(file) != stamp:
+                self._serving[file] = stamp
                 self._actor.run(partial(self._release, file, stamp))
 
-    async def _release(self, wanted: Path, stamp: int | None) -> None:
+    async def _release(self, wanted: Path, stamp: int) -> None:
         """Let the pane's hook go on, once its tree has a checkpoint."""
-        if pending := self._checkpoints.get(wanted.name):
-            await asyncio.wait([pending])
-        if (turn := self._turns.last(wanted.name)) and (tree := self._trees.around(turn.root)):
-            with contextlib.suppress(TalkakError):
-                await tree.settle()
+        with contextlib.suppress(TimeoutError, TalkakError):
+            await asyncio.wait_for(self._reading.finish(), WAIT_SECONDS / 2)
+        if turn := self._turns.last(wanted.name):
+            await asyncio.gather(*(tree.settle() for tree in self._trees_of(turn)), return_exceptions=True)
         if _stamp(wanted) == stamp:  # else another hook has asked meanwhile
             wanted.unlink(missing_ok=True)
+        if self._serving.get(wanted) == stamp:
+            del self._serving[wanted]
 
     async def _rewind_if_restored(self) -> None:
         """Checkpoints are in no backup, so after a restore their cursor may be ahead of the activity."""
@@ -132,25 +136,23 @@ class TurnFeed:
             self._database.execute("UPDATE activity_cursor SET number = ?, at = ?", (last.number, last.at))
         open_panes = self._open_panes()
         for pane in turns.keys() & open_panes:
-            self._checkpoints[pane] = asyncio.ensure_future(self._checkpoint(turns[pane]))
+            self._actor.run(partial(self._checkpoint, turns[pane]))
         for folder in {one.cwd for one in kept if one.pane in open_panes}:
             self._follow(folder)
 
     async def _checkpoint(self, turn: StoredTurn) -> None:
-        """At a turn's start or end. Its agent may also write in the project's other folders."""
-        try:
-            own = self._trees.around(turn.root)
-            others = (
-                folder for p in self._trees.workspace.current.projects if p.id == turn.project for folder in p.folders
-            )
-            trees = {tree for folder in others if (tree := self._trees.around(folder))} - {own}
-            looks = [*([own.look_at_everything()] if own else []), *(tree.settle() for tree in trees)]
-            await asyncio.gather(*looks, return_exceptions=True)  # a tree keeps its own fault
-            await self.decide_authors()
-            self._actor.publish(TurnsChanged(pane=turn.pane))
-        finally:
-            if self._checkpoints.get(turn.pane) is asyncio.current_task():
-                del self._checkpoints[turn.pane]
+        """At a turn's start or end, every file is looked at, in case an event was missed."""
+        if tree := self._trees.around(turn.root):
+            with contextlib.suppress(TalkakError):  # the tree keeps its own fault
+                await tree.look_at_everything()
+        await self.decide_authors()
+        self._actor.publish(TurnsChanged(pane=turn.pane))
+
+    def _trees_of(self, turn: StoredTurn) -> set[FollowedTree]:
+        """An agent may also write in its project's other folders."""
+        projects = (project for project in self._trees.workspace.current.projects if project.id == turn.project)
+        folders = [turn.root, *(folder for project in projects for folder in project.folders)]
+        return {tree for folder in folders if (tree := self._trees.around(folder))}
 
     def _open_panes(self) -> set[str]:
         return {pane.id for pane in self._trees.workspace.current.panes}
