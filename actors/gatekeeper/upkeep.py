@@ -7,6 +7,6 @@ from talkak.actors.runtime.upkeep import DatabaseKind, Upkeep
 UPKEEP = Upkeep(
     [
         DatabaseKind("inbox.sqlite", [store.SCHEMA], store.erase_rows),
-        DatabaseKind("receipts.sqlite", [receipts.SCHEMA], receipts.erase_rows),
+        DatabaseKind("receipts.sqlite", receipts.MIGRATIONS, receipts.erase_rows),
     ]
 )

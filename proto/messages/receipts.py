@@ -24,15 +24,16 @@ class Receipt(Model):
     at: float = Field(description="When it was claimed. The receipts of one reply share it.")
     kind: ClaimKind = Field(description='`work` is a claim that names no check, such as "done and verified".')
     claim: str = Field(description="The agent's own words.")
-    verdict: Verdict = Field(description="As of now.")
-    first_verdict: Verdict = Field(description="As of the claim. Only `verified` changes later, to `stale`.")
-    reason: str = Field(description="Why it has this verdict, in one sentence.")
+    verdict: Verdict = Field(description="As of now: it follows the files and the repo.")
+    first_verdict: Verdict = Field(description="As of the claim. It never changes.")
+    reason: str = Field(description="Why it has this verdict, in words.")
     command: str | None = Field(default=None, description="The command line that decided it.")
     outcome: str = Field(default="", description="Such as `2 failed, 40 passed` or `exit 0`.")
     ran_at: float | None = None
     output: str = Field(default="", description="The end of that command's output.")
-    commit: str | None = Field(default=None, description="The hash that a commit or push printed, abbreviated.")
+    commit: str | None = Field(default=None, description="The commit that was made or pushed, abbreviated.")
     changed: list[str] = Field(default=[], description="Files whose change made it stale.")
+    weakened: list[str] = Field(default=[], description="Failing tests that were deleted or skipped before the pass.")
     bounced: bool = Field(default=False, description="The agent was sent back over it.")
     current: bool = Field(default=True, description="The pane's badge shows it: no later claim has replaced it.")
 
@@ -55,6 +56,6 @@ class ReceiptList(Request[Receipts], route="receipt.list", actor="gatekeeper"):
 
 
 class ReceiptsChanged(Event, topic="receipt.changed", actor="gatekeeper"):
-    """Receipts were issued, turned stale or ceased to be current. It is empty when some were erased."""
+    """Receipts were issued, got another verdict or ceased to be current. It is empty when some were erased."""
 
     receipts: list[Receipt]

@@ -2,25 +2,31 @@
 
 import logging
 import os
+import re
 import time
 from functools import partial
+from pathlib import Path
 
 from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore, erase_rows
-from talkak.actors.gatekeeper.receipts.trees import touched, within
+from talkak.actors.gatekeeper.receipts.trees import Trees
+from talkak.actors.gatekeeper.receipts.line_steps import folder_of, may_write, parse_line
+from talkak.actors.common.shell import TooComplex
 from talkak.actors.runtime.activity_pages import activity_page
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor
 from talkak.actors.runtime.database import scrub_in_thread, transaction
 from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.actors.runtime.sync_task import SyncTask
-from talkak.proto.errors import Invalid, Unavailable
+from talkak.proto.errors import Invalid
 from talkak.proto.messages.activity import Activity, ActivityKind, ActivitySeen
 from talkak.proto.messages.receipts import ReceiptsChanged
 
 _KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
+_PATH = re.compile(r"[\w.@ -]{0,200}(?:/[\w.@ -]{1,200}){1,30}")
+MAX_FOLDERS = 20
 log = logging.getLogger(__name__)
 
 
@@ -38,12 +44,11 @@ class ActivityFeed:
         )
 
     async def _enter(self, page: Page[Activity]) -> None:
-        since = min(activity.started_at or activity.at for activity in page.items)
-        scans: dict[str, dict[str, float]] = {}
+        trees = Trees(await self._projects.granted_once_known())
         entries = []
         for activity in page.items:
             try:
-                entries.append((activity, *await self._examine(activity, scans, since)))
+                entries.append((activity, *self._examine(activity, trees)))
             except (ValueError, OSError, RuntimeError):
                 # Trying it again would hold up all later evidence, of every session.
                 log.exception("Skipped activity %d", activity.number)
@@ -51,26 +56,26 @@ class ActivityFeed:
             entry for entry in entries if not self.erased.covers(entry[0].session, entry[0].project, entry[0].at)
         ]
         with transaction(self._store.database):
-            stale = [receipt for entry in entries for receipt in self._evidence.enter(*entry)]
+            for entry in entries:
+                self._evidence.enter(*entry)
             self._store.set_counter("activity", page.end.number)
             if time.time() - self._pruned_at > 86400:
                 self._pruned_at = time.time()
                 self._evidence.prune(self._pruned_at)
-        if stale:
-            self._actor.publish(ReceiptsChanged(receipts=stale))
 
-    async def _examine(
-        self, activity: Activity, scans: dict[str, dict[str, float]], since: float
-    ) -> tuple[CommandEffects | None, dict[str, float]]:
-        """What an activity ran, and the files that it changed. `scans` keeps one look at each tree for a page."""
-        effects, tree = self._effects(activity), self._projects.tree(activity.cwd)
-        if not (effects and effects.writer and activity.started_at):
-            return effects, {
-                path: activity.at for path in map(os.path.realpath, activity.paths) if self._counts(tree, path)
-            }
-        if tree not in scans:
-            scans[tree] = await _scan(tree, since)
-        return effects, {path: at for path, at in scans[tree].items() if activity.started_at <= at <= activity.at}
+    def _examine(self, activity: Activity, trees: Trees) -> tuple[CommandEffects | None, list[str], set[str]]:
+        """What an activity ran, the files that it edited, and the trees that it may have changed."""
+        effects = self._effects(activity)
+        if effects:
+            folders = _folders_written(activity) if effects.writer else []
+            return effects, [], {tree for folder in folders if (tree := trees.top(folder))}
+        # An agent's plans, memories and scratch files are in no working tree.
+        paths = [Path(os.path.realpath(path)) for path in activity.paths]
+        home = None if trees.top(activity.cwd) else os.path.realpath(activity.cwd)
+        tops = {str(p): home if home and p.is_relative_to(home) else trees.top(str(p.parent)) for p in paths}
+        own = trees.top(activity.cwd) or home
+        edited = {path: top for path, top in tops.items() if top and (top == own or trees.granted(top))}
+        return None, list(edited), set(edited.values())
 
     def _effects(self, activity: Activity) -> CommandEffects | None:
         if activity.kind != "command":
@@ -81,10 +86,6 @@ class ActivityFeed:
             own = {}  # the gate reports the fault in the configuration, and accuses no one meanwhile
         return read_command(activity, own)
 
-    def _counts(self, tree: str, path: str) -> bool:
-        """An agent's plans, memories and scratch files are in no working tree."""
-        return any(within(top, path) for top in (tree, *self._projects.granted()))
-
     async def _erase(self, erased: Erased) -> None:
         with transaction(self._store.database):
             erase_rows(self._store.database, erased)
@@ -92,8 +93,15 @@ class ActivityFeed:
         self._actor.publish(ReceiptsChanged(receipts=[]))
 
 
-async def _scan(tree: str, since: float) -> dict[str, float]:
+def _folders_written(activity: Activity) -> list[str]:
+    """Where the steps of a command line that may change files ran, and the folders of the paths that they name."""
     try:
-        return await touched(tree, since)
-    except Unavailable:
-        return {}  # a missing or hanging git must not hold up the evidence of every other tree
+        writers = [command for command in parse_line(activity.text, activity.cwd) if may_write(command, None)]
+    except TooComplex:
+        return [activity.cwd]
+    folders = [activity.cwd]
+    for command in writers:
+        folder = folder_of(command) or activity.cwd
+        named = [word for word in (*command.writes, *command.argv[1:]) if _PATH.fullmatch(word)]
+        folders += [folder, *(str(Path(folder, word).parent) for word in named)]
+    return list(dict.fromkeys(folders))[:MAX_FOLDERS]

@@ -4,8 +4,11 @@ import time
 
 from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.receipts.activity_feed import ActivityFeed
-from talkak.actors.gatekeeper.receipts.assessments import Assessment, outcome
-from talkak.actors.gatekeeper.receipts.bounce_text import assess, objection, quoted, summary_request
+from talkak.actors.gatekeeper.receipts.assessments import outcome
+from talkak.actors.gatekeeper.receipts.basis import with_weakened
+from talkak.actors.gatekeeper.receipts.following import Following
+from talkak.actors.gatekeeper.receipts.weighing import Finding, Weighing
+from talkak.actors.gatekeeper.receipts.bounce_text import objection, quoted, summary_request
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
@@ -23,9 +26,10 @@ FORGOTTEN = "Talkak did not check this reply: the session was forgotten, so it k
 
 class Gate:
     def __init__(
-        self, actor: Actor, store: ReceiptStore, evidence: EvidenceStore, feed: ActivityFeed, projects: ProjectSettings
+        self, actor: Actor, store: ReceiptStore, evidence: EvidenceStore, feed: ActivityFeed, projects: ProjectSettings, following: Following
     ) -> None:
         self._actor, self._store, self._evidence, self._feed, self._projects = actor, store, evidence, feed, projects
+        self._following = following
         self._disputed: dict[str, list[Claim]] = {}  # by pane: what its agent was just sent back over
 
     async def check(self, stop: TurnEnd) -> StopAnswer:
@@ -33,31 +37,37 @@ class Gate:
         await self._feed.reading.finish()
         if stop.session in self._feed.erased.sessions:
             return StopAnswer(note=FORGOTTEN if claims else "")
-        changed_files = self._evidence.changed_files(stop.session)
-        if changed_files is None:
+        if not (state := self._evidence.state(stop.session)):
             return StopAnswer(note=UNHEARD if claims else "")
-        settings, tree = self._projects.settings(stop.project), self._projects.tree(stop.cwd)
-        runs, changes = self._evidence.log(stop.session).runs, self._evidence.changes(tree, stop.session)
-        assessments = assess(claims, runs, changes)
+        settings = self._projects.settings(stop.project)
         disputed = self._disputed.pop(stop.pane, [])
-        if stop.repeated:
-            # An agent that runs the missing check need not repeat its claim to be cleared.
-            unsaid = [
-                claim for claim in disputed if claim.kind not in {assessment.claim.kind for assessment in assessments}
-            ]
-            assessments += [f for f in assess(unsaid, runs, changes) if f.verdict == "verified"]
+        disputed = disputed if stop.repeated else []
+        weighing = Weighing(self._actor, self._evidence, await self._projects.granted_once_known(), stop, state)
+        await weighing.look([*claims, *disputed])
+        findings = await weighing.findings(claims)
+        # An agent that runs the missing check need not repeat its claim to be cleared.
+        unsaid = [claim for claim in disputed if claim.kind not in {f.assessment.claim.kind for f in findings}]
+        findings += [f for f in await weighing.findings(unsaid) if f.assessment.verdict == "verified"]
+        if self._feed.erased.covers(stop.session, stop.project, stop.at):
+            return StopAnswer(note=FORGOTTEN if claims else "")
+        assessments, changed_files = [finding.assessment for finding in findings], weighing.changed_files
         bounces = settings.bounce and not stop.repeated and stop.is_awaited()
         owes_card = changed_files and not stop.background and bounces and self._projects.wants_cards(stop.project)
         words = [objection(assessments) if bounces else "", summary_request(stop.reply) if owes_card else ""]
         if words[0]:
             self._disputed[stop.pane] = [assessment.claim for assessment in assessments if assessment.bounce]
         with transaction(self._store.database):
-            issued = [_receipt(assessment, stop, tree, bounces) for assessment in assessments]
+            issued = [_receipt(finding, stop, bounces) for finding in findings]
             saved = self._store.save([*self._replaced(stop, issued), *issued], time.time())
+            for receipt, finding in zip(issued, findings, strict=True):
+                if finding.basis:
+                    self._store.follow(receipt, finding.basis)
             if not stop.background:
                 self._evidence.end_turn(stop.session)
         if saved:
             self._actor.publish(ReceiptsChanged(receipts=saved))
+        for tree in {finding.tree for finding in findings if finding.basis}:
+            self._following.wake(tree)  # a file may have changed since it was compared
         return StopAnswer(send_back="\n".join(filter(None, words)))
 
     def _replaced(self, stop: TurnEnd, issued: list[Receipt]) -> list[Receipt]:
@@ -68,8 +78,9 @@ class Gate:
         return [receipt.model_copy(update={"current": False}) for receipt in gone]
 
 
-def _receipt(assessment: Assessment, stop: TurnEnd, tree: str, bounces: bool) -> Receipt:
-    run = assessment.run
+def _receipt(finding: Finding, stop: TurnEnd, bounces: bool) -> Receipt:
+    assessment, run, weakened = finding.assessment, finding.assessment.run, list(finding.weakened)
+    commit = finding.basis and finding.basis.commit[:7]
     return Receipt(
         id=new_id("r") + new_id(""),
         project=stop.project,
@@ -77,18 +88,19 @@ def _receipt(assessment: Assessment, stop: TurnEnd, tree: str, bounces: bool) ->
         agent=stop.agent,
         session=stop.session,
         turn=stop.turn,
-        tree=tree,
+        tree=finding.tree,
         at=stop.at,
         kind=assessment.claim.kind,
         claim=quoted(assessment.claim),
         verdict=assessment.verdict,
         first_verdict=assessment.verdict,
-        reason=assessment.reason,
+        reason=mask(with_weakened(assessment.reason, weakened)),
         command=run.command if run else None,
         outcome=outcome(run) if run else "",
         ran_at=run.at if run else None,
         output=run.output if run else "",
-        commit=run.check.commit if run and run.check else None,
-        changed=list(assessment.changed),
+        commit=commit or (run.check.commit if run and run.check else None),
+        changed=list(map(mask, assessment.changed)),
+        weakened=weakened,
         bounced=bounces and assessment.bounce,
     )

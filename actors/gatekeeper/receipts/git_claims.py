@@ -8,10 +8,21 @@ from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run
 from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
+from talkak.actors.gatekeeper.receipts.repo_claims import weigh_in_repo
 
 
 def weigh_git(claim: Claim, runs: Sequence[Run], changes: Changes, repo: RepoReading | None) -> Assessment | None:
     """Without a reading of the repo, as for a session of the past, the commands' output decides."""
+    if repo and not repo.unknown:
+        return weigh_in_repo(claim, runs, changes, repo)
+    found = _by_output(claim, runs, changes)
+    if repo and found and found.verdict == "verified":
+        reason = f"{found.reason} Talkak cannot check that in the repo: {repo.unknown}."
+        return Assessment(claim, "unsupported", reason, found.run)
+    return found
+
+
+def _by_output(claim: Claim, runs: Sequence[Run], changes: Changes) -> Assessment | None:
     checks = [(run, run.check) for run in runs if run.check]
     tries = [(run, check) for run, check in checks if run.kind == claim.kind]
     if not tries:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from itertools import pairwise
+from pathlib import Path
 
 from talkak.actors.common.checks.runners import LOOKING
 from talkak.actors.common.checks.runs import CheckRun
@@ -10,16 +12,30 @@ from talkak.actors.common.shell import Command, parse, unwrap
 _KEEPS_MEANING = re.compile(
     r"(?:ruff|black|isort|prettier|eslint|biome|gofmt|goimports|rustfmt|chmod)\b|.*\b(?:fmt|format)\b"
 )
+_FIXES = re.compile(r"\b(?:fix|write|apply|fmt|format|black|isort|gofmt|rustfmt|pre-commit|prek)\b|\s-[wa]\b")
+_FOLDER_OPTIONS = ("--directory", "--dir", "--cwd", "--prefix", "--rootdir", "--work-tree", "--manifest-path")
+_TAKES_C_AS_FOLDER = ("git", "make", "gmake", "go", "pnpm", "ninja", "cargo", "poetry", "meson")
 
 
 def parse_line(line: str, cwd: str) -> list[Command]:
     """Raises `TooComplex`."""
-    return parse(line, cwd)
+    # `cwd` stands in for the top of its repo, as both are in one tree and the disk may not be read here.
+    return parse(line, cwd, {"HOME": str(Path.home()), "$(git rev-parse --show-toplevel)": cwd})
 
 
 def folder_of(command: Command) -> str:
-    """Empty if only the running shell knew."""
-    return os.path.normpath(command.cwd) if command.cwd else ""
+    """After any `cd`, and options such as `git -C`. Empty if only the running shell knew."""
+    words = [part for word in command.argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    if command.program == "git":
+        words = words[: next((n for n, word in enumerate(words) if word in ("commit", "push")), len(words))]
+    folder = command.cwd or ""
+    for option, value in pairwise(words):
+        if option in _FOLDER_OPTIONS or (option == "-C" and command.program in _TAKES_C_AS_FOLDER):
+            named = Path(folder, value)
+            if "$" in value or "`" in value or not named.is_absolute():
+                return ""
+            folder = str(named.parent if option == "--manifest-path" else named)
+    return os.path.normpath(folder) if folder else ""
 
 
 def only_reformats(command: Command) -> bool:
@@ -28,9 +44,12 @@ def only_reformats(command: Command) -> bool:
 
 def may_write(command: Command, check: CheckRun | None) -> bool:
     if check:
-        return check.runner.kind == "lint" or command.argv[1:2] in (("cherry-pick",), ("revert",))
-    if any(target != "/dev/null" for target in command.writes) or command.program == "tee":
+        fixes = check.runner.kind == "lint" and _FIXES.search(command.text) and "--check" not in command.argv
+        return bool(fixes) or command.argv[1:2] in (("cherry-pick",), ("revert",))
+    if any(target != "/dev/null" for target in command.writes):
         return True
+    if command.program == "tee":
+        return not command.fed_by or any(feeder.program in ("echo", "printf", "cat") for feeder in command.fed_by)
     if command.program == "git":
         return not {"status", "diff", "log", "show", "add", "branch", "fetch", "rev-parse", "tag"} & set(
             command.argv[:4]

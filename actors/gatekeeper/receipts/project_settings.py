@@ -2,7 +2,6 @@
 
 from talkak.actors.common.directive import directive_for
 from talkak.actors.common.grants import GrantedFolders
-from talkak.actors.gatekeeper.receipts.trees import top_of
 from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.proto import config
 from talkak.proto.host.paths import Home
@@ -16,8 +15,13 @@ class ProjectSettings:
     def granted(self) -> list[str]:
         return list(GrantedFolders.of(self._workspace.current).projects)
 
-    def tree(self, folder: str) -> str:
-        return top_of(folder, self.granted())
+    async def granted_once_known(self) -> list[str]:
+        if not self._workspace.known:
+            await self._workspace.fresh()
+        return self.granted()
+
+    async def open_panes(self) -> list[str]:
+        return [pane.id for pane in (await self._workspace.fresh()).panes]
 
     def settings(self, project: str) -> ReceiptSettings:
         return config.load(self._home, ReceiptSettings, self._names(project))

@@ -1,18 +1,61 @@
-"""Which files can change the outcome of a check."""
+"""Which files can change the outcome of a check, by their paths from the top of the tree."""
 
 import re
 
 from talkak.actors.agents.manifest import vendors
 
 _AGENT_FOLDERS = "|".join(re.escape(folder) for vendor in vendors() for folder in vendor.config_folders)
-_NOT_SOURCE = re.compile(
-    r"(?i)(?:.*/)?(?:(?!requirements|constraints|CMakeLists)[^/]*\.(?:md|mdx|markdown|rst|adoc|txt|log|png|jpe?g|gif|svg|pdf)"
-    r"|(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS)(?:-\w+)?|\.git(?:ignore|attributes)|.*\.example|mkdocs\.yml)"
-    rf"|(?:docs?|\.github|{_AGENT_FOLDERS}|\.vscode|\.idea|tmp|temp|scratch)/.*"
-    r"|(?:tmp|temp|scratch|debug|repro)(?:[_.-][^/]*)?"
+# What tools write, in a project that forgot to ignore it.
+_GENERATED = re.compile(
+    r"(?:.*/)?(?:(?:__pycache__|node_modules|htmlcov|test-results|playwright-report|[^/]*\.egg-info"
+    r"|\.(?:\w*_cache|cache|venv|tox|nox|hypothesis|nyc_output|next|turbo|gradle))/.*"
+    r"|[^/]*\.(?:py[co]|tsbuildinfo|sw[op]|orig|rej|bak|lcov)|[^/]*~|\.#[^/]*|\.DS_Store|\.eslintcache|nohup\.out"
+    r"|\.coverage(?:\.[^/]*)?|coverage\.(?:xml|json|out)|junit[^/]*\.xml)"
+    r"|(?:coverage|target/(?:debug|release))/.*"
 )
+_ABOUT_THE_PROJECT = re.compile(
+    r"(?i)(?:.*/)?(?:(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS|CONTRIBUTING|NOTES?|TODO)"
+    r"(?:[-_]\w+)?(?:\.(?:md|rst|txt))?|\.git(?:ignore|attributes|keep)|.*\.example|mkdocs\.yml)"
+    rf"|(?:docs?|\.github|{_AGENT_FOLDERS}|\.vscode|\.idea)/.*"
+)
+_SCRATCH = re.compile(r"(?i)(?:tmp|temp|scratch)/.*|(?:tmp|temp|scratch|debug|repro)(?:[_.-][^/]*)?")
+# Checks read any file in these folders, whatever its type.
+_INPUT_FOLDER = re.compile(
+    r"(?i)(?:^|/)_*(?:fixtures?|test_?data|goldens?|expected|[\w.-]*snapshots?|templates?|prompts?|resources)_*/"
+    r"|(?:^|/)(?:tests?|specs?)/(?:.*/)?data/"
+)
+_CODE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|specs?|src|lib)_*/")
+_PROSE = re.compile(
+    r"(?i).*\.(?:md|mdx|markdown|rst|adoc)"
+    r"|(?:.*[/_.-])?(?:plan|summary|out(?:put)?|log|msg|message|body|results?|report)(?:[_.-][^/]*)?\.txt"
+)
+_PICTURE_OR_LOG = re.compile(r"(?i).*\.(?:log|png|jpe?g|gif|webp|svg|pdf|mp4|webm)")
+_CODE = re.compile(
+    r".*\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|scala|c|h|cc|[ch]pp|cs|rb|php|swift|dart|exs?|sh|sql|toml)"
+)
+_REPORT = re.compile(r"(?i)report|result|coverage|output|cache|lock|go\.sum|\.(?:db|sqlite3?|out|prof)$")
+_BUILD_FOLDER = re.compile(r"(?:^|/)(?:build|dist|out|target)/")
 
 
 def matters(path: str) -> bool:
-    """`path` is from the top of the tree."""
-    return not _NOT_SOURCE.fullmatch(path)
+    if _GENERATED.fullmatch(path) or _ABOUT_THE_PROJECT.fullmatch(path) or _SCRATCH.fullmatch(path):
+        return False
+    if _INPUT_FOLDER.search(path):
+        return True
+    return not _PICTURE_OR_LOG.fullmatch(path) and (not _PROSE.fullmatch(path) or bool(_CODE_FOLDER.search(path)))
+
+
+def is_throwaway(path: str) -> bool:
+    return bool(_GENERATED.fullmatch(path) or _SCRATCH.fullmatch(path) or path.endswith(".log"))
+
+
+def is_scratch_code(path: str) -> bool:
+    """Such a name is mostly a trial script's, but `debug.py` may be a module of the project."""
+    return bool(_SCRATCH.fullmatch(path) and _CODE.fullmatch(path))
+
+
+def is_output(path: str, *, added: bool) -> bool:
+    """Whether a file that changed while a program ran was written by that program, and not by someone's editor."""
+    if _CODE.fullmatch(path):
+        return added and bool(_BUILD_FOLDER.search(path))
+    return added or (not _INPUT_FOLDER.search(path) and bool(_REPORT.search(path) or _BUILD_FOLDER.search(path)))

@@ -1,32 +1,16 @@
-"""Working trees on disk. No agent reports which files a shell command changed, so their times are read."""
+"""Working trees on disk: which one a folder is in, and which others a run there speaks for."""
 
-import asyncio
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable
 
-from talkak.actors.common.git import GitFailed, git
-from talkak.actors.common.git_files import checkout_around
+from talkak.actors.common.git_files import checkout_around, repo_that_lists
 from talkak.actors.common.grants import GrantedFolders
-
-MAX_FILES = 100_000
-MAX_FILES_WITHOUT_GIT = 10_000
-
-# A file that git does not track may be any program's output, unless it is code.
-_CODE = re.compile(
-    r".*\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|c|h|cc|[ch]pp|cs|rb|php|swift|exs?|sh|sql|toml)"
-)
-_GENERATED = {"node_modules", "__pycache__", "venv", "target", "build", "dist", "coverage", "htmlcov"}
 
 
 def top_of(folder: str, granted: Iterable[str] = ()) -> str:
     """The checkout around a folder, unless that begins above its grant; or else the grant; or else the folder."""
-    real, grants = os.path.realpath(folder), GrantedFolders.of_one_project(granted)
-    checkout, grant = checkout_around(real), grants.root(real)
-    if checkout and (grant is None or grants.root(checkout)):
-        return checkout
-    return grant or real
+    return Trees(granted).top(folder) or os.path.realpath(folder)
 
 
 def within(tree: str, path: str) -> str | None:
@@ -35,43 +19,25 @@ def within(tree: str, path: str) -> str | None:
     return None if relative == path or re.match(r"(?:\.\w+/)?\.?worktrees/|\.git/", relative) else relative
 
 
-async def touched(tree: str, since: float) -> dict[str, float]:
-    """The files that were written, moved or deleted from `since` on, each with the time of that."""
-    try:
-        # Unlike `git status`, this runs no filter of the repo's.
-        listing = await git(tree, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", seconds=10)
-    except GitFailed:
-        return await asyncio.to_thread(_stamps, tree, _walk(tree), since)
-    return await asyncio.to_thread(_stamps, tree, _listed(listing.split("\0", MAX_FILES)[:-1]), since)
+def holds(outer: str, tree: str) -> bool:
+    """True for the same tree, and for a repo or submodule inside it. A worktree inside is another copy of the code."""
+    return outer == tree or (within(outer, f"{tree}/") is not None and repo_that_lists(tree) is None)
 
 
-def _listed(entries: Sequence[str]) -> Iterator[str]:
-    for entry in entries:
-        status, name = entry[0], entry[2:]
-        if status in "HM" or (status == "?" and _CODE.fullmatch(name) and _GENERATED.isdisjoint(name.split("/"))):
-            yield name
+class Trees:
+    """It remembers what it saw on disk, so make one for each request or batch of work."""
 
+    def __init__(self, granted: Iterable[str]) -> None:
+        self._grants = GrantedFolders.of_one_project(granted)
+        self._tops: dict[str, str | None] = {}
 
-def _walk(tree: str) -> Iterator[str]:
-    def names() -> Iterator[str]:
-        for folder, folders, files in os.walk(tree):
-            folders[:] = [name for name in folders if name not in _GENERATED and not name.startswith(".")]
-            yield from (f"{folder}/{name}"[len(tree) + 1 :] for name in ("", *files))
+    def granted(self, folder: str) -> bool:
+        return self._grants.root(folder) is not None
 
-    return filter(_CODE.fullmatch, islice(names(), MAX_FILES_WITHOUT_GIT))
-
-
-def _stamps(tree: str, names: Iterable[str], since: float) -> dict[str, float]:
-    found = {}
-    for name in names:
-        path = nearest = f"{tree}/{name}"
-        while nearest:
-            try:
-                stamp = os.lstat(nearest).st_ctime
-            except OSError:
-                nearest = nearest.rpartition("/")[0]  # a deletion shows in the time of the folder
-                continue
-            if stamp >= since:
-                found[path] = stamp
-            break
-    return found
+    def top(self, folder: str) -> str | None:
+        """As `top_of`, but None outside every checkout and grant."""
+        if folder not in self._tops:
+            real = os.path.realpath(folder)
+            checkout, grant = checkout_around(real), self._grants.root(real)
+            self._tops[folder] = checkout if checkout and (grant is None or self.granted(checkout)) else grant
+        return self._tops[folder]

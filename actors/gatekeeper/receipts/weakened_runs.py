@@ -1,0 +1,54 @@
+"""Finds failing tests that were deleted or skipped before a run that passed."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from talkak.actors.gatekeeper.receipts.changes import Changes
+from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.actors.gatekeeper.receipts.run_content import content_time
+from talkak.actors.runtime.actor import Actor
+from talkak.proto.messages.checkpoints import CheckpointDiff, Period
+from talkak.proto.messages.tasks import ChangedFile
+
+MAX_LISTED = 20
+_MAY_HOLD_TESTS = re.compile(r"(?i)test|spec|\.rs$")
+_NAMES_A_FAILURE = re.compile(r"(?m)^\s*(?:FAIL(?:ED)?:?|ERROR:?|--- FAIL:|not ok|[✕●×✖])\s+[^\s(].*")
+
+
+def failures_before(passed: Run, runs: Sequence[Run], changes: Changes, turn_at: float) -> list[Run]:
+    """The red runs to compare with: the turn's first and the last two, of those since which a test file changed."""
+    red = [
+        run
+        for run in runs
+        if run.kind == "tests" and run.check and run.check.outcome == "failed" and run.moment < passed.moment
+        if any(_MAY_HOLD_TESTS.search(file.path) for file in changes.since(run).files)
+    ]
+    first = [run for run in red[:-2] if run.at >= turn_at][:1]
+    return [*first, *red[-2:]]
+
+
+async def weakened(actor: Actor, tree: str, failures: Sequence[Run], passed: Run, seconds: float) -> list[str]:
+    """One line for each such test. Raises `TalkakError` if `checkpoints` does not answer."""
+    periods = [Period(since=content_time(failure), until=content_time(passed)) for failure in failures]
+    diffs = await asyncio.gather(*(actor.call(CheckpointDiff(folder=tree, period=p), seconds=seconds) for p in periods))
+    lines = (
+        f"{file.path}: {warning}"
+        for failure, diff in zip(failures, diffs, strict=True)
+        for file in diff.files
+        for warning in file.warnings
+        if _may_have_failed(file, warning, failure)
+    )
+    return list(dict.fromkeys(lines))[:MAX_LISTED]
+
+
+def _may_have_failed(file: ChangedFile, warning: str, failure: Run) -> bool:
+    named = _NAMES_A_FAILURE.findall(failure.output)
+    if not failure.check or not failure.check.failed or len(named) < failure.check.failed:
+        return True  # the output does not name every test that failed
+    if name := warning.partition("Test deleted: ")[2]:
+        return name in failure.output
+    return PurePosixPath(file.old_path or file.path).stem in failure.output or any(
+        word in file.diff for line in named for word in re.findall(r"(?i)\btest\w+", line)
+    )
