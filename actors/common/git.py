@@ -92,5 +92,17 @@ async def ignored_among(
     return [path.removeprefix("./") for path in ignored.split("\0")[:-1]]
 
 
+async def without_filters(checkout: Path | str) -> dict[str, str]:
+    """Variables that keep git from running the filters in the repo's own config as it reads the working tree."""
+    fields = (await git(checkout, "config", "-z", "--show-scope", "--name-only", "--list")).split("\0")
+    own = (key for scope, key in zip(fields[::2], fields[1::2], strict=False) if scope in ("local", "worktree"))
+    drivers = {key.rpartition(".")[0] for key in own if key.startswith("filter.")}
+    keys = [f"{driver}.{name}" for driver in drivers for name in ("clean", "smudge", "process", "required")]
+    variables = {"GIT_CONFIG_COUNT": str(len(keys))}
+    for number, key in enumerate(keys):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+    return variables
+
+
 def nul_separated(fields: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{field}\0" for field in fields))

@@ -68,6 +68,7 @@ def origin_text(origin: Origin) -> str:
     ]
     for receipt in origin.receipts:
         ran = f"  [{receipt.command}: {receipt.outcome}]" if receipt.command else ""
-        rows.append(("Receipt", f"{receipt.first_verdict}: {receipt.claim}{ran}"))
+        now = "" if receipt.verdict == receipt.first_verdict else f"  (now {receipt.verdict})"
+        rows.append(("Receipt", f"{receipt.first_verdict}: {receipt.claim}{ran}{now}"))
     lines = [f"{name:<8} " + (value or "unknown").replace("\n", "\n" + " " * 9) for name, value in rows]
     return "\n".join(filter(None, (*lines, origin.note)))

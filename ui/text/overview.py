@@ -7,9 +7,8 @@ from talkak.proto.messages.gauges import Context
 from talkak.proto.messages.receipts import Receipt
 from talkak.proto.messages.status import PaneStatus, needs_user
 from talkak.proto.messages.workspace import Workspace
+from talkak.ui.text.receipts import rank
 from talkak.ui.text.waits import wait_order
-
-_WORST_FIRST = ("contradicted", "unsupported", "stale", "verified")
 
 
 class Tile(PaneStatus):
@@ -35,7 +34,7 @@ def tiles(
     # By session too: what an earlier conversation in the pane said is not this one's.
     card_of = {(card.pane, card.session): card for card in cards}
     context_of = {(context.pane, context.session): context.used_percent for context in contexts}
-    ranked = sorted(receipts, key=lambda receipt: (-_WORST_FIRST.index(receipt.verdict), receipt.kind == "tests"))
+    ranked = sorted(receipts, key=lambda receipt: (rank(receipt), receipt.kind != "tests"), reverse=True)
     receipt_of = {(receipt.pane, receipt.session): receipt for receipt in ranked}
     found = []
     for status in statuses:

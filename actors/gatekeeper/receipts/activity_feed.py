@@ -7,13 +7,13 @@ import time
 from functools import partial
 from pathlib import Path
 
+from talkak.actors.common.shell import TooComplex
 from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.line_steps import folder_of, may_write, parse_line
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore, erase_rows
 from talkak.actors.gatekeeper.receipts.trees import Trees
-from talkak.actors.gatekeeper.receipts.line_steps import folder_of, may_write, parse_line
-from talkak.actors.common.shell import TooComplex
 from talkak.actors.runtime.activity_pages import activity_page
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor

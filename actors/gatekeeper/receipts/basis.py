@@ -55,7 +55,7 @@ def unknown(receipt: Receipt, why: str) -> Receipt:
 
 def _changed_to(receipt: Receipt, verdict: Verdict, reason: str, changed: list[str] | None = None) -> Receipt:
     # Only the badge's receipts list their latest files, or each edit would rewrite many old ones.
-    if verdict == receipt.verdict and (verdict != "stale" or not receipt.current):
+    if verdict == receipt.verdict and (not receipt.current or (changed or []) == receipt.changed):
         return receipt
     update = {"verdict": verdict, "reason": mask(reason), "changed": list(map(mask, changed or []))}
     return receipt.model_copy(update=update)

@@ -56,7 +56,9 @@ class EvidenceStore:
         if edited:
             rows = [(path, session, project, at, activity.number) for path in edited]
             self._database.executemany("REPLACE INTO edits VALUES (?, ?, ?, ?, ?)", rows)
-            self._database.execute("UPDATE sessions SET changed_files = 1, stashed = NULL WHERE session = ?", (session,))
+            self._database.execute(
+                "UPDATE sessions SET changed_files = 1, stashed = NULL WHERE session = ?", (session,)
+            )
         self._database.executemany(
             "INSERT INTO writes SELECT ?1, ?2, ?3, ?4, ?5, turn_at, ?5 FROM sessions WHERE session = ?1"
             " ON CONFLICT DO UPDATE SET at = ?4, turn_at = excluded.turn_at,"

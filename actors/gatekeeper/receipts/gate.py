@@ -6,15 +6,15 @@ from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.receipts.activity_feed import ActivityFeed
 from talkak.actors.gatekeeper.receipts.assessments import outcome
 from talkak.actors.gatekeeper.receipts.basis import with_weakened
-from talkak.actors.gatekeeper.receipts.following import Following
-from talkak.actors.gatekeeper.receipts.weighing import Finding, Weighing
 from talkak.actors.gatekeeper.receipts.bounce_text import objection, quoted, summary_request
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore
 from talkak.actors.gatekeeper.receipts.turn_end import StopAnswer, TurnEnd
+from talkak.actors.gatekeeper.receipts.weighing import Finding, Weighing
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import transaction
 from talkak.proto.message import new_id
@@ -26,7 +26,13 @@ FORGOTTEN = "Talkak did not check this reply: the session was forgotten, so it k
 
 class Gate:
     def __init__(
-        self, actor: Actor, store: ReceiptStore, evidence: EvidenceStore, feed: ActivityFeed, projects: ProjectSettings, following: Following
+        self,
+        actor: Actor,
+        store: ReceiptStore,
+        evidence: EvidenceStore,
+        feed: ActivityFeed,
+        projects: ProjectSettings,
+        following: Following,
     ) -> None:
         self._actor, self._store, self._evidence, self._feed, self._projects = actor, store, evidence, feed, projects
         self._following = following

@@ -7,8 +7,8 @@ from talkak.actors.gatekeeper.receipts.assessments import Assessment
 from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run
-from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
 from talkak.actors.gatekeeper.receipts.repo_claims import weigh_in_repo
+from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
 
 
 def weigh_git(claim: Claim, runs: Sequence[Run], changes: Changes, repo: RepoReading | None) -> Assessment | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from talkak.actors.gatekeeper.receipts import assessments
 from talkak.actors.gatekeeper.receipts.assessments import KEPT_FILES, Assessment, listed, named
@@ -68,7 +68,8 @@ class _Weighing:
         if names and not repo.commits.keys() & set(names):
             # A command may have shown it in another repo, or it is the id of something else.
             invented = not any(names[0][:7] in run.output for run in self.runs)
-            return self._found("contradicted" if invented else "unsupported", f"This repo has no commit {names[0]}.", invented)
+            verdict: Verdict = "contradicted" if invented else "unsupported"
+            return self._found(verdict, f"This repo has no commit {names[0]}.", invented)
         commit = commit_meant(claim, self.runs, repo)
         if self.run and self._outcome == "failed" and not (commit and self._done_since(self.run, commit)):
             return assessments.contradicted(claim, self.run)
@@ -130,5 +131,5 @@ class _Weighing:
         return self._found("unsupported", reason, bounce, paths)
 
     def _found(self, verdict: Verdict, reason: str, bounce: bool, paths: Sequence[str] = ()) -> Assessment:
-        found = Assessment(self.claim, verdict, reason, self.run, tuple(paths[:KEPT_FILES]))
-        return replace(found, bounce=bounce, run=None if verdict == "verified" and self._outcome == "failed" else self.run)
+        run = None if verdict == "verified" and self._outcome == "failed" else self.run
+        return Assessment(self.claim, verdict, reason, run, tuple(paths[:KEPT_FILES]), bounce)

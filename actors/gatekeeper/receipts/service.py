@@ -1,18 +1,18 @@
 """In: Stop hooks, `agent.activity`, `checkpoint.taken`, git refs, `record.forgotten`. Out: `receipt.changed`.
 
-It owns receipts.sqlite. Evidence and the cursor into the activity are saved together, so a crash loses and doubles nothing.
+It owns receipts.sqlite. Evidence and the cursor into the activity are saved together, so a crash loses nothing.
 """
 
 from talkak.actors.common.remasking import remask_models
 from talkak.actors.gatekeeper.receipts.activity_feed import ActivityFeed
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.actors.gatekeeper.receipts.gate import Gate
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore
 from talkak.actors.gatekeeper.receipts.turn_end import StopGate
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
-from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.proto.messages.receipts import ReceiptList, Receipts
 
 LOOK_SECONDS = 1.5

@@ -117,12 +117,9 @@ class Weighing:
         content = changes.content(run)
         if assessment.verdict == "stale" and content.doubtful.issuperset(assessment.changed):
             assessment = replace(assessment, bounce=False)
-        if assessment.verdict == "contradicted" or (run.check and run.check.outcome != "passed"):
+        if run.check and run.check.outcome != "passed":
             return Finding(assessment, tree)
-        # The verdict may rest on several runs that add up: those that ran on the same files.
-        alike = [r for r in changes.runs if _bears_on(claim, r) and r is not run and changes.since(r) == content.difference]
-        runs = sorted([*alike[-MAX_BASIS_RUNS:], run], key=lambda one: one.moment)
-        basis = Basis(replace(claim, admitted=frozenset()), runs, sorted(changes.outputs))
+        basis = _basis(assessment, run, changes)
         failures = failures_before(run, changes.runs, changes, self._state.turn_at) if run.kind == "tests" else []
         try:
             lost = await weakened(self._actor, tree, failures, run, self._seconds_left)
@@ -149,6 +146,20 @@ class Weighing:
         awaits_push = claim.kind == "push" and commit and commit.kept and not commit.remotes and not repo.uncommitted
         followed = commit and (assessment.verdict == "verified" or awaits_push)
         return Finding(assessment, tree, Basis(claim, commit=commit.hash) if commit and followed else None)
+
+
+def _basis(assessment: Assessment, run: Run, changes: ContentChanges) -> Basis | None:
+    """The runs that give the same verdict by themselves: if that is enough, those that ran on the same files."""
+    difference, claim = changes.since(run), replace(assessment.claim, admitted=frozenset())
+    if assessment.verdict == "contradicted" or (assessment.verdict == "unsupported" and not difference.unknown):
+        return None
+    bearing = [other for other in changes.runs if _bears_on(claim, other) and other.moment != run.moment]
+    alike = [other for other in bearing if changes.since(other) == difference]
+    for others in (alike[-MAX_BASIS_RUNS:], bearing):
+        runs = sorted([*others, run], key=lambda one: one.moment)
+        if (again := weigh(claim, runs, changes)) and again.verdict == assessment.verdict:
+            return Basis(claim, runs, sorted(changes.outputs))
+    return Basis(claim, list(changes.runs), sorted(changes.outputs))
 
 
 def _bears_on(claim: Claim, run: Run) -> bool:

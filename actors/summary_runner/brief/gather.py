@@ -128,9 +128,10 @@ def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
         standing = [r for r in standing if r.current or not r.bounced or r.first_verdict == "contradicted"]
         if not standing:
             continue
-        worst = min(standing, key=lambda receipt: order.index(receipt.first_verdict))
-        card = card_near(session, worst.at) if worst.first_verdict == "verified" else None
+        worst = min(standing, key=lambda receipt: (order.index(receipt.verdict), not receipt.weakened))
+        card = card_near(session, worst.at) if worst.verdict == "verified" and not worst.weakened else None
         where = worst.model_dump(include={"at", "project", "pane", "session"})
         text = card.headline if card and abs(card.at - worst.at) < SAME_REPLY_SECONDS else f"Claimed “{worst.claim}”"
-        detail = worst.reason if worst.verdict == worst.first_verdict else f"It held when claimed. {worst.reason}"
-        yield _SECTIONS[worst.first_verdict], BriefItem(text=text, detail=detail, receipt=worst.id, **where)
+        held = worst.first_verdict == "verified" and worst.verdict != "verified"
+        detail = f"It held when claimed. {worst.reason}" if held else worst.reason
+        yield _SECTIONS[worst.verdict], BriefItem(text=text, detail=detail, receipt=worst.id, **where)

@@ -105,17 +105,6 @@ class Checkout:
     async def empty_tree(self) -> str:
         return (await git(self.root, "hash-object", "-t", "tree", os.devnull)).strip()
 
-    async def without_filters(self) -> dict[str, str]:
-        """Variables that keep git from running the filters in the repo's own config as it reads the working tree."""
-        fields = (await git(self.root, "config", "-z", "--show-scope", "--name-only", "--list")).split("\0")
-        own = (key for scope, key in zip(fields[::2], fields[1::2], strict=False) if scope in ("local", "worktree"))
-        drivers = {key.rpartition(".")[0] for key in own if key.startswith("filter.")}
-        keys = [f"{driver}.{name}" for driver in drivers for name in ("clean", "smudge", "process", "required")]
-        variables = {"GIT_CONFIG_COUNT": str(len(keys))}
-        for number, key in enumerate(keys):
-            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
-        return variables
-
     @contextmanager
     def scratch_index(self) -> Iterator[dict[str, str]]:
         """Variables that point git at a copy of the index, so that the real one is never written or locked."""

@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from talkak.actors.common.diffs import DIFF, FULL_INDEX, DiffBudget, diff_files
-from talkak.actors.common.git import git, git_fields, nul_separated
+from talkak.actors.common.git import git, git_fields, nul_separated, without_filters
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.proto.messages.tasks import ChangedFile
 
 
 async def changed_paths(checkout: Checkout, base: str) -> set[str]:
-    env, parts = await checkout.without_filters(), ("--", *checkout.parts)
+    env, parts = await without_filters(checkout.root), ("--", *checkout.parts)
     with checkout.scratch_index() as index:
         tracked, new = await asyncio.gather(
             git(checkout.root, *DIFF, "--no-renames", "--name-only", "-z", base, *parts, env=env | index),
@@ -50,7 +50,7 @@ async def _own_files(checkout: Checkout, base: str, included: Collection[str], b
 async def _with_new_files(checkout: Checkout, included: Collection[str]) -> AsyncIterator[dict[str, str]]:
     root, parts = checkout.root, [part for part in checkout.parts if (checkout.root / part).is_dir()]
     filters_off, new = await asyncio.gather(
-        checkout.without_filters(),
+        without_filters(checkout.root),
         git_fields(root, "ls-files", "-z", "-o", "--exclude-standard", "--", *checkout.parts),
     )
     left_out = [path for path in new if path in included]

@@ -51,9 +51,9 @@ def test_each_agent_is_listed_under_what_became_of_its_work():
     assert lists["verified"][0].receipt == "fixed150tests"
 
 
-def test_a_verified_claim_that_went_stale_says_both():
+def test_a_verified_claim_that_went_stale_is_unproven_and_says_both():
     stale = receipt("fixed", 150, "verified").model_copy(update={"verdict": "stale", "reason": "z.py changed."})
-    (item,) = compose(100, [], [stale], [], card_near)["verified"]
+    (item,) = compose(100, [], [stale], [], card_near)["unproven"]
     assert item.detail == "It held when claimed. z.py changed."
 
 

@@ -67,6 +67,7 @@ def overview(as_json: bool) -> None:
     from talkak.proto.messages.receipts import ReceiptList
     from talkak.proto.messages.status import StatusList
     from talkak.ui.text.overview import tiles
+    from talkak.ui.text.receipts import verdict_words
 
     with Client() as client:
         found = tiles(
@@ -83,7 +84,7 @@ def overview(as_json: bool) -> None:
             *(
                 duration(time.time() - tile.since),
                 _percent(tile.context_percent),
-                tile.receipt and tile.receipt.verdict,
+                tile.receipt and verdict_words(tile.receipt),
             ),
             (tile.detail if tile.needs_user else "") or tile.headline,
         )

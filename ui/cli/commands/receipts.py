@@ -10,6 +10,7 @@ from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text.moments import minute
+from talkak.ui.text.receipts import verdict_words
 from talkak.ui.text.values import duration
 
 
@@ -35,17 +36,20 @@ def receipts(
     elif evidence and found:
         say("\n\n".join(map(_in_full, found)))
     else:
-        rows = [(duration(time.time() - r.at), r.pane, r.verdict, r.kind, r.claim[:60], r.reason) for r in found]
+        rows = [(duration(time.time() - r.at), r.pane, verdict_words(r), r.kind, r.claim[:60], r.reason) for r in found]
         empty = "No receipts. One is issued when an agent claims that a check passed, or that it committed or pushed."
         print_table(("age", "pane", "verdict", "kind", "claim", "why"), rows, empty)
 
 
 def _in_full(receipt: Receipt) -> str:
     lines = [
-        f"{receipt.verdict}: {receipt.claim}",
+        f"{verdict_words(receipt)}: {receipt.claim}",
         f"  {receipt.reason}",
         f"  Claimed {minute(receipt.at)} by {receipt.agent} in pane {receipt.pane}, session {receipt.session}",
     ]
+    if receipt.first_verdict != receipt.verdict:
+        lines.append(f"  It was {receipt.first_verdict} when claimed.")
+    lines += [f"  {line}" for line in receipt.weakened]
     if receipt.bounced:
         lines.append("  The agent was sent back.")
     if receipt.ran_at:

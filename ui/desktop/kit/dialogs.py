@@ -137,6 +137,13 @@ def confirm(
     return Dialog(parent, title, Text(detail, tone="muted"), action=action, on_accept=on_yes, danger=danger)
 
 
+def tell(parent: QWidget, title: str, detail: Item) -> None:
+    """In a dialog, because a toast would be gone before a command or a path was copied from it."""
+    dialog = Dialog(parent, title, detail, action="OK", on_accept=lambda: None, width=560)
+    for button in dialog.findChildren(Button):
+        button.setVisible(button is dialog.accept_button)  # there is nothing left to cancel
+
+
 def prompt(
     parent: QWidget, title: str, action: str, on_text: Callable[[str], object], text: str = "", placeholder: str = ""
 ) -> Dialog:

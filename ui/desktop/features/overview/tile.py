@@ -11,7 +11,7 @@ from talkak.proto.messages.inbox import Inbox, InboxList
 from talkak.proto.messages.status import PaneResume, PaneSend
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.gauges.limits import tone_of
-from talkak.ui.desktop.features.receipts.badges import ICONS
+from talkak.ui.desktop.features.receipts.badges import look
 from talkak.ui.desktop.host.connection import ignore
 from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.controls import Button, LineEdit
@@ -20,6 +20,7 @@ from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, row
 from talkak.ui.desktop.kit.theme import Tone
 from talkak.ui.text.gauges import percent
 from talkak.ui.text.overview import Tile
+from talkak.ui.text.receipts import receipt_title
 from talkak.ui.text.values import duration, one_line
 
 HEIGHT, MARGIN = 150, 14
@@ -55,8 +56,7 @@ class TileView(BorderedBox):
         self.reply.setVisible(not action or bool(self.reply.text()))
         self._receipt.setVisible(bool(tile.receipt))
         if tile.receipt:
-            verdict = tile.receipt.verdict
-            self._receipt.set(f"{tile.receipt.kind.title()} {verdict}", theme.VERDICT_TONES[verdict], ICONS[verdict])
+            self._receipt.set(receipt_title(tile.receipt), *look(tile.receipt))
             self._receipt.setToolTip(tooltip(f"{tile.receipt.claim}\n{tile.receipt.reason}"))
         self.setAccessibleName(self.text())
         self.set_tone(self._state()[1] if tile.needs_user else None)

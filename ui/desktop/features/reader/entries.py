@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
+from talkak.proto.messages.checkpoints import Turn
 from talkak.proto.messages.record import Entry
 from talkak.ui.desktop.features.reader.looks import ICONS, TONES
 from talkak.ui.desktop.features.reader.prose import Prose, parts
@@ -81,12 +82,21 @@ class Message(EntryView):
         )
         self.unfolded = len(entry.text) <= SHOWN_AT_FIRST
         more = None if self.unfolded else row(Button("Show all", self.unfold, small=True), STRETCH)
-        self.add(self._head, *self._body(entry.text[:SHOWN_AT_FIRST]), more)
+        self.turn: Turn | None = None  # that this prompt began, if it changed files
+        self._foot = column(gap=0)
+        self.add(self._head, *self._body(entry.text[:SHOWN_AT_FIRST]), more, self._foot)
+        self._foot.hide()
+
+    def show_turn(self, turn: Turn | None, files: Item) -> None:
+        self.turn = turn
+        self._foot.replace(files)
+        self._foot.setVisible(bool(turn))
 
     def unfold(self) -> None:
         if not self.unfolded:
             self.unfolded = True
-            self.replace(self._head, *self._body(self.entry.text))
+            self.replace(self._head, *self._body(self.entry.text), self._foot)
+            self._foot.setVisible(bool(self.turn))
 
     def _body(self, text: str) -> list[QWidget]:
         if self.entry.kind == "prompt":

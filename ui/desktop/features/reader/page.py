@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from talkak.proto.errors import NotFound, TalkakError
 from talkak.proto.messages import record as m
 from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.features.reader.prompt_turns import PromptTurns
 from talkak.ui.desktop.features.reader.stream import ConversationScroll
 from talkak.ui.desktop.kit.controls import Button, MenuEntry, show_menu
 from talkak.ui.desktop.kit.dialogs import confirm
@@ -23,6 +24,7 @@ class ReaderPage(View):
     def __init__(self, api: FeatureApi) -> None:
         super().__init__("Conversation")
         self._api, self.stream = api, ConversationScroll()
+        self._turns = PromptTurns(api, self.stream)
         self._wanted: m.ConversationGet | None = None  # the first page, until it has come
         self._words: Sequence[str] = ()
         self._session: m.Session | None = None
@@ -69,6 +71,7 @@ class ReaderPage(View):
     def _clear(self) -> None:
         self._wanted = self._session = None
         self.stream.start([], sought=None, words=(), at_end=False)
+        self._turns.show(None)
         self.title.set("Conversation")
         self.subtitle.set("")
         self.tools.hide()
@@ -116,6 +119,7 @@ class ReaderPage(View):
             self.stream.following |= not self._later and 0 < bar.value() == bar.maximum()
             self._later = page.later
             self._earlier |= self.stream.merge(page.entries, at_start=False)
+        self._turns.show(session)
 
     def _fail(self, error: TalkakError) -> None:
         if isinstance(error, NotFound):

@@ -8,14 +8,14 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, Recei
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit import theme
+from talkak.ui.text.receipts import is_weakened, receipt_title, verdict_words, worst
 
-ICONS = {
+_ICONS = {
     "verified": "shield-check",
     "contradicted": "shield-slash",
     "stale": "clock-counter-clockwise",
     "unsupported": "shield-warning",
 }
-_WORST_FIRST = ("contradicted", "unsupported", "stale", "verified")
 
 
 class Badges(QObject):
@@ -34,19 +34,21 @@ class Badges(QObject):
         self._badged = set(by_pane)
 
 
-def worst(receipts: Sequence[Receipt]) -> Receipt:
-    return min(receipts, key=lambda receipt: _WORST_FIRST.index(receipt.verdict))
+def look(receipt: Receipt) -> tuple[theme.Tone, str]:
+    """Its tone and its icon."""
+    if is_weakened(receipt):
+        return "warning", "warning"
+    return theme.VERDICT_TONES[receipt.verdict], _ICONS[receipt.verdict]
 
 
 def _badge(receipts: Sequence[Receipt]) -> Badge:
-    verdict = worst(receipts).verdict
-    kinds = ", ".join(dict.fromkeys(receipt.kind for receipt in receipts if receipt.verdict == verdict))
+    shown = worst(receipts)
+    kinds = ", ".join(dict.fromkeys(r.kind for r in receipts if verdict_words(r) == verdict_words(shown)))
     return Badge(
-        f"{kinds.capitalize()} {verdict}",
-        theme.VERDICT_TONES[verdict],
-        ICONS[verdict],
-        tip="\n".join(f"{receipt.kind.capitalize()} {receipt.verdict}: {receipt.reason}" for receipt in receipts),
+        f"{kinds.capitalize()} {verdict_words(shown)}",
+        *look(shown),
+        tip="\n".join(f"{receipt_title(receipt)}: {receipt.reason}" for receipt in receipts),
         command="receipts.open",
         order=30,
-        in_sidebar=verdict in ("contradicted", "unsupported"),
+        in_sidebar=shown.verdict in ("contradicted", "unsupported") or is_weakened(shown),
     )

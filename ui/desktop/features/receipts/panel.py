@@ -5,7 +5,7 @@ from typing import Any
 
 from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, ReceiptsChanged
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.features.receipts.badges import ICONS, worst
+from talkak.ui.desktop.features.receipts.badges import look
 from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button, CopyButton
@@ -14,6 +14,7 @@ from talkak.ui.desktop.kit.layout import STRETCH, Divider, Item, Scroll, column,
 from talkak.ui.desktop.kit.page import PAD, View, section
 from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.text.moments import moment
+from talkak.ui.text.receipts import receipt_title, verdict_words, worst
 
 SHOWN_OUTPUT_LINES = 14
 LIST_HEIGHT = 165  # three rows
@@ -61,13 +62,15 @@ class ReceiptsPanel(View):
     def _show_evidence(self, receipt: Receipt) -> None:
         if receipt == self._shown:
             return
-        self._shown, verdict = receipt, receipt.verdict
-        chip = Chip(verdict.capitalize(), theme.VERDICT_TONES[verdict], ICONS[verdict])
+        self._shown, changed_verdict = receipt, receipt.verdict != receipt.first_verdict
+        chip = Chip(verdict_words(receipt).capitalize(), *look(receipt))
         sent_back = Chip("Sent back", icon="arrow-u-up-left") if receipt.bounced else None
         self._evidence.replace(
             row(chip, sent_back, STRETCH, Label(moment(receipt.at, time.time()), "small", "faint")),
             Text(f"“{receipt.claim}”", "strong"),
             Text(receipt.reason.replace("`", ""), tone="muted"),
+            Text(f"It was {receipt.first_verdict} when claimed.", "small", "faint") if changed_verdict else None,
+            *([section("Deleted or skipped"), Text("\n".join(receipt.weakened), "mono")] if receipt.weakened else []),
             *_run(receipt),
             *([section("Changed since"), Text("\n".join(receipt.changed), "mono")] if receipt.changed else []),
             row(Button("Open the conversation", self._read, icon="chat-text", small=True), STRETCH),
@@ -79,14 +82,14 @@ class ReceiptsPanel(View):
 
 
 def _row(receipt: Receipt) -> ListRow:
-    verdict = receipt.verdict
+    tone, icon = look(receipt)
     return ListRow(
         receipt.id,
-        f"{receipt.kind.capitalize()} {verdict}",
+        receipt_title(receipt),
         receipt.claim,
         moment(receipt.at, time.time()),
-        ICONS[verdict],
-        theme.VERDICT_TONES[verdict],
+        icon,
+        tone,
         value=receipt,
     )
 

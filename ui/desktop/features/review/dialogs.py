@@ -7,10 +7,10 @@ from talkak.proto.messages.tasks import Merge, Removal, TaskMerge, TaskNew, Task
 from talkak.proto.messages.workspace import Pane, Project
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.code import CodeView
-from talkak.ui.desktop.kit.controls import Button, LineEdit, Segmented, TextArea
-from talkak.ui.desktop.kit.dialogs import Dialog, confirm
+from talkak.ui.desktop.kit.controls import LineEdit, Segmented, TextArea
+from talkak.ui.desktop.kit.dialogs import Dialog, confirm, tell
 from talkak.ui.desktop.kit.labels import Text
-from talkak.ui.desktop.kit.layout import STRETCH, Item, row
+from talkak.ui.desktop.kit.layout import STRETCH, row
 from talkak.ui.desktop.kit.page import section
 
 MAX_NAME = 200
@@ -66,7 +66,7 @@ def merge_task(api: FeatureApi, project: str, task: str, done: Callable[[], obje
 
     def failed(error: TalkakError) -> None:
         done()
-        _tell(api, f"The merge of {task} stopped", Text(str(error)))
+        tell(api.window, f"The merge of {task} stopped", Text(str(error)))
 
     def answered(result: Merge) -> None:
         done()
@@ -92,12 +92,12 @@ def remove_task(api: FeatureApi, project: str, task: str) -> None:
     def removed(removal: Removal) -> None:
         api.navigator.show_panes()
         if removal.saved_as or removal.also_saved or removal.trashed:
-            _tell(api, f"Removed the worktree of {task}", CodeView(removal.advice, fit=12))
+            tell(api.window, f"Removed the worktree of {task}", CodeView(removal.advice, fit=12))
         else:
             api.toast(f"Removed {task}. {removal.advice}")
 
     def failed(error: TalkakError) -> None:
-        _tell(api, f"The removal of {task} stopped", Text(str(error)))
+        tell(api.window, f"The removal of {task} stopped", Text(str(error)))
 
     confirm(
         api.window,
@@ -107,10 +107,3 @@ def remove_task(api: FeatureApi, project: str, task: str) -> None:
         "Remove",
         lambda: api.bus.ask(TaskRemove(project=project, task=task, close_panes=True), removed, failed),
     )
-
-
-def _tell(api: FeatureApi, title: str, detail: Item) -> None:
-    """In a dialog, because a toast would be gone before a command or a path was copied from it."""
-    dialog = Dialog(api.window, title, detail, action="OK", on_accept=lambda: None, width=560)
-    for button in dialog.findChildren(Button):
-        button.setVisible(button is dialog.accept_button)  # there is nothing left to cancel

@@ -8,7 +8,7 @@ from talkak.ui.desktop.kit.code import DiffView
 from talkak.ui.desktop.kit.controls import Button, TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog
 from talkak.ui.desktop.kit.labels import Icon, Label
-from talkak.ui.desktop.kit.layout import Box, column, row
+from talkak.ui.desktop.kit.layout import Box, Item, column, row
 from talkak.ui.desktop.kit.page import EmptyState
 from talkak.ui.desktop.kit.syntax import DiffLine
 
@@ -30,7 +30,7 @@ class FileView(Box):
         self.diff.line_chosen.connect(self._edit_comment)
         self.setFocusProxy(self.diff)
 
-    def show_file(self, file: ChangedFile, drafts: Drafts) -> None:
+    def show_file(self, file: ChangedFile, drafts: Drafts, *tools: Item) -> None:
         before, self._file, self._drafts = self._file, file, drafts
         if not before or (before.path, before.diff) != (file.path, file.diff):
             scrolled = self.diff.verticalScrollBar().value() if before and before.path == file.path else 0
@@ -44,6 +44,7 @@ class FileView(Box):
             row(
                 (Label(name, "mono", path=True), 1),
                 Label("Enter, or a click on its number, comments on a line", "small", "faint"),
+                *tools,
             ),
             self._prompt(file),
             *(

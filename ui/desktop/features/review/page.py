@@ -1,29 +1,28 @@
-"""A pane's changes: its files and receipts at the left, and one file's diff, which takes comments."""
+"""A pane's changes, or one turn's: the files and receipts at the left, and one file's diff, which takes comments."""
 
 from pathlib import PurePath
 from typing import Any
 
+from talkak.proto.messages.checkpoints import TurnReview
 from talkak.proto.messages.receipts import ReceiptList, Receipts, ReceiptsChanged
 from talkak.proto.messages.status import PaneState
 from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet
 from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.features.receipts.badges import look
 from talkak.ui.desktop.features.review.dialogs import merge_task, remove_task
 from talkak.ui.desktop.features.review.file import Drafts, FileView
+from talkak.ui.desktop.features.review.turn_bar import ALL, TurnBar
+from talkak.ui.desktop.features.turns.looks import FILE_LOOKS
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Text
 from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Columns, Divider, column, row
 from talkak.ui.desktop.kit.page import View, section
 from talkak.ui.desktop.kit.rows import ListRow, RowList
-from talkak.ui.desktop.kit.theme import VERDICT_TONES, Tone
+from talkak.ui.desktop.kit.theme import Tone
+from talkak.ui.text.receipts import receipt_title
 from talkak.ui.text.reviews import change_size
 from talkak.ui.text.values import counted
 
-_LOOKS: dict[str, tuple[str, Tone]] = {
-    "added": ("file-plus", "success"),
-    "modified": ("file-text", "info"),
-    "deleted": ("file-minus", "danger"),
-    "renamed": ("arrow-right", "special"),
-}
 MAX_RECEIPTS = 4
 
 
@@ -41,7 +40,8 @@ class ReviewPage(View):
         self._remove = Button("Remove worktree", self._remove_task, kind="ghost", small=True)
         self._live = api.bus.live(self, self._question, self._show, self.show_error, pace=1)
         refresh = Button("", self._live.refresh, kind="ghost", icon="arrow-clockwise", tip="Refresh", small=True)
-        self.tools.add(refresh, self._remove, self._merge, self._send)
+        self.turns = TurnBar(api, self._live.refresh)
+        self.tools.add(self.turns, refresh, self._remove, self._merge, self._send)
         self.set_content(
             (Columns(column((self.files, 1), Divider(), self._receipts, gap=0), self.file, widths=(300,)), 1)
         )
@@ -57,7 +57,8 @@ class ReviewPage(View):
 
     def open(self, **arguments: Any) -> None:
         pane = arguments.get("pane") or (self._api.place.pane.id if self._api.place.pane else None)
-        if pane != self._pane or not pane:
+        turn = arguments.get("turn") or ALL
+        if pane != self._pane or turn != self.turns.number or not pane:
             self._pane, self._review = pane, None
             self.subtitle.set("")
             for button in (self._merge, self._remove, self._send):
@@ -65,10 +66,13 @@ class ReviewPage(View):
             self.show_empty(
                 "git-diff", "Reading the changes…" if pane else "No pane to review", "" if pane else "Open one first."
             )
+        self.turns.open(pane, turn)
         self._live.refresh()
         self._live_receipts.refresh()
 
-    def _question(self) -> ReviewGet | None:
+    def _question(self) -> ReviewGet | TurnReview | None:
+        if self._pane and self.turns.number:
+            return TurnReview(pane=self._pane, turn=self.turns.number)
         return ReviewGet(pane=self._pane) if self._pane else None
 
     def _show(self, review: Review) -> None:
@@ -77,26 +81,32 @@ class ReviewPage(View):
         size = f"{counted(len(review.files), 'file')}, +{added:,} -{removed:,}"
         size += f" in {', '.join(review.only)}" if review.only else ""
         self.subtitle.set(f"{self._api.model.pane_title(review.pane)} · {size} · against {review.base}")
-        self._merge.setVisible(bool(review.task and review.files))
-        self._remove.setVisible(bool(review.task))
+        self._merge.setVisible(bool(review.task and review.files and not self.turns.number))
+        self._remove.setVisible(bool(review.task and not self.turns.number))
         self._count_drafts()
         if not review.files:
-            self.show_empty("git-diff", "Nothing has changed", f"The checkout is the same as {review.base}.")
+            hint = "This turn changed no file." if self.turns.number else f"The checkout is the same as {review.base}."
+            self.show_empty("git-diff", "Nothing has changed", hint)
             return
         self.show_content()
-        self.files.set_rows([_row(file) for file in review.files], keep=not first)
+        self.files.set_rows([_row(file, self._is_undone(file)) for file in review.files], keep=not first)
         if current := self.files.current:
             self._show_file(current.value)
         if first:
             self.setFocus()
 
     def _show_file(self, file: ChangedFile) -> None:
-        self.file.show_file(file, self._drafts.setdefault(self._pane or "", {}))
+        undo = Button("Undo this file", lambda: self.turns.undo(file.path), "ghost", icon="arrow-u-up-left", small=True)
+        offered = self.turns.turn and not self._is_undone(file) and not file.old_path
+        self.file.show_file(file, self._drafts.setdefault(self._pane or "", {}), undo if offered else None)
+
+    def _is_undone(self, file: ChangedFile) -> bool:
+        return bool(self.turns.turn and any(own.undone and own.path == file.path for own in self.turns.turn.files))
 
     def _show_receipts(self, found: Receipts) -> None:
         cards = [
             BorderedBox(
-                row(Chip(f"{receipt.kind.capitalize()} {receipt.verdict}", VERDICT_TONES[receipt.verdict]), STRETCH),
+                row(Chip(receipt_title(receipt), look(receipt)[0]), STRETCH),
                 Text(receipt.claim[:160], "small", selectable=False),
                 on_click=lambda: self._api.run("receipts.open", pane=self._pane),
                 gap=4,
@@ -140,9 +150,10 @@ class ReviewPage(View):
             remove_task(self._api, self._review.project, self._review.task)
 
 
-def _row(file: ChangedFile) -> ListRow:
-    icon, tone = _LOOKS[file.status]
+def _row(file: ChangedFile, undone: bool) -> ListRow:
+    icon, tone = FILE_LOOKS[file.status]
     chips: list[tuple[str, Tone]] = [("Tests", "warning")] if file.warnings else []
+    chips += [("Undone", "muted")] if undone else []
     path = PurePath(file.path)
     folder = "" if file.path == path.name else f"{path.parent}/"
     return ListRow(file.path, path.name, folder, change_size(file), icon, tone, chips, value=file)
