@@ -44,7 +44,7 @@ def standing(kind: str, commit: Commit) -> tuple[bool, str]:
 def weigh_in_repo(claim: Claim, runs: Sequence[Run], changes: Changes, repo: RepoReading) -> Assessment:
     tries = [run for run in runs if run.check and run.kind == claim.kind and run.check.runner.name != STATUS]
     made = [run for run in tries if run.check and not run.check.detail.startswith("nothing to commit")]
-    return _Weighing(claim, runs, changes, repo, (made or tries or [None])[-1]).weigh()
+    return _Weighing(claim, runs, changes, repo, next(reversed(made or tries), None)).weigh()
 
 
 def _is_done(claim: Claim, commit: Commit) -> bool:

@@ -113,7 +113,7 @@ class Weighing:
     async def _in_files(self, claim: Claim, tree: str) -> Finding | None:
         changes = self._changes[tree]
         if not (assessment := weigh(claim, changes.runs, changes)) or not (run := assessment.run):
-            return assessment and Finding(assessment, tree)
+            return Finding(assessment, tree) if assessment else None
         content = changes.content(run)
         if assessment.verdict == "stale" and content.doubtful.issuperset(assessment.changed):
             assessment = replace(assessment, bounce=False)

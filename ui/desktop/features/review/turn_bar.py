@@ -6,7 +6,8 @@ from talkak.proto.messages.checkpoints import Turn, TurnList, Turns, TurnsChange
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.controls import Button, Select
 from talkak.ui.desktop.kit.layout import Box
-from talkak.ui.text.values import counted, one_line
+from talkak.ui.text.turns import turn_changes
+from talkak.ui.text.values import one_line
 
 ALL = 0
 MAX_OFFERED = 30
@@ -67,5 +68,4 @@ class TurnBar(Box):
 def _label(turn: Turn) -> str:
     prompt = one_line(turn.prompt)
     prompt = prompt if len(prompt) <= PROMPT_CHARACTERS else f"{prompt[:PROMPT_CHARACTERS].rstrip()}…"
-    undone = turn.files and all(file.undone for file in turn.files)
-    return f"Turn {turn.turn}: {prompt} ({'undone' if undone else counted(len(turn.files), 'file')})"
+    return f"Turn {turn.turn}: {prompt} ({turn_changes(turn)})"

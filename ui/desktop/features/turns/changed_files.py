@@ -24,12 +24,12 @@ def changed_files(api: FeatureApi, pane: str, turn: Turn) -> Box:
         return row(Icon(*FILE_LOOKS[file.status], 14), (path, 1), Chip("Undone") if file.undone else back, gap=6)
 
     head = row(
-        (Label(f"Turn {turn.turn} changed {counted(len(turn.files), 'file')}", "small", "muted"), 1),
+        (Label(f"Turn {turn.turn} changed {counted(turn.file_count, 'file')}", "small", "muted"), 1),
         Button("Review", partial(api.run, "review.open", pane=pane, turn=turn.turn), "ghost", small=True),
         Button("Redo", partial(api.run, "turn.redo", pane=pane), "ghost", small=True) if kept != turn.files else None,
         Button("Undo this turn", undo, small=True) if kept else None,
         gap=4,
     )
-    hidden = len(turn.files) - MAX_LISTED
+    hidden = turn.file_count - MAX_LISTED
     more = Label(f"and {hidden:,} more", "small", "faint") if hidden > 0 else None
     return column(Divider(), head, *map(line, turn.files[:MAX_LISTED]), more, gap=2)

@@ -9,6 +9,7 @@ from talkak.ui.desktop.features.turns.looks import FILE_LOOKS
 from talkak.ui.desktop.kit.dialogs import Dialog, tell
 from talkak.ui.desktop.kit.labels import Icon, Label, Text
 from talkak.ui.desktop.kit.layout import Item, column, row
+from talkak.ui.text.turns import restored_summary
 from talkak.ui.text.values import counted, one_line
 
 MAX_NAMED = 10
@@ -69,17 +70,17 @@ def _restore(api: FeatureApi, request: TurnUndo | TurnRedo) -> None:
     undoes = isinstance(request, TurnUndo)
 
     def restored(result: Restored) -> None:
-        summary = f"{'Took back' if undoes else 'Put back'} the changes to {counted(len(result.files), 'file')}"
+        summary = restored_summary(result, redo=not undoes)
         if result.left:
             left = [
                 column(Label(f.path, "mono", path=True), Text(f.reason, "small", "muted"), gap=0)
                 for f in result.left[:MAX_NAMED]
             ]
-            heading = Text(f"{counted(len(result.left), 'file')} stayed untouched:", tone="muted")
-            tell(api.window, summary, column(heading, *left, _more(len(result.left)), gap=6))
+            title = f"{counted(len(result.left), 'file')} stayed untouched"
+            tell(api.window, title, column(Text(summary, tone="muted"), *left, _more(len(result.left)), gap=6))
         else:
             redo = ("Redo", lambda: _restore(api, TurnRedo(pane=request.pane)))
-            api.toast(f"{summary}.", "success", redo if undoes else None)
+            api.toast(summary, "success", redo if undoes else None)
 
     def refused(error: TalkakError) -> None:
         tell(api.window, f"The {'undo' if undoes else 'redo'} did not go through", Text(str(error)))
