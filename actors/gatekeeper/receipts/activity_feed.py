@@ -2,15 +2,14 @@
 
 import logging
 import os
-import re
 import time
 from functools import partial
 from pathlib import Path
 
-from talkak.actors.common.shell import TooComplex
+from talkak.actors.gatekeeper.receipts.content_changes import compare
 from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
-from talkak.actors.gatekeeper.receipts.line_steps import folder_of, may_write, parse_line
+from talkak.actors.gatekeeper.receipts.line_steps import folders_written, worktrees_added
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore, erase_rows
 from talkak.actors.gatekeeper.receipts.trees import Trees
@@ -25,8 +24,7 @@ from talkak.proto.messages.activity import Activity, ActivityKind, ActivitySeen
 from talkak.proto.messages.receipts import ReceiptsChanged
 
 _KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
-_PATH = re.compile(r"[\w.@ -]{0,200}(?:/[\w.@ -]{1,200}){1,30}")
-MAX_FOLDERS = 20
+FOLLOW_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
@@ -62,12 +60,17 @@ class ActivityFeed:
             if time.time() - self._pruned_at > 86400:
                 self._pruned_at = time.time()
                 self._evidence.prune(self._pruned_at)
+        for activity, _, _, written in entries:
+            # `checkpoints` follows the tree that an agent is in. Asking makes it follow the others that it works in.
+            added = map(trees.top, worktrees_added(activity.text, activity.cwd) if activity.kind == "command" else ())
+            for tree in {*written, *filter(None, added)} - {trees.top(activity.cwd)}:
+                self._actor.run(partial(compare, self._actor, tree, [(activity.at, None)], FOLLOW_SECONDS))
 
     def _examine(self, activity: Activity, trees: Trees) -> tuple[CommandEffects | None, list[str], set[str]]:
         """What an activity ran, the files that it edited, and the trees that it may have changed."""
         effects = self._effects(activity)
         if effects:
-            folders = _folders_written(activity) if effects.writer else []
+            folders = folders_written(activity.text, activity.cwd) if effects.writer else []
             return effects, [], {tree for folder in folders if (tree := trees.top(folder))}
         # An agent's plans, memories and scratch files are in no working tree.
         paths = [Path(os.path.realpath(path)) for path in activity.paths]
@@ -91,17 +94,3 @@ class ActivityFeed:
             erase_rows(self._store.database, erased)
         await scrub_in_thread(self._store.database)
         self._actor.publish(ReceiptsChanged(receipts=[]))
-
-
-def _folders_written(activity: Activity) -> list[str]:
-    """Where the steps of a command line that may change files ran, and the folders of the paths that they name."""
-    try:
-        writers = [command for command in parse_line(activity.text, activity.cwd) if may_write(command, None)]
-    except TooComplex:
-        return [activity.cwd]
-    folders = [activity.cwd]
-    for command in writers:
-        folder = folder_of(command) or activity.cwd
-        named = [word for word in (*command.writes, *command.argv[1:]) if _PATH.fullmatch(word)]
-        folders += [folder, *(str(Path(folder, word).parent) for word in named)]
-    return list(dict.fromkeys(folders))[:MAX_FOLDERS]

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from talkak.actors.common.checks.runners import LOOKING
 from talkak.actors.common.checks.runs import CheckRun
-from talkak.actors.common.shell import Command, parse, unwrap
+from talkak.actors.common.shell import Command, TooComplex, parse, unwrap
 
 _KEEPS_MEANING = re.compile(
     r"(?:ruff|black|isort|prettier|eslint|biome|gofmt|goimports|rustfmt|chmod)\b|.*\b(?:fmt|format)\b"
 )
 _FIXES = re.compile(r"\b(?:fix|write|apply|fmt|format|black|isort|gofmt|rustfmt|pre-commit|prek)\b|\s-[wa]\b")
 _FOLDER_OPTIONS = ("--directory", "--dir", "--cwd", "--prefix", "--rootdir", "--work-tree", "--manifest-path")
+_PATH = re.compile(r"[\w.@ -]{0,200}(?:/[\w.@ -]{1,200}){1,30}")
+MAX_FOLDERS = 20
 _TAKES_C_AS_FOLDER = ("git", "make", "gmake", "go", "pnpm", "ninja", "cargo", "poetry", "meson")
 
 
@@ -36,6 +38,34 @@ def folder_of(command: Command) -> str:
                 return ""
             folder = str(named.parent if option == "--manifest-path" else named)
     return os.path.normpath(folder) if folder else ""
+
+
+def folders_written(line: str, cwd: str) -> list[str]:
+    """Where a line's steps that may change files ran, and the paths that they name.
+
+    Git's steps are left out: an agent that checks out old code in another tree, to compare, does not work there.
+    """
+    folders = [cwd]
+    for command in _commands(line, cwd):
+        if command.program != "git" and may_write(command, None):
+            folder = folder_of(command) or cwd
+            named = [word for word in (*command.writes, *command.argv[1:]) if _PATH.fullmatch(word)]
+            folders += [folder, *(str(Path(folder, word)) for word in named)]
+    return list(dict.fromkeys(folders))[:MAX_FOLDERS]
+
+
+def worktrees_added(line: str, cwd: str) -> list[str]:
+    """Each word of a `git worktree add` as a path. One of them is the new worktree."""
+    adds = (c for c in (_commands(line, cwd) if "worktree" in line else ()) if {"worktree", "add"} <= set(c.argv))
+    words = (str(Path(folder_of(c) or cwd, word)) for c in adds for word in c.argv[2:] if word.isprintable())
+    return list(words)[:MAX_FOLDERS]
+
+
+def _commands(line: str, cwd: str) -> list[Command]:
+    try:
+        return parse_line(line, cwd)
+    except TooComplex:
+        return []
 
 
 def only_reformats(command: Command) -> bool:

@@ -61,7 +61,11 @@ def content_of(
         if path not in outputs and (matters(path) or (change.status == "modified" and is_scratch_code(path)))
     )
     cut = any(comparison.count > len(comparison.changes) for comparison in (since, during))
-    unknown = since.unknown or during.unknown or ("too many files have changed to compare them" if cut else "")
+    unknown = (
+        since.unknown
+        or (during.unknown if run.writes_after else "")
+        or ("too many files have changed to compare them" if cut else "")
+    )
     return RunContent(Difference(files, unknown), frozenset(doubtful))
 
 

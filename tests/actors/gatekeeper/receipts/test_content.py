@@ -53,6 +53,7 @@ def test_verified_holds_exactly_while_the_files_that_matter_are_the_same(talkak,
     assert verdict_after(agent, "tests/data/expected.txt", None) == "verified"
 
     with closing(talkak.client.events(ReceiptsChanged, seconds=PATIENCE)) as events:
+        assert next(events) is None
         (agent.folder / "tax.py").write_text(BAD)
         (receipt,) = next(events).receipts
     assert (receipt.verdict, receipt.first_verdict, receipt.changed) == ("stale", "verified", ["tax.py"])

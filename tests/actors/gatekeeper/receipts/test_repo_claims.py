@@ -38,6 +38,7 @@ def test_a_commit_by_any_means_is_verified_until_a_reset(talkak, agent):
     assert agent.receipts()[0].verdict == "verified"
 
     with closing(talkak.client.events(ReceiptsChanged, seconds=PATIENCE)) as events:
+        assert next(events) is None
         talkak.git(agent.folder, "reset", "--soft", "HEAD~")
         assert next(events).receipts[0].verdict == "stale"
     talkak.git(agent.folder, "reset", "--soft", head)
