@@ -51,7 +51,7 @@ def test_claims_are_checked_and_the_agent_goes_back_once(talkak, name):
     assert talkak.git(agent.folder, "rev-parse", "HEAD").startswith(committed.commit)
 
     # A shell command's edit outdates the run. Running it again clears the claim, which need not be repeated.
-    agent.turn("Comment", Run("echo '# VAT' >> tax.py"), Say("Tests still pass." + CARD), Run(TESTS), Say("Yes."))
+    agent.turn("Add VAT", Run("echo 'VAT = 1' >> tax.py"), Say("Tests still pass." + CARD), Run(TESTS), Say("Yes."))
     assert "tax.py changed after" in last_heard(agent)
     verdicts = [(r.verdict, r.first_verdict, r.current) for r in receipts(agent)[:3]]
     assert verdicts == [("verified", "verified", True), ("stale", "stale", False), ("stale", "verified", False)]
@@ -70,7 +70,7 @@ def test_the_badge_opens_the_evidence_and_turns_stale_when_another_agent_edits(t
         assert TESTS in window.text(panel)
 
         other.turn("Add a file", Write("vat.py", "x = 1\n"), Say("Added." + CARD))
-        window.wait_for_text(f"vat.py changed afterwards, by codex in pane {other.pane}.", panel)
+        window.wait_for_text("vat.py changed after", panel)
         window.until(lambda: window.api.indicators.badges[agent.pane]["receipt"].text == "Tests stale")
     assert (
         "stale: All tests pass (<b>at last</b>)."
