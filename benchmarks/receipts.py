@@ -23,8 +23,8 @@ import psutil
 from benchmarks.harness import percentile, report, scratch_instance, timed
 from talkak.actors.agents.spool import LAUNCH_EVENT, spool_folder
 from talkak.proto.messages.actor import Ping
-from talkak.proto.messages.receipts import ReceiptList, ReceiptsChanged
 from talkak.proto.messages.checkpoints import CheckpointTake, TurnList
+from talkak.proto.messages.receipts import ReceiptList, ReceiptsChanged
 from tests.support.hooks import HookRun
 from tests.support.turns import Judge, read_cases
 

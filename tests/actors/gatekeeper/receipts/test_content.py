@@ -1,7 +1,5 @@
 """A receipt is true of one content: real files, real test runs and the real `checkpoints`."""
 
-import os
-import signal
 import sqlite3
 import sys
 from contextlib import closing
@@ -11,11 +9,11 @@ import pytest
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.store import SCHEMA, ReceiptStore
 from talkak.actors.runtime.database import open_database
-from talkak.proto.messages.actor import Ping
+from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.checkpoints import CheckpointTake
 from talkak.proto.messages.receipts import Receipt, ReceiptList, ReceiptsChanged
 from tests.support.hook_agent import HookAgent
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, eventually
 
 HEAD = "import unittest, tax\nclass T(unittest.TestCase):\n    def test_known(self): assert tax.RATE\n"
 RATE_TEST = "    def test_rate(self): assert tax.RATE == 10\n"
@@ -164,17 +162,18 @@ def test_deleting_a_test_that_passed_is_not_held_against_a_fix(agent):
 
 def test_without_checkpoints_nothing_is_verified_and_only_recorded_edits_bounce(talkak, agent):
     agent.run(TESTS)
-    pid = talkak.call(Ping(), to="checkpoints").pid
-    os.kill(pid, signal.SIGSTOP)
+    Supervisor(talkak.home).stop_program("checkpoints")
+    eventually(lambda: not talkak.processes("checkpoints"))
     try:
         receipt = agent.claim("All tests pass.")
         assert (receipt.verdict, receipt.bounced) == ("unsupported", False)
-        assert "`checkpoints` did not answer in time" in receipt.reason
+        assert "Talkak cannot tell whether the files are the same now: `checkpoints`" in receipt.reason
         agent.write("vat.py", "x = 1\n")
         assert "vat.py changed after" in agent.stop("All tests pass.")
     finally:
-        os.kill(pid, signal.SIGCONT)
-    assert verdict_after(agent, "vat.py", None) == "verified"
+        talkak.run("up")
+    (agent.folder / "vat.py").unlink()
+    eventually(lambda: agent.receipts()[0].verdict == "verified")
 
 
 def test_receipts_follow_the_files_after_both_actors_restart(talkak, agent):
