@@ -24,7 +24,7 @@ def test_review_takes_back_a_turn_or_a_file_and_shows_a_refusal(talkak):
         window.until(page.turns.chooser.isVisible)
         page.turns.chooser.choose(1)
         window.wait_for_text("against the start of turn 1", page)
-        assert "Turn 1: Add <b>tax</b> to the cart" in window.text(page)
+        assert "Turn 1 (3 files): Add <b>tax</b> to the cart" in window.text(page)
 
         page.files.select("vat.py")
         window.click("Undo this file")

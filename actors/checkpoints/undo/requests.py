@@ -108,7 +108,7 @@ class UndoRequests:
             if overlaps := sorted({_name(turn, one, path) for one in plans for path in one.overlaps}):
                 more = f" and {len(overlaps) - MAX_NAMED} more" if len(overlaps) > MAX_NAMED else ""
                 remedy = (
-                    "Take those edits out first" if redoes else "Undo later turns first, or other files with --file"
+                    "Take those edits out first" if redoes else "Undo later turns first, or the other files one by one"
                 )
                 names = ", ".join(overlaps[:MAX_NAMED]) + more
                 raise Refused(f"Nothing was changed: later edits overlap in {names}. {remedy}.")

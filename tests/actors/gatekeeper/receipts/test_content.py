@@ -162,6 +162,7 @@ def test_deleting_a_test_that_passed_is_not_held_against_a_fix(agent):
 
 def test_without_checkpoints_nothing_is_verified_and_only_recorded_edits_bounce(talkak, agent):
     agent.run(TESTS)
+    talkak.call(CheckpointTake(folder=str(agent.folder)))
     Supervisor(talkak.home).stop_program("checkpoints")
     eventually(lambda: not talkak.processes("checkpoints"))
     try:
@@ -173,7 +174,7 @@ def test_without_checkpoints_nothing_is_verified_and_only_recorded_edits_bounce(
     finally:
         talkak.run("up")
     (agent.folder / "vat.py").unlink()
-    eventually(lambda: agent.receipts()[0].verdict == "verified")
+    eventually(lambda: agent.receipts()[0].verdict == "verified", agent.receipts)
 
 
 def test_receipts_follow_the_files_after_both_actors_restart(talkak, agent):

@@ -11,7 +11,7 @@ from talkak.ui.text.values import one_line
 
 ALL = 0
 MAX_OFFERED = 30
-PROMPT_CHARACTERS = 28
+PROMPT_CHARACTERS = 80
 
 
 class TurnBar(Box):
@@ -66,6 +66,4 @@ class TurnBar(Box):
 
 
 def _label(turn: Turn) -> str:
-    prompt = one_line(turn.prompt)
-    prompt = prompt if len(prompt) <= PROMPT_CHARACTERS else f"{prompt[:PROMPT_CHARACTERS].rstrip()}…"
-    return f"Turn {turn.turn}: {prompt} ({turn_changes(turn)})"
+    return f"Turn {turn.turn} ({turn_changes(turn)}): {one_line(turn.prompt[:PROMPT_CHARACTERS])}"

@@ -79,7 +79,7 @@ def _restore(api: FeatureApi, request: TurnUndo | TurnRedo) -> None:
             title = f"{counted(len(result.left), 'file')} stayed untouched"
             tell(api.window, title, column(Text(summary, tone="muted"), *left, _more(len(result.left)), gap=6))
         else:
-            redo = ("Redo", lambda: _restore(api, TurnRedo(pane=request.pane)))
+            redo = ("Redo", lambda: offer_redo(api, request.pane))
             api.toast(summary, "success", redo if undoes else None)
 
     def refused(error: TalkakError) -> None:
