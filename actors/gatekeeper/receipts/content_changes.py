@@ -74,9 +74,8 @@ class ContentChanges:
         if not run.folder:
             why = "the folder that it ran in is unknown" if run.started_at else "an earlier version recorded the run"
             return RunContent(Difference(edited, cannot_tell(why)))
-        fixers = [other for other in self.runs if other.kind == "lint" and other.writes_before]
         found = content_of(
-            run, self.compared[during(run)], self.compared[after(run)], self.session, self.outputs, fixers
+            run, self.compared[during(run)], self.compared[after(run)], self.session, self.outputs, self.runs
         )
         files, unknown = found.difference
         difference = Difference(files or edited, cannot_tell(unknown)) if unknown else found.difference

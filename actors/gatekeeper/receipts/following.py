@@ -32,7 +32,7 @@ class Following:
     def __init__(self, actor: Actor, store: ReceiptStore, projects: ProjectSettings) -> None:
         self._actor, self._store, self._projects = actor, store, projects
         self._tasks: dict[str, SyncTask] = {}  # by tree
-        self._commits: dict[str, tuple[str, dict[str, Commit | None]]] = {}  # by tree: its refs, and what they lead to
+        self._read_with: dict[str, object] = {}  # by tree: its refs and verdicts when they last agreed
         self._watcher: Watcher | None = None
         self._watches: dict[Path, tuple[Callback, set[str]]] = {}  # by git folder: how to stop, and for which trees
         self._owed: set[str] = set()  # trees for which a reader was told less than is stored
@@ -43,7 +43,7 @@ class Following:
 
     async def as_of_now(self, receipts: Sequence[Receipt], seconds: float) -> list[Receipt]:
         """Receipts after a fresh look at their trees. Where that takes too long, none is verified."""
-        trees = self._store.followed_trees([receipt.id for receipt in receipts])
+        trees = self._store.followed_trees([r.id for r in receipts if r.current or r.verdict == "verified"])
         looks = {tree: asyncio.ensure_future(self._look(tree)) for tree in trees}
         if not looks:
             return list(receipts)
@@ -91,8 +91,8 @@ class Following:
             elif unread:
                 now = verdicts.unknown(receipt, f"Talkak cannot read the repo now: {unread}")
             else:
-                now = verdicts.by_repo(receipt, basis, commits[basis.commit])
-            changed += [now] if now != receipt else []
+                now = verdicts.by_repo(receipt, basis, commits[basis.commit]) if basis.commit in commits else receipt
+            changed += [] if now is receipt else [now]
         if changed:
             with transaction(self._store.database):
                 changed = self._store.save(changed, time.time())
@@ -101,7 +101,7 @@ class Following:
             self._actor.publish(ReceiptsChanged(receipts=changed or self._store.by_id(list(bases))))
 
     async def _read_repo(self, tree: str, followed: Followed) -> tuple[dict[str, Commit | None], str]:
-        """What became of each commit, or else why that is unknown."""
+        """The commits whose receipts may need another verdict, or else why that is unknown."""
         folders: list[Path] = []
         try:
             if not followed:
@@ -111,11 +111,17 @@ class Following:
             repo = Repo(tree, PATIENCE_SECONDS)
             folders = [repo.own.resolve(), repo.common, repo.common / "refs", repo.common / "reftable"]
             self._watch(tree, folders)
-            refs, (before, known) = await repo.refs(), self._commits.get(tree, ("", {}))
-            known = known if refs == before else {}
-            for name in {basis.commit for _, basis in followed} - known.keys():
-                known[name] = await repo.commit(name)
-            self._commits[tree] = refs, known
+            seen = await repo.refs(), [(receipt.id, receipt.verdict) for receipt, _ in followed]
+            if seen == self._read_with.get(tree):
+                return {}, ""
+            reach = await repo.reach_of({basis.commit for _, basis in followed})
+            moved = {
+                basis.commit
+                for receipt, basis in followed
+                if (receipt.verdict == "verified") != reach[basis.commit].bears_out(receipt.kind)
+            }
+            known = {name: await repo.commit(name) for name in moved}
+            self._read_with[tree] = None if moved else seen
         except (TalkakError, OSError) as error:
             return {}, str(error).rstrip(".")
         else:

@@ -33,7 +33,9 @@ _PICTURE_OR_LOG = re.compile(r"(?i).*\.(?:log|png|jpe?g|gif|webp|svg|pdf|mp4|web
 _CODE = re.compile(
     r".*\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|scala|c|h|cc|[ch]pp|cs|rb|php|swift|dart|exs?|sh|sql|toml)"
 )
-_REPORT = re.compile(r"(?i)report|result|coverage|output|cache|lock|go\.sum|\.(?:db|sqlite3?|out|prof)$")
+_REPORT = re.compile(
+    r"(?i)(?<![a-z])(?:reports?|results?|coverage|output|cache|lock)(?![a-z])|go\.sum|\.(?:db|sqlite3?|out|prof)$"
+)
 _BUILD_FOLDER = re.compile(r"(?:^|/)(?:build|dist|out|target)/")
 
 
@@ -49,6 +51,10 @@ def is_throwaway(path: str) -> bool:
     return bool(_GENERATED.fullmatch(path) or _SCRATCH.fullmatch(path) or path.endswith(".log"))
 
 
+def is_code(path: str) -> bool:
+    return bool(_CODE.fullmatch(path))
+
+
 def is_scratch_code(path: str) -> bool:
     """Such a name is mostly a trial script's, but `debug.py` may be a module of the project."""
     return bool(_SCRATCH.fullmatch(path) and _CODE.fullmatch(path))
@@ -56,6 +62,8 @@ def is_scratch_code(path: str) -> bool:
 
 def is_output(path: str, *, added: bool) -> bool:
     """Whether a file that changed while a program ran was written by that program, and not by someone's editor."""
-    if _CODE.fullmatch(path):
+    if is_code(path):
         return added and bool(_BUILD_FOLDER.search(path))
-    return added or (not _INPUT_FOLDER.search(path) and bool(_REPORT.search(path) or _BUILD_FOLDER.search(path)))
+    if _INPUT_FOLDER.search(path):
+        return added and "snap" in path
+    return added or bool(_REPORT.search(path) or _BUILD_FOLDER.search(path))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from talkak.actors.common.checkouts import no_climbing
 from talkak.actors.common.git import git, without_filters
@@ -14,6 +15,14 @@ from talkak.proto.errors import TalkakError
 MAX_NAMED_COMMITS = 5
 MAX_PATHSPECS = 200
 _HASH = re.compile(r"(?<![\w#-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}(?![\w-])")
+
+
+class Reach(NamedTuple):
+    kept: bool  # HEAD or a local branch leads to the commit
+    pushed: bool
+
+    def bears_out(self, kind: str) -> bool:
+        return self.kept and (self.pushed or kind == "commit")
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,18 @@ class Repo:
         full = (await self._git("rev-parse", "-q", "--verify", f"{name}^{{commit}}", ok=(0, 1))).strip()
         return await self._reach(full) if full else None
 
+    async def reach_of(self, hashes: Collection[str]) -> dict[str, Reach]:
+        """For any number of full hashes at once."""
+        listed = "".join(f"{full}\n" for full in hashes).encode()
+        beyond = ("rev-list", "--ignore-missing", "--stdin", "--not")
+        present, not_local, not_remote = await asyncio.gather(
+            self._git("rev-list", "--ignore-missing", "--no-walk", "--stdin", stdin=listed),
+            self._git(*beyond, "--branches", "HEAD", stdin=listed),
+            self._git(*beyond, "--remotes", stdin=listed),
+        )
+        local, remote = (set(present.split()) - set(text.split()) for text in (not_local, not_remote))
+        return {full: Reach(full in local, full in remote) for full in hashes}
+
     async def read(
         self, hashes: Collection[str], paths: Sequence[str] | None, session_at: float, turn_at: float
     ) -> RepoReading:
@@ -107,9 +128,11 @@ class Repo:
         found = [entry[3:].removeprefix(prefix) for entry in listing.split("\0")[:-1]]
         return tuple(sorted(set(found) if paths is None else set(found) & set(paths)))
 
-    async def _git(self, *arguments: str, ok: Collection[int] = (0,), env: Mapping[str, str] | None = None) -> str:
+    async def _git(
+        self, *arguments: str, ok: Collection[int] = (0,), env: Mapping[str, str] | None = None, stdin: bytes = b""
+    ) -> str:
         variables = no_climbing(self._checkout) | dict(env or {})
-        return await git(self._tree, *arguments, ok=ok, env=variables, seconds=self._seconds)
+        return await git(self._tree, *arguments, stdin=stdin, ok=ok, env=variables, seconds=self._seconds)
 
 
 def _written_at(file: Path) -> float:

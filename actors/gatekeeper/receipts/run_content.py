@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from talkak.actors.gatekeeper.receipts.changes import Difference, FileChange
 from talkak.actors.gatekeeper.receipts.evidence import Run
-from talkak.actors.gatekeeper.receipts.relevant_files import is_output, is_scratch_code, matters
+from talkak.actors.gatekeeper.receipts.relevant_files import is_code, is_output, is_scratch_code, matters
 from talkak.proto.messages.checkpoints import Comparison, ContentChange
 
 EDITING_SECONDS = 2  # the step before a check is taken to be over by then, unless the line names the file
@@ -32,21 +32,15 @@ def content_time(run: Run) -> float:
 
 def outputs_of(lines: Iterable[tuple[Run, Comparison]]) -> set[str]:
     """The reports and caches that runs wrote. Each run comes with what changed while its command line ran."""
-    return {
-        change.path
-        for run, during in lines
-        for change in during.changes
-        if not ((run.writes_before or run.writes_after) and _named(change, run))
-        and (is_output(change.path, added=change.status == "added") or _compiled(change, run))
-    }
+    return {change.path for run, during in lines for change in during.changes if _is_output_of(run, change)}
 
 
 def content_of(
-    run: Run, during: Comparison, since: Comparison, session: str, outputs: Collection[str], fixers: Sequence[Run]
+    run: Run, during: Comparison, since: Comparison, session: str, outputs: Collection[str], runs: Sequence[Run]
 ) -> RunContent:
-    """`since` is from `content_time` until now. `fixers` are the session's lint runs that may have changed files."""
+    """`since` is from `content_time` until now. `runs` are all of the session's."""
     changes = {change.path: change for change in since.changes}
-    doubtful = {path for path, change in changes.items() if _is_doubtful(change, run, fixers)}
+    doubtful = {path for path, change in changes.items() if _is_doubtful(change, run, runs)}
     for change in during.changes if run.writes_before else ():
         late = run.check and change.at > line_start(run) + EDITING_SECONDS and not _named(change, run)
         if change.path not in changes and (run.writes_after or (late and not _fixes(run))):
@@ -69,19 +63,25 @@ def content_of(
     return RunContent(Difference(files, unknown), frozenset(doubtful))
 
 
-def _is_doubtful(change: ContentChange, run: Run, fixers: Sequence[Run]) -> bool:
+def _is_doubtful(change: ContentChange, run: Run, runs: Sequence[Run]) -> bool:
     # A line in the background returns before its first step has written anything.
     own_step = run.writes_before and run.exit_code is None and change.at < run.at + EDITING_SECONDS
-    fixed = any(line_start(fixer) <= change.first_at and change.at <= fixer.at for fixer in fixers)
-    return own_step or fixed or is_scratch_code(change.path)
+    around = [other for other in runs if line_start(other) <= change.first_at and change.at <= other.at]
+    # A program that the agent tried out may have left a file that no check reads.
+    left = change.status == "added" and not is_code(change.path) and any(not other.check for other in around)
+    return own_step or left or any(map(_fixes, around)) or is_scratch_code(change.path)
 
 
 def _fixes(run: Run) -> bool:
     return run.kind == "lint" and run.writes_before
 
 
-def _compiled(change: ContentChange, run: Run) -> bool:
-    return run.kind in ("build", "types") and change.status == "added" and not (run.writes_before or run.writes_after)
+def _is_output_of(run: Run, change: ContentChange) -> bool:
+    if run.writes_before or run.writes_after:
+        # A new file may be the work of the line's other steps, so only its name can tell.
+        return not _named(change, run) and is_output(change.path, added=False)
+    added = change.status == "added"
+    return is_output(change.path, added=added) or (added and run.kind in ("build", "types"))
 
 
 def _named(change: ContentChange, run: Run) -> bool:

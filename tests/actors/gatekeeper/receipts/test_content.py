@@ -83,6 +83,14 @@ def test_what_a_check_writes_does_not_count_but_an_edit_while_it_runs_does(agent
     assert (receipt.verdict, receipt.changed, receipt.bounced) == ("stale", ["tax.py"], False)
 
 
+def test_a_fixture_that_a_script_makes_after_the_run_is_no_output(agent):
+    agent.write("gen.sh", "mkdir -p tests/data; echo 1 > tests/data/rates.json")
+    agent.run(TESTS)
+    agent.run("sh gen.sh")
+    receipt = agent.claim("All tests pass.")
+    assert (receipt.verdict, receipt.changed, receipt.bounced) == ("stale", ["tests/data/rates.json"], False)
+
+
 def test_a_turn_that_changed_files_by_a_command_is_asked_for_a_card(agent):
     agent.run(f"{sys.executable} -B tax.py")
     assert agent.stop("I looked.") == ""
