@@ -58,6 +58,9 @@ class Launcher(Protocol):
 
     def endpoint_choices(self, env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices: ...
 
+    def added_folders(self, env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[str]:
+        """The folders that the agent may work in beside its own, as the user wrote them."""
+
     def home_of(self, transcript: Path) -> str:
         """The value of `home_variable` under which the agent finds the transcript; empty for the default folder."""
 

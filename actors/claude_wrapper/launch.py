@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from talkak.actors.agents.endpoint import read_endpoint
-from talkak.actors.agents.launching import LaunchCall, installed
+from talkak.actors.agents.launching import LaunchCall, Launcher, installed
 from talkak.actors.agents.manifest import vendor
 from talkak.actors.agents.spool import LAUNCH_EVENT, LAUNCH_KEY, spool_folder
 from talkak.proto.host.paths import Home
@@ -40,6 +40,7 @@ def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) ->
         "TALKAK_HOOK": str(installed(home) / "hook"),
         "TALKAK_SPOOL": str(spool_folder(home)),
         "TALKAK_DIRECTIVE": str(directive) if directed else "",
+        "TALKAK_ADDED_FOLDERS": "\n".join(_added_folders(launcher, arguments)),
     }
     call = LaunchCall(
         arguments, home, os.environ["TALKAK_PANE_ID"], mode == "interactive", directive if directed else None
@@ -63,6 +64,16 @@ def plan(home: Home, agent: str, pid: str, output: str, arguments: list[str]) ->
         f"set -- {shlex.join(words)}",
     ]
     return "\n".join(lines)
+
+
+def _added_folders(launcher: Launcher, arguments: list[str]) -> list[str]:
+    """Hooks get them from the environment, so they are known while Talkak is down too."""
+    try:
+        written = launcher.added_folders(os.environ, arguments, Path.cwd())
+        folders = [str(Path(folder).expanduser().resolve()) for folder in written if folder]
+    except (OSError, TypeError, AttributeError, ValueError, RuntimeError):
+        return []  # settings that cannot be understood must not cost the agent its hooks
+    return [folder for folder in folders if "\n" not in folder]
 
 
 if __name__ == "__main__":

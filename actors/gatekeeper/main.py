@@ -45,10 +45,10 @@ def start(actor: Actor) -> None:
                 admission.note(call)
         else:
             hook.call = await with_tool_folder(actor, call)
-            admission.take(hook)
+            await admission.take(hook)
 
     async def catch_up(_: CatchUp) -> Backlog:
-        admission.read_missed()
+        await admission.read_missed()
         if store.recording.busy:
             await store.recording.finish()
         return Backlog()

@@ -22,7 +22,7 @@ def answer(request: bytes, connected: bool, store: str, config: str) -> bytes:
     if call.event.kind == "turn_end":
         reply = call.say(unchecked("the check took more than 2 s" if connected else "it is not running (talkak up)"))
     elif call.guards_command:
-        policy = Rulebook.load(store).current(config).policy(call.project, call.cwd)
+        policy = Rulebook.load(store).current(config).policy(call.project, call.cwd)._replace(checkpoints=False)
         if risks := call.risks(policy):
             reply = stop_risky(call, risks, policy)
     elif asks and call.event.dialog_while_waiting:

@@ -12,7 +12,7 @@ _DROPPED = {
     # The terminal or pane that Talkak was started from.
     *("TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "TALKAK_PANE_ID"),
     *("TALKAK_PROJECT_ID", "TALKAK_AGENT", "TALKAK_LAUNCH", "TALKAK_HOOK", "TALKAK_SPOOL", "TALKAK_DIRECTIVE"),
-    *("TALKAK_TRIED", "TALKAK_SHIMS", "TALKAK_FOLDER"),
+    *("TALKAK_TRIED", "TALKAK_SHIMS", "TALKAK_FOLDER", "TALKAK_ADDED_FOLDERS"),
     "AI_AGENT",  # several agents set it for their commands
     *("UV", "UV_RUN_RECURSION_DEPTH"),
 }

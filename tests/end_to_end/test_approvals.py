@@ -7,6 +7,7 @@ import re
 import shlex
 import signal
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -133,7 +134,7 @@ def answer_force_push(agent):
 def delete_while_down(agent):
     """The command waits though Talkak is down, and its item is there when Talkak is back."""
     talkak = agent.instance
-    (outside := talkak.root / "outside").mkdir()
+    (outside := Path(talkak.env["HOME"], "outside")).mkdir()
     agent.send("Tidy up", Run("until [ -e down ]; do sleep 0.05; done"), Run(f"rm -rf {outside}"), FINISHED)
     talkak.run("down")
     (agent.folder / "down").touch()
@@ -213,7 +214,7 @@ def test_codex(instance):
     answer_force_push(agent)
 
     # A held command says in the pane where to answer, and Esc refuses it.
-    item = asked(agent, Run("git reset --hard"))
+    item = asked(agent, Run("git push --force"))
     assert item.held
     talkak.wait_for_text(agent.pane, "talkak inbox")
     agent.keys("Escape")
@@ -222,7 +223,7 @@ def test_codex(instance):
     agent.turn("Go on")
 
     # One yes covers Talkak's question and Codex's own about the same command.
-    talkak.call(InboxApprove(id=asked(agent, Run("git reset --hard", ask=True)).id))
+    talkak.call(InboxApprove(id=asked(agent, Run("git push --force", ask=True)).id))
     finish(agent)
 
     # Of three requests at once, one has the dialog, and each answer goes to its own.
@@ -265,7 +266,7 @@ def test_codex(instance):
     heard(agent, "Implement the plan")
     finish(agent)
 
-    item = asked(agent, Run("git reset --hard"))
+    item = asked(agent, Run("git push --force"))
     os.kill(agent.status.pid, signal.SIGKILL)
     assert outcome(agent, item) == ("withdrawn", "talkak")
 

@@ -56,6 +56,7 @@ def test_claude_code_drops_a_link_before_two_dots(talkak):
 def test_a_headless_run_in_a_login_shell_is_gated_and_prints_no_hooks(talkak):
     project = talkak.project(git=True)
     agent = Agent(talkak, "claude", project, talkak.pane(project))
+    (agent.folder / "README.md").write_text("unsaved")
     agent.script(Run("git reset --hard"), Say("Over."))
     (agent.folder / "rules.json").write_text(FLAGS["claude"][-1])
     line = "claude -p update --settings rules.json --output-format stream-json --verbose"

@@ -33,7 +33,7 @@ def edit(agent):
 
 def deny_then_allow(talkak, kept):
     (item,) = wait_for_items(talkak)
-    assert (item.detail, item.risks, item.held) == (RESET, ["Discards uncommitted work"], True)
+    assert (item.detail, item.risks, item.held) == (RESET, ["Discards uncommitted work in README.md"], True)
     talkak.call(InboxDeny(id=item.id))
     (again,) = wait_for_items(talkak)
     assert kept()

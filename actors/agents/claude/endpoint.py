@@ -26,7 +26,7 @@ _SETTINGS = ("apiKeyHelper", "awsCredentialExport", "forceLoginMethod", "forceLo
 def choices(env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices:
     settings: dict[str, Any] = {}
     given: dict[str, Any] = {}  # the variables that the settings set
-    for layer in _layers(env, arguments, cwd):
+    for layer in layers(env, arguments, cwd):
         settings |= {name: layer[name] for name in _SETTINGS if name in layer}
         given |= layer["env"] if isinstance(layer.get("env"), dict) else {}
     clouds = [
@@ -38,13 +38,13 @@ def choices(env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices:
     return Choices(set_variables(env, _OWN, *clouds), settings)
 
 
-def _layers(env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[dict[str, Any]]:
+def layers(env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[dict[str, Any]]:
     """The one that outranks the others last. One that cannot be read is left for Claude Code to report."""
     sources: list[Path | str] = [*reversed(settings_files(arguments, cwd, env))]
     if flag := without_flag(arguments, "--settings")[1]:
         sources.append(flag if flag.lstrip().startswith("{") else cwd / flag)
-    layers = []
+    read = []
     for source in sources:
         with contextlib.suppress(OSError, ValueError):
-            layers.append(json.loads(source.read_bytes() if isinstance(source, Path) else source))
-    return [layer for layer in layers if isinstance(layer, dict)]
+            read.append(json.loads(source.read_bytes() if isinstance(source, Path) else source))
+    return [layer for layer in read if isinstance(layer, dict)]

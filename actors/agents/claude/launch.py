@@ -116,6 +116,14 @@ def endpoint_choices(env: Mapping[str, str], arguments: list[str], cwd: Path) ->
     return endpoint.choices(env, arguments, cwd)
 
 
+def added_folders(env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[str]:
+    folders = [value for word in _words(arguments) if word.flag == "--add-dir" for value in word.values]
+    for layer in endpoint.layers(env, arguments, cwd):
+        listed = layer.get("permissions", {}).get("additionalDirectories")
+        folders += listed if isinstance(listed, list) else []
+    return folders
+
+
 def home_of(transcript: Path) -> str:
     home = next((folder.parent for folder in transcript.parents[1:] if folder.name == "projects"), None)
     return "" if home in (None, Path.home() / ".claude") else str(home)

@@ -118,6 +118,10 @@ def endpoint_choices(env: Mapping[str, str], arguments: list[str], cwd: Path) ->
     return endpoint.choices(env, _words(arguments), cwd)
 
 
+def added_folders(env: Mapping[str, str], arguments: list[str], cwd: Path) -> list[str]:
+    return [value for word in _words(arguments) if word.flag == "--add-dir" for value in word.values]
+
+
 def home_of(transcript: Path) -> str:
     home = next((one.parent for one in transcript.parents if one.name in ("sessions", "archived_sessions")), None)
     return "" if home in (None, Path.home() / ".codex") else str(home)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from talkak.actors.agents.hook_events import HookEvent, HookReply, Hooks
 from talkak.actors.agents.manifest import vendor
+from talkak.actors.gatekeeper.risk.facts import LookNeeded
 from talkak.actors.gatekeeper.risk.policy import Policy
 
 QUEUE, NO_REPLY = b"queue", b"say "
@@ -21,18 +22,20 @@ class HookInvocation(NamedTuple):
     variables: dict[str, str]
     attended: bool = True  # the agent is the pane's own, and can open a dialog; a headless or nested run cannot
     tool_folder: str | None = None  # where the tool runs, if that had to be looked up; see `tool_folder`
+    added_folders: tuple[str, ...] = ()  # those that the agent was given beyond its own
 
     @staticmethod
     def decode(request: bytes) -> "HookInvocation":
         """Raises `ValueError` for a request that makes no sense."""
         key, at, agent, name, pane, project, home, scratch, text = request.decode(errors="replace").split("\0", 8)
-        agent, _, mode = agent.partition(" ")
+        agent, mode, added, *_ = [*agent.split(" ", 2), "", ""]
         hooks, payload = hooks_of(agent), json.loads(text)
         if name not in hooks.EVENTS or not isinstance(payload, dict):
             raise ValueError("a hook has a known event and a JSON object")
         variables = {name: value for name, value in (("HOME", home), ("TMPDIR", scratch)) if value}
         event, attended = hooks.decode(name, payload), mode not in ("headless", "nested")
-        return HookInvocation(f"i{key}", float(at), agent, event, pane, project, variables, attended)
+        folders = tuple(folder for folder in added.split("\n") if folder.startswith("/"))
+        return HookInvocation(f"i{key}", float(at), agent, event, pane, project, variables, attended, None, folders)
 
     @property
     def cwd(self) -> str:
@@ -47,13 +50,17 @@ class HookInvocation(NamedTuple):
     def asks_user(self) -> bool:
         return self.attended and self.event.asks_user
 
-    def risks(self, policy: Policy) -> list[str]:
+    def risks(self, policy: Policy, *, at_once: bool = False) -> list[str]:
+        """With `at_once`, it raises `LookNeeded` in place of a slow look at the disk."""
         if not self.event.command:
             return []
         try:
             from talkak.actors.gatekeeper.risk.rules import risks
 
-            return risks(self.event.command, self.cwd, self.variables, policy, powershell=self.event.powershell)
+            event, policy = self.event, policy._replace(added=self.added_folders)
+            return risks(event.command, self.cwd, self.variables, policy, powershell=event.powershell, at_once=at_once)
+        except LookNeeded:
+            raise
         except Exception as error:  # whatever failed, a command that was not checked must wait
             return [f"Could not be checked: {type(error).__name__}: {error}"]
 

@@ -122,7 +122,8 @@ def main(agent: str, event: str, address: str, *folders: str) -> None:
         # An agent takes a hook that was ended for a yes, so these signals wait until the hook has a refusal to print.
         signal.pthread_sigmask(signal.SIG_BLOCK, ENDINGS)
     mode = os.environb.get(b"TALKAK_LAUNCH", b"interactive").decode().rpartition(" ")[2]
-    head = [os.urandom(4).hex(), repr(time.time()), f"{agent} {mode}", event]
+    added = os.environb.get(b"TALKAK_ADDED_FOLDERS", b"").decode(errors="replace")
+    head = [os.urandom(4).hex(), repr(time.time()), f"{agent} {mode} {added}", event]
     fields = [*map(str.encode, head), *(os.environb.get(name, b"") for name in VARIABLES), sys.stdin.buffer.read()]
     request = b"\0".join(fields)
     line = GateConnection(address, request)

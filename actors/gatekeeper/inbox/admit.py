@@ -1,7 +1,9 @@
 """Hooks that come before a tool: ordinary commands pass, and what needs the user becomes an item."""
 
+import asyncio
 import logging
 import time
+from collections.abc import Sequence
 
 from talkak.actors.agents.asking import Ask, Channel, command_ask, tool_ask
 from talkak.actors.agents.hook_events import HookReply
@@ -13,6 +15,7 @@ from talkak.actors.gatekeeper.inbox.items import make_item
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems, decision_reply
 from talkak.actors.gatekeeper.inbox.pane_answers import PaneAnswerWatch
 from talkak.actors.gatekeeper.inbox.store import InboxStore
+from talkak.actors.gatekeeper.risk.facts import LookNeeded
 from talkak.actors.gatekeeper.risk.project_policies import ProjectPolicies
 from talkak.actors.runtime.actor import Actor
 
@@ -32,13 +35,22 @@ class Admission:
         self._actor, self._projects, self._inbox = actor, projects, inbox
         self._store, self._pane_answers = store, pane_answers
         self._stopped: dict[str, HookInvocation] = {}  # by pane, the last command that was held
+        self._reading_missed = asyncio.Lock()
         self.dropped_some = False  # True if requests that came while the gatekeeper was down were lost
 
-    def take(self, hook: WaitingHook) -> None:
+    async def take(self, hook: WaitingHook) -> None:
         call = hook.call
         policy = self._projects.policy(call)
-        risks = call.risks(policy)
-        if not risks and not call.asks_user and not self._inbox.find(call.id):
+        try:
+            risks, looked = call.risks(policy, at_once=True), False
+        except LookNeeded:
+            hook.send(QUEUE)
+            # A hook that began to wait while Talkak was down must find its item, whatever the disk says now.
+            await self.read_missed()
+            risks, looked = await asyncio.to_thread(call.risks, policy), True
+        # The disk may have changed since a hook that calls again was held, and refused.
+        decided = looked and self._inbox.is_over(call.id)
+        if not risks and not call.asks_user and not decided and not self._inbox.find(call.id):
             return hook.send(NO_REPLY)
         if self._inbox.is_over(call.id):
             return hook.send(call.say(decision_reply(call, self._store.decision(call.id))))
@@ -61,24 +73,30 @@ class Admission:
             entry.hook, hook.on_leave = hook, lambda: self._pane_answers.hook_left(entry, deadline)
         return hook.send((line if ask.channel == "hook" else QUEUE) if waits else NO_REPLY)
 
-    def note(self, call: HookInvocation) -> None:
+    def note(self, call: HookInvocation, risks: Sequence[str] = ()) -> None:
         """Take in a request whose hook has already ended."""
         if not self._inbox.is_over(call.id) and (ask := _ask_of(call)):
             held = ask.channel == "hook" and not call.event.dialog_while_waiting
-            self._admit(call, ask, call.risks(self._projects.policy(call)) if ask.syntax == "shell" else [], held)
+            self._admit(call, ask, [*risks] if ask.syntax == "shell" else [], held)
 
-    def read_missed(self) -> None:
+    async def read_missed(self) -> None:
         """Take in the requests that hooks left while the gatekeeper was down."""
         folder = self._actor.store / MISSED
         if (folder / DROPPED).exists():
             self.dropped_some = True
             (folder / DROPPED).unlink()
-        for path in folder.glob("i????????"):
-            try:
-                self.note(HookInvocation.decode(path.read_bytes()))
-            except (ValueError, LookupError):
-                log.warning("Skipped the unreadable request %s", path.name)
-            path.unlink()
+        async with self._reading_missed:
+            for path in list(folder.glob("i????????")):
+                try:
+                    call = HookInvocation.decode(path.read_bytes())
+                    policy = self._projects.policy(call)._replace(checkpoints=False)
+                    try:
+                        self.note(call, call.risks(policy, at_once=True))
+                    except LookNeeded:
+                        self.note(call, await asyncio.to_thread(call.risks, policy))
+                except (ValueError, LookupError, FileNotFoundError):
+                    log.warning("Skipped the unreadable request %s", path.name)
+                path.unlink(missing_ok=True)
 
     def _admit(self, call: HookInvocation, ask: Ask, risks: list[str], held: bool) -> OpenItem:
         entry = self._inbox.find(call.id)

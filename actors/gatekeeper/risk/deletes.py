@@ -1,102 +1,136 @@
-"""Recursive deletes that reach outside the project or take its root."""
+"""Deletes that take the project's root, reach outside it, or take what nothing can bring back."""
 
-# ruff: noqa: PTH118, PTH119, PTH120 (importing pathlib would cost a hook 3 ms)
+# ruff: noqa: PTH118, PTH120 (importing pathlib would cost a hook 3 ms)
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from talkak.actors.common.grants import GrantedFolders, comparable
-from talkak.actors.common.shell import Command
-from talkak.actors.gatekeeper.risk.arguments import split
+from talkak.actors.common.grants import comparable
+from talkak.actors.gatekeeper.risk import names
+from talkak.actors.gatekeeper.risk.delete_targets import Target
+from talkak.actors.gatekeeper.risk.earlier import Earlier
+from talkak.actors.gatekeeper.risk.facts import Area, CannotTell, Deletion, Facts, is_within
+from talkak.actors.gatekeeper.risk.policy import Policy
 
 # Stands for whatever `mktemp` returns: the line made that folder itself.
 FRESH_FOLDER = "/(mktemp)/folder"
-_FIND_FILTERS = {"-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-empty", "-mtime", "-mmin", "-newer"}
+TEMP_FOLDERS: tuple[str, ...] = ("/tmp", "/var/tmp", "/private/tmp", "/dev/shm")
+_MACOS_TEMP = r"(/private)?/var/folders/[^/]+/[^/]+/T(?=/|$)"
 _EVERYTHING = ("*", "**", ".*", ".[!.]*", ".[^.]*", "*.*", ".??*")
-_UNKNOWN = "$input"
-_SOME = "some*"  # entries of a folder, but not all
+_COMPUTED = r"\$\{[^}]*\}|\$\(.*\)|`.*`|\$[\w$]+|\{.*\}"
 
 
-def danger(command: Command, argv: Sequence[str], roots: Sequence[str], deletable: Sequence[str]) -> str | None:
-    """What the command would delete, in words, if that needs approval."""
-    for target in _targets(command, argv):
-        for path in _expand_braces(target):
-            if reason := _judge(path, command.cwd, roots, deletable):
-                return reason
-    return None
+class Deletes:
+    """Judges the deletes of one line."""
+
+    def __init__(self, policy: Policy, variables: Mapping[str, str], earlier: Earlier, facts: Facts) -> None:
+        self._policy, self._variables, self._earlier, self._facts = policy, variables, earlier, facts
+
+    def loss(self, target: Target, cwd: str | None) -> str | None:
+        """What would be lost, in words."""
+        path = target.path
+        if target.remote:
+            return _lost_elsewhere(target)
+        deletion = self._locate(target, cwd)
+        if deletion is None:
+            harmless = not target.recursive or _is_cache(target)
+            return None if harmless else f"a path that is known only when it runs ({path})"
+        sources = [old for old, new in self._earlier.moved if is_within(new, deletion.folder) and target.recursive]
+        moved = [self._locate(Target(source), cwd) for source in sources if not deletion.pattern]
+        try:
+            return next(filter(None, (self._lost(one) for one in (deletion, *moved) if one)), None)
+        except CannotTell as cause:
+            return f"{path}, which may hold the only copy of something ({cause})"
+
+    def _locate(self, target: Target, cwd: str | None) -> Deletion | None:
+        path, real = target.path, self._facts.real
+        if path.startswith(("$", "`", "~")) or (cwd is None and not path.startswith("/")):
+            return None
+        parts = os.path.join(cwd or "", path).split("/")
+        # The folders that we know are no patterns, whatever characters they hold.
+        folders = (cwd, *self._policy.folders, *self._policy.added)
+        first = max((one.count("/") + 1 for one in folders if one and is_within("/".join(parts), one)), default=0)
+        fixed = [*parts[:first], *takewhile(lambda part: not any(c in part for c in "*?[{$`"), parts[first:])]
+        rest = [part for part in parts[len(fixed) :] if part]
+        if rest or fixed[-1] in ("", ".", ".."):
+            place = real("/".join(fixed) or "/")
+        else:
+            # `rm -r link` takes the link, not what it points to.
+            place = os.path.join(real("/".join(fixed[:-1]) or "/"), fixed[-1])
+        pattern = re.sub(_COMPUTED, "*", "/".join(rest))
+        return None if ".." in rest else Deletion(place, pattern, target.names, target.recursive)
+
+    def _lost(self, deletion: Deletion) -> str | None:
+        policy, place = self._policy, comparable(deletion.folder)
+        whole = deletion.recursive and not deletion.names and deletion.pattern in ("", *_EVERYTHING)
+        home = self._real(self._variables.get("HOME", "/nonexistent"))
+        roots = [*map(self._real, policy.folders)]
+        # To be let into all of the home folder is no leave to delete there.
+        added = [folder for folder in map(self._real, policy.added) if not is_within(home, folder)]
+        for root in roots:
+            if whole and place in (f"{root}/.git", f"{root}/.git/objects", f"{root}/.git/refs"):
+                return f"the project's git history ({root})"
+            if _takes(deletion, root, whole):
+                return f"the project's root ({root})"
+        partial = bool(deletion.pattern or deletion.names)
+        free = [*map(self._real, policy.deletable), os.path.dirname(FRESH_FOLDER)]
+        if any(is_within(place, folder) and (partial or place != folder) for folder in free):
+            return None
+        guarded = [home, *map(self._real, policy.granted)]
+        temps = [*map(self._real, (*TEMP_FOLDERS, self._variables.get("TMPDIR", "/nonexistent")))]
+        temps += [found[0]] if (found := re.match(_MACOS_TEMP, place)) else []
+        areas: dict[str, Area] = {}
+        areas |= dict.fromkeys(temps, "scratch")
+        areas |= dict.fromkeys(["/", *guarded], "outside")
+        areas |= dict.fromkeys(added, "kept")
+        areas |= dict.fromkeys(roots, "kept" if policy.checkpoints else "unkept")
+        root = max((folder for folder in areas if is_within(place, folder)), key=len, default="/")
+        area = areas[root]
+        if not deletion.recursive and area in ("scratch", "outside"):
+            return None
+        if any(_takes(deletion, folder, whole) for folder in (*guarded, *added, root)):
+            return f"all of {place}, outside the project"
+        if area == "outside" and any(is_within(place, cache) for cache in names.caches_in(home)):
+            return None
+        below = os.path.join(place.removeprefix(root), deletion.pattern).strip("/")
+        if area == "outside" and _is_cache(Target(below, deletion.names)):
+            return None
+        rebuilt = area in ("kept", "unkept") and names.is_rebuilt(below)
+        if rebuilt or (deletion.names and all(map(_is_disposable, deletion.names)) and area != "outside"):
+            return None
+        return self._facts.lost_by_deleting(deletion, area, root)
+
+    def _real(self, path: str) -> str:
+        return comparable(self._facts.real(path))
 
 
-def granted_root(cwd: str, folders: Sequence[str]) -> str | None:
-    """The root of the project's folder, or of a git worktree of one, that holds `cwd`."""
-    root = GrantedFolders.of_one_project(map(os.path.realpath, folders)).root(os.path.realpath(cwd))
-    return root and comparable(root)
+def _takes(deletion: Deletion, folder: str, whole: bool) -> bool:
+    """True if all of the folder goes."""
+    place = comparable(deletion.folder)
+    if whole or not deletion.recursive or deletion.names or not is_within(folder, place):
+        return whole and is_within(folder, place)
+    parts, patterns = folder.removeprefix(place).strip("/").split("/"), deletion.pattern.split("/")
+    return folder != place and len(patterns) <= len(parts) and all(map(fnmatchcase, parts, patterns))
 
 
-def _targets(command: Command, argv: Sequence[str]) -> Iterator[str]:
-    program = os.path.basename(argv[0])
-    if program == "find" and ("-delete" in argv or ({"-exec", "-execdir"} & {*argv} and {"rm", "/bin/rm"} & {*argv})):
-        yield from _found(argv)
-    elif program in ("rm", "rimraf"):
-        options, operands = split(argv[1:])
-        finders = [other for other in (*command.fed_by, *command.uses) if other.program == "find"]
-        from_input = "xargs" in command.wrappers
-        if from_input and finders:
-            yield from _found(finders[0].argv)
-        elif program == "rimraf" or options & {"-r", "-R", "--recursive"}:
-            for operand in [*operands, _UNKNOWN] if from_input else operands:
-                yield from _found(finders[0].argv) if finders and operand.startswith("$(find ") else [operand]
+def _is_disposable(name: str) -> bool:
+    return names.is_rebuilt(name) or names.is_leftover(name)
 
 
-def _found(find: Sequence[str]) -> list[str]:
-    arguments = [word for word in find[1:] if word not in ("-H", "-L", "-P")]
-    starts = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), arguments)) or ["."]
-    pairs = zip(["", *arguments], arguments, [*arguments[1:], ""], strict=False)
-    narrowed = any(
-        word in _FIND_FILTERS and after != "*" and before not in ("!", "-not") for before, word, after in pairs
-    )
-    return [f"{start}/{_SOME if narrowed else '*'}" for start in starts]
+def _is_cache(target: Target) -> bool:
+    """True if its last name alone shows that it can be made again, wherever it is."""
+    last = target.names or [re.sub(r"(/\*?)+$", "", target.path).rpartition("/")[2]]
+    inside = ".." not in target.path and re.search(r"(^|/)(node_modules|\.next)/", target.path)
+    return bool(inside) or all(names.is_rebuilt(name, in_project=False) or name == "*.pyc" for name in last)
 
 
-def _expand_braces(word: str) -> list[str]:
-    braces = re.search(r"(?<!\$)\{([^{}]*,[^{}]*)\}", word) if "{" in word else None
-    return [word[: braces.start()] + one + word[braces.end() :] for one in braces[1].split(",")] if braces else [word]
-
-
-def _judge(path: str, cwd: str | None, roots: Sequence[str], deletable: Sequence[str]) -> str | None:
-    unknown = f"a path that is known only when it runs ({path})"
-    if not path:
+def _lost_elsewhere(target: Target) -> str | None:
+    """On another machine or in a container, only the path's words are known."""
+    path = os.path.normpath(re.sub(r"^[^/]*:", "", target.path))
+    scratch = any(re.match(rf"{folder}/[\w-]", path) for folder in TEMP_FOLDERS)
+    if not target.recursive or scratch or (_is_cache(target) and path == os.path.normpath(target.path)):
         return None
-    if path.startswith(("$", "`", "~")) or (cwd is None and not path.startswith("/")):
-        return unknown
-    parts = os.path.join(cwd or "", path).split("/")
-    # The folders that we know are no patterns, whatever characters they hold.
-    known = [folder for folder in (cwd, *roots) if folder and f"{'/'.join(parts)}/".startswith(f"{folder}/")]
-    first = max((folder.count("/") + 1 for folder in known), default=0)
-    fixed = [*parts[:first], *takewhile(lambda part: not any(c in part for c in "*?[{$`"), parts[first:])]
-    rest = [part for part in parts[len(fixed) :] if part]
-    if rest or fixed[-1] in ("", ".", ".."):
-        place = _real("/".join(fixed) or "/")
-    else:
-        # `rm -r link` takes the link, not what it points to.
-        place = os.path.join(_real("/".join(fixed[:-1]) or "/"), comparable(fixed[-1]))
-    if ".." in rest:
-        return unknown
-    whole = not rest or (len(rest) == 1 and (rest[0] in _EVERYTHING or rest[0].startswith(("$", "`"))))
-    real_roots = [_real(root) for root in roots]
-    for root in real_roots:
-        if whole and (place in (root, f"{root}/.git") or _inside(root, place)):
-            return f"the project's {'git history' if place.endswith('/.git') else 'root'} ({root})"
-    allowed = [*real_roots, *map(_real, deletable), os.path.dirname(FRESH_FOLDER)]
-    if any(_inside(place, folder) or (rest and place == folder) for folder in allowed):
-        return None
-    return f"{'files in ' if rest else ''}{place}, outside the project"
-
-
-def _inside(path: str, folder: str) -> bool:
-    return path != folder and path.startswith(folder.rstrip("/") + "/")
-
-
-def _real(path: str) -> str:
-    return comparable(os.path.realpath(path))
+    return f"files in {target.path}, outside the project"

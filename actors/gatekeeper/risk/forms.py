@@ -4,6 +4,12 @@ _JS = "npm|pnpm|yarn|bun"
 _DOCKER = "docker|podman"
 _RAILS_TASKS = "db:drop|db:drop:*|db:reset|db:purge|db:truncate_all|db:schema:load|db:migrate:reset"
 _SHIP = "deploy|deploy:*|deploy-*|deploy_*|publish|publish:*|publish-*"
+_REMOVE = "delete|destroy|remove|rm"
+
+# What follows their `run` is the name of a script.
+SCRIPT_RUNNERS = tuple(_JS.split("|"))
+
+REWRITE_HISTORY = ("git-filter-repo|git_filter_repo|bfg",)
 
 DROP_DATA = (
     "dropdb|mkfs|mkfs.*|wipefs|shred",
@@ -20,12 +26,21 @@ DROP_DATA = (
     "mix ecto.drop|ecto.reset",
     "manage.py|django-admin flush|reset_db",
     "artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
+    "sail artisan|art|a migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
+    "console doctrine:database:drop|doctrine:schema:drop",
+    "dotnet ef database drop",
+    "diesel|sqlx database|db reset|drop",
+    "dbmate drop",
+    "liquibase dropAll|drop-all",
+    "knex migrate:rollback --all",
+    "wp db reset|drop|clean",
+    "make|just|task ...db-reset|db-drop|db:reset|db:drop|reset-db|drop-db",
     f"{_JS} db:drop|db:reset",
     f"{_JS} run db:drop|db:reset",
     f"{_DOCKER} volume rm|remove|prune",
     f"{_DOCKER} system prune --volumes",
     f"{_DOCKER} compose down -v|--volumes",
-    "docker-compose down -v|--volumes",
+    "docker-compose|podman-compose|sail down -v|--volumes",
     "kubectl|oc delete",
     "helm uninstall|delete",
     "terraform|tofu|terragrunt|pulumi|cdk destroy",
@@ -36,10 +51,22 @@ DROP_DATA = (
     "gcloud|az ...delete",
     "gsutil rm|rb",
     "bq rm",
-    "gh repo|release delete",
-    "heroku pg:reset|apps:destroy",
-    "fly|flyctl apps|volumes destroy",
-    "firebase firestore:delete|database:remove",
+    "gcloud storage rm",
+    "gh|glab repo|release|issue|gist|project|secret|variable|codespace delete|delete-asset",
+    "heroku pg:reset|apps:destroy|addons:destroy|destroy",
+    "fly|flyctl ...destroy",
+    "fly|flyctl volumes|volume|vol|apps delete|rm|remove",
+    "firebase firestore:delete|database:remove|functions:delete|hosting:disable|hosting:sites:delete",
+    "netlify sites:delete",
+    f"vercel|railway|wrangler|supabase|neon|neonctl|turso|pscale|atlas|render|modal|convex ...{_REMOVE}",
+    f"doctl|hcloud|linode-cli|vultr-cli|scw|oci|ibmcloud|openstack|eksctl|argocd|databricks|stripe ...{_REMOVE}",
+    "serverless|sls|sst|sam|amplify remove|delete",
+    "hf|huggingface-cli repo|repo-files ...delete",
+    "rclone delete|purge|sync",
+    "s3cmd del|rm|rb",
+    "mc rm|rb",
+    "vault kv ...delete|destroy",
+    "kafka-topics|kafka-topics.sh --delete",
 )
 
 PUBLISH = (

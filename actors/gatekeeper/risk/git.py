@@ -1,62 +1,190 @@
 """Git commands that lose work, here or on a remote."""
 
+# ruff: noqa: PTH118 (importing pathlib would cost a hook 3 ms)
+
 import os
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from fnmatch import fnmatchcase
 
-from talkak.actors.common.shell.wrappers import after_options
-from talkak.actors.gatekeeper.risk.arguments import split
+from talkak.actors.gatekeeper.risk.earlier import Earlier
+from talkak.actors.gatekeeper.risk.facts import (
+    CannotTell,
+    Changes,
+    Cleaning,
+    Facts,
+    is_unknown,
+    is_within,
+    listed,
+)
+from talkak.actors.gatekeeper.risk.git_call import GitCall
 
-_GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_VALUED = {
-    "push": ("-o", "--push-option", "--repo", "--receive-pack"),
-    "clean": ("-e", "--exclude"),
-    "checkout": ("-b", "-B", "--orphan"),
-    "switch": ("-c", "-C", "--create", "--orphan"),
-    "restore": ("-s", "--source"),
-    "stash": ("-m", "--message"),
-}
 _FORCE = {"-f", "--force"}
+_OVERWRITES = "Overwrites or deletes history on a remote"
+_CURRENT = r"HEAD|@|\$\(git (branch --show-current|rev-parse --abbrev-ref HEAD|symbolic-ref --short HEAD)\)"
 
 
-def broken_rule(arguments: Sequence[str], cwd: str | None) -> str | None:
-    start = after_options(arguments, 0, _GLOBAL_VALUED)
-    if start >= len(arguments):
+def rule_of(git: GitCall) -> str:
+    return "force_push" if git.verb == "push" else "discard_work"
+
+
+def loss(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
+    if git.options & {"-n", "--dry-run", "-h", "--help"}:
         return None
-    for option, folder in pairwise(arguments[:start]):
-        cwd = os.path.join(cwd or "", folder) if option == "-C" else cwd  # noqa: PTH118
-    verb = arguments[start]
-    options, operands = split(arguments[start + 1 :], _VALUED.get(verb, ()))
-    if options & {"-n", "--dry-run", "-h", "--help"}:
+    try:
+        return _lost_on_remote(git, earlier, facts) if git.verb == "push" else _lost_here(git, earlier, facts)
+    except CannotTell as cause:
+        if git.verb == "push":
+            return f"{_OVERWRITES}, perhaps of the default branch ({cause})"
+        return f"May discard uncommitted work or unmerged commits ({cause})"
+
+
+def _lost_on_remote(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
+    options, refs = git.options, git.operands[1:]
+    if options & {*_FORCE, "--mirror", "--prune"} or any(ref[:1] == "+" for ref in git.operands):
+        return _OVERWRITES
+    deleted = refs if options & {"-d", "--delete"} else [ref[1:] for ref in refs if ref[:1] == ":" and ref[1:]]
+    try:
+        if not all(facts.is_merged(git.cwd, git.operands[0], ref.removeprefix("refs/heads/")) for ref in deleted):
+            return _OVERWRITES
+    except CannotTell:
+        return _OVERWRITES
+    if "--force-with-lease" not in options:
         return None
-    if verb == "push":
-        forced = options & {*_FORCE, "--force-with-lease", "--mirror", "-d", "--delete", "--prune"}
-        return "force_push" if forced or any(ref[:1] in ("+", ":") and ref[1:] for ref in operands) else None
-    return "discard_work" if _discards(verb, options, operands, cwd) else None
+    if options & {"--all", "--branches", "--tags"} or any("*" in ref or "refs/tags/" in ref for ref in refs):
+        return _OVERWRITES
+    targets = [] if refs else [*facts.push_targets(git.cwd, earlier.branch, by_settings=True)]
+    for name in (ref.rpartition(":")[2].removeprefix("refs/heads/") for ref in refs):
+        current = re.fullmatch(_CURRENT, name)
+        targets += facts.push_targets(git.cwd, earlier.branch, by_settings=False) if current else [name]
+    if facts.cautious and any(not name or is_unknown(name) for name in targets):
+        raise CannotTell("the branch is known only when it runs")
+    shared = [name for name in targets if name in ("main", "master") or name in facts.default_branches(git.cwd)]
+    return f"{_OVERWRITES}, in its branch {shared[0]}" if shared else None
 
 
-def _discards(verb: str, options: set[str], operands: list[str], cwd: str | None) -> bool:
-    match verb:
-        case "reset":
-            return "--hard" in options
-        case "clean":
-            return bool(options & _FORCE)
-        case "checkout":
-            # `--ours` and `--theirs` settle a conflict; both sides are committed.
-            names_files = len(operands) > 1 or any("--" in options or _is_file(word, cwd) for word in operands)
-            return bool(options & _FORCE) or (names_files and not options & {"--ours", "--theirs"})
-        case "switch":
-            return bool(options & {*_FORCE, "--discard-changes"})
-        case "restore":
-            return bool(options & {"-W", "--worktree"}) or not options & {"-S", "--staged", "--ours", "--theirs"}
-        case "stash":
-            return operands[:1] in (["drop"], ["clear"])
-        case "worktree":
-            return operands[:1] == ["remove"] and bool(options & _FORCE)
-        case "rm":
-            return bool(options & _FORCE) and "--cached" not in options
-    return False
+def _lost_here(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
+    options, operands, forced = git.options, git.operands, bool(git.options & _FORCE)
+    match git.verb:
+        case "reset" if "--hard" in options:
+            commit = [*operands, "HEAD"][0]
+            return _discarded(git, earlier, facts, (), commit) or _dropped_by_reset(git, earlier, facts, commit)
+        case "clean" if forced:
+            return _cleaned(git, earlier, facts)
+        # `--ours` and `--theirs` settle a conflict; both sides are committed.
+        case "checkout" if not options & {"--ours", "--theirs"}:
+            source, paths = _checked_out(git, facts)
+            return (
+                _discarded(git, earlier, facts, paths, source or (None if paths else "HEAD"))
+                if paths or forced
+                else None
+            )
+        case "switch" if forced or "--discard-changes" in options:
+            return _discarded(git, earlier, facts, (), [*operands, "HEAD"][0])
+        case "restore" if options & {"-W", "--worktree"} or not options & {"-S", "--staged", "--ours", "--theirs"}:
+            sources = git.values("-s", "--source") or ["HEAD"] * bool(options & {"-S", "--staged"})
+            return _discarded(git, earlier, facts, operands, sources[0] if sources else None)
+        case "rm" if forced and "--cached" not in options:
+            return _discarded(git, earlier, facts, operands, "HEAD")
+        case "stash" if operands[:1] in (["drop"], ["clear"]):
+            stash = None if operands[0] == "clear" else [*operands, "0"][1]
+            if stash in ("0", "stash@{0}") and earlier.stash_applied:
+                return None
+            lost = earlier.stashes or facts.stash_is_only_copy(git.cwd, stash)
+            return "Discards uncommitted work that only a stash holds" if lost else None
+        case "worktree" if operands[:1] == ["remove"] and operands[1:] and forced:
+            known = git.cwd and not is_unknown(operands[1])
+            tree = os.path.normpath(os.path.join(git.cwd or "", operands[1])) if known else None
+            return _in_words(facts.changed(tree, (), "untracked") or _written(tree, (), earlier, facts))
+        case "branch" if "-D" in options or (forced and options & {"-d", "--delete"}):
+            return None if options & {"-r", "--remotes"} else _lost_branches(git, earlier, facts, operands)
+        case "update-ref" if "-d" in options and "".join(operands[:1]).startswith("refs/heads/"):
+            return _lost_branches(git, earlier, facts, [operands[0].removeprefix("refs/heads/")])
+        case "filter-repo" | "filter-branch" if not options & {"--analyze", "--version"}:
+            return "Rewrites the repo's history"
+        case "lfs" if operands[:2] in (["migrate", "import"], ["migrate", "export"]) and "--no-rewrite" not in options:
+            return "Rewrites the repo's history"
+        case "reflog" if operands[:1] == ["expire"] and {"now", "all"} & {
+            *git.values("--expire", "--expire-unreachable")
+        }:
+            return "Erases the reflog, by which lost commits are found"
+    return None
 
 
-def _is_file(word: str, cwd: str | None) -> bool:
-    return word.startswith((".", ":")) or "*" in word or os.path.lexists(f"{cwd}/{word}")
+def _checked_out(git: GitCall, facts: Facts) -> tuple[str | None, Sequence[str]]:
+    """The commit that a checkout reads, if it names one, and its paths."""
+    operands = git.operands
+    if "--" in git.words:
+        named = any(not word.startswith("-") for word in git.words[: git.words.index("--")])
+    else:
+        first = "".join(operands[:1])
+        is_path = (
+            first.startswith((".", ":", "$input")) or "*" in first or facts.exists(os.path.join(git.cwd or "", first))
+        )
+        named = bool(git.options & {"-b", "-B"}) or not is_path
+    return (operands[0], operands[1:]) if named and operands else (None, operands)
+
+
+def _discarded(git: GitCall, earlier: Earlier, facts: Facts, paths: Sequence[str], source: str | None) -> str | None:
+    """The files are replaced by those of the commit `source`, or else by those of the index."""
+    if "--recurse-submodules" in git.options and facts.cautious:
+        raise CannotTell("submodules are not looked into")
+    paths = () if any(is_unknown(path) or "{" in path for path in paths) else paths
+    changes: Changes = "uncommitted" if source else "unstaged"
+    lost = [] if git.cwd and earlier.stashed_in == git.cwd else facts.changed(git.cwd, paths, changes)
+    if not lost and source not in (None, "HEAD") and not earlier.stashes:
+        lost = facts.overwritten(git.cwd, source or "", paths)
+    return _in_words(lost or _written(git.cwd, paths, earlier, facts))
+
+
+def _written(cwd: str | None, paths: Sequence[str], earlier: Earlier, facts: Facts) -> list[str]:
+    """The files among the paths that an earlier step of the line writes."""
+    if facts.cautious and (
+        earlier.may_write or any(is_unknown(file.removeprefix(cwd or "")) for file in earlier.written)
+    ):
+        raise CannotTell("an earlier step of the line may change files")
+    if not cwd or not earlier.written:
+        return []
+    scopes = [os.path.normpath(os.path.join(cwd, path)) for path in paths if path[:1] != ":"]
+    return [
+        os.path.relpath(file, cwd)
+        for file in earlier.written
+        for scope in scopes or [facts.top(cwd)]
+        if is_within(file, scope) or fnmatchcase(file, scope) or (facts.cautious and is_within(scope, file))
+    ]
+
+
+def _in_words(files: Sequence[str]) -> str | None:
+    return f"Discards uncommitted work in {listed(files)}" if files else None
+
+
+def _dropped_by_reset(git: GitCall, earlier: Earlier, facts: Facts, commit: str) -> str | None:
+    if commit in ("HEAD", "@"):
+        return None
+    if earlier.commits and facts.cautious:
+        raise CannotTell("an earlier step of the line makes a commit")
+    dropped = facts.reset_drops_commits(git.cwd, commit, earlier.branch)
+    return f"Drops the commits that {commit} lacks, and that no other branch or tag has" if dropped else None
+
+
+def _cleaned(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
+    paths = () if any(map(is_unknown, git.operands)) else git.operands
+    forces = sum(word == "--force" or (word.count("f") if re.match(r"-\w", word) else 0) for word in git.words)
+    cleaning = Cleaning(
+        paths,
+        excluded=git.values("-e", "--exclude"),
+        untracked="-X" not in git.options,
+        ignored=bool(git.options & {"-x", "-X"}),
+        folders="-d" in git.options or bool(git.operands),
+        repos=forces > 1,
+    )
+    lost = facts.lost_by_cleaning(git.cwd, cleaning) or _written(git.cwd, paths, earlier, facts)
+    return f"Deletes uncommitted work or data in {listed(lost)}" if lost else None
+
+
+def _lost_branches(git: GitCall, earlier: Earlier, facts: Facts, branches: Sequence[str]) -> str | None:
+    branches = [branch for branch in branches if branch not in earlier.merged]
+    if branches and earlier.commits and earlier.branch and facts.cautious:
+        raise CannotTell("an earlier step of the line makes a commit")
+    lost = facts.only_copies(git.cwd, branches) if branches else ()
+    return f"Deletes the only branch that has the commits of {listed(lost)}" if lost else None

@@ -5,11 +5,16 @@ from typing import NamedTuple
 
 
 class Policy(NamedTuple):
-    """`folders` are the project's; the rest is its `[approvals]` table."""
+    folders: Sequence[str] = ()  # the project's
 
-    folders: Sequence[str] = ()
+    # Its `[approvals]` table.
     off: Sequence[str] = ()
     hold: Sequence[str] = ()
     allow: Sequence[str] = ()
     deletable: Sequence[str] = ()
     wait_seconds: float = 86400
+
+    file_mb: float = 10  # a checkpoint keeps no larger file
+    checkpoints: bool = True  # False if the hook decides alone, as none may have been taken
+    granted: Sequence[str] = ()  # the folders of all projects
+    added: Sequence[str] = ()  # the further folders that the agent was started with

@@ -20,11 +20,12 @@ class Rulebook(NamedTuple):
     fault: str = ""  # why it could not be read; the earlier rules then stand
 
     def policy(self, project: str, cwd: str) -> Policy:
-        return self.policies.get(project) or self.policies[OTHERS]._replace(folders=[cwd])
+        granted = [folder for policy in self.policies.values() for folder in policy.folders]
+        return self._own_policy(project, cwd)._replace(granted=granted)
 
     def with_projects(self, projects: Mapping[str, tuple[str, Sequence[str]]]) -> "Rulebook":
         """`projects` maps an id to its name and folders."""
-        policies = {key: self.policy(key, "")._replace(folders=folders) for key, (_, folders) in projects.items()}
+        policies = {key: self._own_policy(key, "")._replace(folders=folders) for key, (_, folders) in projects.items()}
         names = {key: name for key, (name, _) in projects.items()}
         return Rulebook(names, {OTHERS: self.policies[OTHERS], **policies})
 
@@ -51,6 +52,9 @@ class Rulebook(NamedTuple):
         except (OSError, ValueError, KeyError, TypeError):
             return Rulebook()
 
+    def _own_policy(self, project: str, cwd: str) -> Policy:
+        return self.policies.get(project) or self.policies[OTHERS]._replace(folders=[cwd])
+
     def _reread(self, config_folder: str, stamp: str) -> "Rulebook":
         from pathlib import Path
 
@@ -58,11 +62,14 @@ class Rulebook(NamedTuple):
         from talkak.proto.errors import Invalid
         from talkak.proto.host.paths import Home
         from talkak.proto.settings.approvals import Approvals
+        from talkak.proto.settings.checkpoints import CheckpointSettings
 
         home, policies = Home(*[Path(config_folder)] * 4), {}
         for project, policy in self.policies.items():
+            keys = (self.names[project], project) if project else ()
             try:
-                table = config.load(home, Approvals, (self.names[project], project) if project else ()).model_dump()
+                table = config.load(home, Approvals, keys).model_dump()
+                table["file_mb"] = config.load(home, CheckpointSettings, keys).file_mb
             except (Invalid, OSError) as error:
                 return self._replace(stamp=stamp, fault=str(error))
             table["deletable"] = [os.path.expanduser(folder) for folder in table["deletable"]]

@@ -45,6 +45,15 @@ ORDINARY = r"""
 """
 
 
+@pytest.fixture(autouse=True, scope="module")
+def no_temp_folders():
+    """The project lies in the temp folder, where its siblings would count as scratch folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("talkak.actors.gatekeeper.risk.deletes.TEMP_FOLDERS", ())
+        patch.setattr("talkak.actors.gatekeeper.risk.deletes._MACOS_TEMP", "$^")
+        yield
+
+
 def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
 

@@ -1,4 +1,4 @@
-"""The rules on the parser alone: no command here is ever run."""
+"""The rules in a folder that is no repo, where git can tell nothing. No command here is ever run."""
 
 import shlex
 
@@ -184,6 +184,15 @@ ORDINARY = """
     command -v dropdb
 """
 DISGUISES = ["true && {}", "env X=1 {}", "sudo -u me {}", "({}) 2>&1 | tail", "if true; then {}; fi", "x=$({})"]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_temp_folders():
+    """The project lies in the temp folder, where its siblings would count as scratch folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("talkak.actors.gatekeeper.risk.deletes.TEMP_FOLDERS", ())
+        patch.setattr("talkak.actors.gatekeeper.risk.deletes._MACOS_TEMP", "$^")
+        yield
 
 
 def each(text):

@@ -28,5 +28,9 @@ def endpoint_choices(env, arguments, cwd):
     return Choices([], {})
 
 
+def added_folders(env, arguments, cwd):
+    return []
+
+
 def home_of(transcript):
     return ""
