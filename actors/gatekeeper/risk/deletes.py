@@ -36,7 +36,7 @@ class Deletes:
             return _lost_elsewhere(target)
         deletion = self._locate(target, cwd)
         if deletion is None:
-            harmless = not target.recursive or _is_cache(target)
+            harmless = not target.recursive or _is_cache(target, in_project=True)
             return None if harmless else f"a path that is known only when it runs ({path})"
         sources = [old for old, new in self._earlier.moved if is_within(new, deletion.folder) and target.recursive]
         moved = [self._locate(Target(source), cwd) for source in sources if not deletion.pattern]
@@ -70,17 +70,17 @@ class Deletes:
         roots = [*map(self._real, policy.folders)]
         # To be let into all of the home folder is no leave to delete there.
         added = [folder for folder in map(self._real, policy.added) if not is_within(home, folder)]
-        for root in roots:
+        for root in (*roots, *added):
             if whole and place in (f"{root}/.git", f"{root}/.git/objects", f"{root}/.git/refs"):
                 return f"the project's git history ({root})"
-            if _takes(deletion, root, whole):
+            if root in roots and _takes(deletion, root, whole):
                 return f"the project's root ({root})"
         partial = bool(deletion.pattern or deletion.names)
         free = [*map(self._real, policy.deletable), os.path.dirname(FRESH_FOLDER)]
         if any(is_within(place, folder) and (partial or place != folder) for folder in free):
             return None
         guarded = [home, *map(self._real, policy.granted)]
-        temps = [*map(self._real, (*TEMP_FOLDERS, self._variables.get("TMPDIR", "/nonexistent")))]
+        temps = [*map(self._real, filter(None, (*TEMP_FOLDERS, self._variables.get("TMPDIR"))))]
         temps += [found[0]] if (found := re.match(_MACOS_TEMP, place)) else []
         areas: dict[str, Area] = {}
         areas |= dict.fromkeys(temps, "scratch")
@@ -93,6 +93,8 @@ class Deletes:
             return None
         if any(_takes(deletion, folder, whole) for folder in (*guarded, *added, root)):
             return f"all of {place}, outside the project"
+        if area == "scratch" and place == root and "*" in deletion.names:
+            return f"files of any name in {place}, outside the project"
         if area == "outside" and any(is_within(place, cache) for cache in names.caches_in(home)):
             return None
         below = os.path.join(place.removeprefix(root), deletion.pattern).strip("/")
@@ -120,11 +122,11 @@ def _is_disposable(name: str) -> bool:
     return names.is_rebuilt(name) or names.is_leftover(name)
 
 
-def _is_cache(target: Target) -> bool:
-    """True if its last name alone shows that it can be made again, wherever it is."""
+def _is_cache(target: Target, *, in_project: bool = False) -> bool:
+    """True if its last name alone shows that it can be made again."""
     last = target.names or [re.sub(r"(/\*?)+$", "", target.path).rpartition("/")[2]]
     inside = ".." not in target.path and re.search(r"(^|/)(node_modules|\.next)/", target.path)
-    return bool(inside) or all(names.is_rebuilt(name, in_project=False) or name == "*.pyc" for name in last)
+    return bool(inside) or all(names.is_rebuilt(name, in_project=in_project) or name == "*.pyc" for name in last)
 
 
 def _lost_elsewhere(target: Target) -> str | None:

@@ -81,7 +81,7 @@ class Disk:
         return [file for file in added if os.path.isfile(os.path.join(top, file))]
 
     def reset_drops_commits(self, cwd: str | None, commit: str, branch: str | None) -> bool:
-        repo = self._repo(cwd)
+        repo = self._repo_switched_to(branch, cwd)
         tip = repo.commit(branch or "HEAD")
         if branch and not tip and not is_unknown(branch):
             return False  # the line makes this branch, from commits that another has
@@ -113,7 +113,7 @@ class Disk:
         return bool(uncommitted and repo.differing(commit, sorted(uncommitted)))
 
     def push_targets(self, cwd: str | None, branch: str | None, *, by_settings: bool) -> Sequence[str]:
-        repo = self._repo(cwd)
+        repo = self._repo_switched_to(branch, cwd)
         branch = branch or repo.branch()
         if not by_settings:
             return [branch]
@@ -142,6 +142,11 @@ class Disk:
         from talkak.actors.gatekeeper.risk.repo import Repo
 
         return Repo(_known(cwd), self._deadline)
+
+    def _repo_switched_to(self, branch: str | None, cwd: str | None) -> "Repo":
+        if branch and ("*" in branch or self.exists(f"{cwd}/{branch}")):
+            raise CannotTell(f"{branch} may name a branch or a file")
+        return self._repo(cwd)
 
     def _survey(self) -> "FileSurvey":
         if self._at_once:

@@ -119,4 +119,4 @@ class FileSurvey:
 
 
 def _without_leftovers(files: Sequence[str]) -> list[str]:
-    return [file for file in files if not names.is_leftover(file) and not names.is_rebuilt(file, in_project=False)]
+    return [file for file in files if not names.is_leftover(file) and not names.is_rebuilt(file)]

@@ -23,11 +23,16 @@ class Earlier:
         self.may_write = False  # a step may write any file
         self.moved: list[tuple[str, str]] = []  # from, to
         self.branch: str | None = None  # the branch that a step switches to; "$" if its name is not known
+        self._switched_in: str | None = None
         self.commits = False
         self.merged: set[str] = set()  # the branches that are merged or pushed, unless the line has stopped
         self.stashed_in: str | None = None  # where all changes of tracked files have just been stashed
         self.stashes = False
         self.stash_applied = False
+
+    def branch_in(self, cwd: str | None) -> str | None:
+        """A switch in another folder may or may not be one in this repo."""
+        return "$" if self.branch and cwd != self._switched_in else self.branch
 
     def add(self, command: Command, program: str, arguments: Sequence[str]) -> None:
         written, writes_any = [path for path in command.writes if not path.startswith("/dev/")], False
@@ -55,6 +60,7 @@ class Earlier:
         verb, options, operands = git.verb, git.options, git.operands
         self.commits |= verb in _GIT_COMMITS
         if verb in ("checkout", "switch") and "--" not in options and operands != ["."]:
+            self._switched_in = git.cwd
             named = git.values("-b", "-B", "-c", "-C", "--create", "--orphan") or operands
             self.branch = named[0] if len(named) == 1 and named[0] != "-" and must_succeed else "$"
         elif (verb == "rebase" and operands[1:]) or (verb == "branch" and options & {"-m", "-M"}):

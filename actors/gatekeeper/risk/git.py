@@ -53,10 +53,10 @@ def _lost_on_remote(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
         return None
     if options & {"--all", "--branches", "--tags"} or any("*" in ref or "refs/tags/" in ref for ref in refs):
         return _OVERWRITES
-    targets = [] if refs else [*facts.push_targets(git.cwd, earlier.branch, by_settings=True)]
+    targets = [] if refs else [*facts.push_targets(git.cwd, earlier.branch_in(git.cwd), by_settings=True)]
     for name in (ref.rpartition(":")[2].removeprefix("refs/heads/") for ref in refs):
         current = re.fullmatch(_CURRENT, name)
-        targets += facts.push_targets(git.cwd, earlier.branch, by_settings=False) if current else [name]
+        targets += facts.push_targets(git.cwd, earlier.branch_in(git.cwd), by_settings=False) if current else [name]
     if facts.cautious and any(not name or is_unknown(name) for name in targets):
         raise CannotTell("the branch is known only when it runs")
     shared = [name for name in targets if name in ("main", "master") or name in facts.default_branches(git.cwd)]
@@ -163,7 +163,7 @@ def _dropped_by_reset(git: GitCall, earlier: Earlier, facts: Facts, commit: str)
         return None
     if earlier.commits and facts.cautious:
         raise CannotTell("an earlier step of the line makes a commit")
-    dropped = facts.reset_drops_commits(git.cwd, commit, earlier.branch)
+    dropped = facts.reset_drops_commits(git.cwd, commit, earlier.branch_in(git.cwd))
     return f"Drops the commits that {commit} lacks, and that no other branch or tag has" if dropped else None
 
 

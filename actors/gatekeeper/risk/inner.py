@@ -82,8 +82,10 @@ def _behind_wrapper(program: str, argv: tuple[str, ...]) -> tuple[str, ...]:
         return ()
     for place, word in enumerate(argv[1:MAX_WRAPPER_WORDS], 1):
         started = argv[place - 1] in _STARTS and program not in (*_OWN_RULES, *forms.SCRIPT_RUNNERS)
-        if started and (program_name(word) in known or word.startswith("./")):
+        if started and (program_name(word) in known or (word.startswith("./") and word.endswith(".sh"))):
             return argv[place:]
+        if word in _no_wrappers():
+            break
         # One word alone, as in `tool vercel`, is more often the name of something.
         if program not in known and program_name(word) in known and word != "deploy" and argv[place + 1 :]:
             return argv[place:]

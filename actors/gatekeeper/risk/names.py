@@ -5,7 +5,7 @@ import re
 # Tools make these again, so nothing in them is looked at.
 _REBUILT = """node_modules bower_components __pycache__ __pypackages__ .venv venv .tox .nox .eggs .hypothesis .cache
     .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .docusaurus .expo .gradle .dart_tool .terraform .build
-    .nyc_output .pnpm-store .stack-work .cxx _build _site zig-out DerivedData Pods CMakeFiles htmlcov dist target
+    .nyc_output .pnpm-store .stack-work .cxx _build _site zig-out DerivedData Pods CMakeFiles htmlcov
     dist-newstyle storybook-static playwright-report test-results"""
 _REBUILT_NAMES = frozenset(_REBUILT.split())
 _REBUILT_PATTERN = r".*\.(egg-info|dist-info|dSYM|xcresult)|\..*[-_]cache|(\.?venv|dist|cmake-build)[-_].*"
@@ -26,9 +26,11 @@ _HOME_CACHES = """.cache Library/Caches Library/Developer/Xcode/DerivedData .npm
 
 
 def is_rebuilt(path: str, *, in_project: bool = True) -> bool:
-    """Outside a project, `build` is as likely a place where someone keeps checkouts."""
+    """Outside a project, a `build` may hold checkouts, and a `dist` may be what a server serves."""
     return any(
-        name in _REBUILT_NAMES or re.fullmatch(_REBUILT_PATTERN, name) or (in_project and name == "build")
+        name in _REBUILT_NAMES
+        or re.fullmatch(_REBUILT_PATTERN, name)
+        or (in_project and name in ("build", "dist", "target"))
         for name in path.split("/")
     )
 

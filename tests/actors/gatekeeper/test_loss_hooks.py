@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from talkak.actors.claude_wrapper import launch
-from talkak.actors.claude_wrapper.install import install
 from talkak.proto.messages.inbox import InboxDeny
 from tests.support.hooks import HookRun, wait_for_items
 from tests.support.waiting import eventually
@@ -49,7 +48,7 @@ def test_a_start_tells_its_hooks_the_added_folders(instance, monkeypatch, agent,
     folder = instance.folder("shop")
     (folder / ".claude").mkdir()
     (folder / ".claude/settings.json").write_text(json.dumps({"permissions": {"additionalDirectories": ["../docs"]}}))
-    install(instance.home)
+    instance.up("claude_wrapper")
     env = instance.env | {"TALKAK_PANE_ID": "p1", "TALKAK_PROJECT_ID": "c1"}
     monkeypatch.setattr("os.environ", env)
     monkeypatch.chdir(folder)

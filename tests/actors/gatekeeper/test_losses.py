@@ -43,6 +43,8 @@ CASES = {
         "git push --force-with-lease": "branch main",
         "git checkout -b fix && git push --force-with-lease -u origin HEAD": None,
         "rm -rf ~/.cache/pip ~/other/node_modules": None,
+        "git checkout README.md && git push --force-with-lease": "a branch or a file",
+        "git -C ../other checkout fix && git push --force-with-lease": "known only when",
         "rm -rf ~/notes": "outside the project",
         "rm -rf $TMPDIR/*": "all of",
         "rm -rf ../sh*": "root",
