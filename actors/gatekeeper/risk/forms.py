@@ -26,7 +26,7 @@ DROP_DATA = (
     "mix ecto.drop|ecto.reset",
     "manage.py|django-admin flush|reset_db",
     "artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
-    "sail artisan|art|a migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
+    "sail art|a migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
     "console doctrine:database:drop|doctrine:schema:drop",
     "dotnet ef database drop",
     "diesel|sqlx database|db reset|drop",

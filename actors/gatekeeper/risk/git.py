@@ -73,7 +73,7 @@ def _lost_here(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
             return _cleaned(git, earlier, facts)
         # `--ours` and `--theirs` settle a conflict; both sides are committed.
         case "checkout" if not options & {"--ours", "--theirs"}:
-            source, paths = _checked_out(git, facts)
+            source, paths = _checked_out(git, earlier, facts)
             return (
                 _discarded(git, earlier, facts, paths, source or (None if paths else "HEAD"))
                 if paths or forced
@@ -111,16 +111,16 @@ def _lost_here(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
     return None
 
 
-def _checked_out(git: GitCall, facts: Facts) -> tuple[str | None, Sequence[str]]:
+def _checked_out(git: GitCall, earlier: Earlier, facts: Facts) -> tuple[str | None, Sequence[str]]:
     """The commit that a checkout reads, if it names one, and its paths."""
     operands = git.operands
     if "--" in git.words:
         named = any(not word.startswith("-") for word in git.words[: git.words.index("--")])
     else:
         first = "".join(operands[:1])
-        is_path = (
-            first.startswith((".", ":", "$input")) or "*" in first or facts.exists(os.path.join(git.cwd or "", first))
-        )
+        path = os.path.normpath(os.path.join(git.cwd or "", first))
+        is_path = first.startswith((".", ":", "$input")) or "*" in first or path in earlier.written
+        is_path = is_path or bool(first and facts.exists(path))
         named = bool(git.options & {"-b", "-B"}) or not is_path
     return (operands[0], operands[1:]) if named and operands else (None, operands)
 

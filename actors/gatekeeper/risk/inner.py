@@ -80,6 +80,7 @@ def _behind_wrapper(program: str, argv: tuple[str, ...]) -> tuple[str, ...]:
     known = _known_programs()
     if program in _no_wrappers() or interprets(program):
         return ()
+    may_wrap = program not in known or program == "sail"
     for place, word in enumerate(argv[1:MAX_WRAPPER_WORDS], 1):
         started = argv[place - 1] in _STARTS and program not in (*_OWN_RULES, *forms.SCRIPT_RUNNERS)
         if started and (program_name(word) in known or (word.startswith("./") and word.endswith(".sh"))):
@@ -87,7 +88,7 @@ def _behind_wrapper(program: str, argv: tuple[str, ...]) -> tuple[str, ...]:
         if word in _no_wrappers():
             break
         # One word alone, as in `tool vercel`, is more often the name of something.
-        if program not in known and program_name(word) in known and word != "deploy" and argv[place + 1 :]:
+        if may_wrap and program_name(word) in known and word != "deploy" and argv[place + 1 :]:
             return argv[place:]
     return ()
 
