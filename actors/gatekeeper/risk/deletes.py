@@ -60,7 +60,7 @@ class Deletes:
         else:
             # `rm -r link` takes the link, not what it points to.
             place = os.path.join(real("/".join(fixed[:-1]) or "/"), fixed[-1])
-        pattern = re.sub(_COMPUTED, "*", "/".join(rest))
+        pattern = re.sub(_COMPUTED, "*", "/".join(rest)) if rest else ""
         return None if ".." in rest else Deletion(place, pattern, target.names, target.recursive)
 
     def _lost(self, deletion: Deletion) -> str | None:
@@ -81,7 +81,7 @@ class Deletes:
             return None
         guarded = [home, *map(self._real, policy.granted)]
         temps = [*map(self._real, filter(None, (*TEMP_FOLDERS, self._variables.get("TMPDIR"))))]
-        temps += [found[0]] if (found := re.match(_MACOS_TEMP, place)) else []
+        temps += [found[0]] if "/var/folders/" in place and (found := re.match(_MACOS_TEMP, place)) else []
         areas: dict[str, Area] = {}
         areas |= dict.fromkeys(temps, "scratch")
         areas |= dict.fromkeys(["/", *guarded], "outside")
@@ -100,7 +100,7 @@ class Deletes:
         below = os.path.join(place.removeprefix(root), deletion.pattern).strip("/")
         if area == "outside" and _is_cache(Target(below, deletion.names)):
             return None
-        rebuilt = area in ("kept", "unkept") and names.is_rebuilt(below)
+        rebuilt = area in ("kept", "unkept") and names.is_rebuilt(below) and not self._facts.exists(f"{place}/.git")
         if rebuilt or (deletion.names and all(map(_is_disposable, deletion.names)) and area != "outside"):
             return None
         return self._facts.lost_by_deleting(deletion, area, root)

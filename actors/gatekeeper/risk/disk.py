@@ -73,6 +73,11 @@ class Disk:
     def changed(self, cwd: str | None, paths: Sequence[str], changes: Changes) -> Sequence[str]:
         return self._repo(cwd).changed(paths, changes)
 
+    def recurses(self, cwd: str | None) -> bool:
+        if not self.exists(f"{self.top(_known(cwd))}/.gitmodules"):
+            return False
+        return self._repo(cwd).run("config", "--bool", "submodule.recurse", may_fail=True).strip() == "true"
+
     def overwritten(self, cwd: str | None, commit: str, paths: Sequence[str]) -> Sequence[str]:
         repo, top = self._repo(cwd), self.top(_known(cwd))
         added = (

@@ -64,6 +64,9 @@ class Facts(Protocol):
     def changed(self, cwd: str | None, paths: Sequence[str], changes: Changes) -> Sequence[str]:
         """The changed files among git's pathspecs, or in the whole checkout if there is none."""
 
+    def recurses(self, cwd: str | None) -> bool:
+        """True if the repo has submodules, and its settings take a reset or a checkout into them."""
+
     def overwritten(self, cwd: str | None, commit: str, paths: Sequence[str]) -> Sequence[str]:
         """The files that git does not track now, and that the commit's would replace."""
 

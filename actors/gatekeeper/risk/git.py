@@ -85,7 +85,10 @@ def _lost_here(git: GitCall, earlier: Earlier, facts: Facts) -> str | None:
             sources = git.values("-s", "--source") or ["HEAD"] * bool(options & {"-S", "--staged"})
             return _discarded(git, earlier, facts, operands, sources[0] if sources else None)
         case "rm" if forced and "--cached" not in options:
-            return _discarded(git, earlier, facts, operands, "HEAD")
+            folders = [os.path.join(git.cwd or "", path) for path in operands]
+            submodules = [folder for folder in folders if folder != f"{git.cwd}/." and facts.exists(f"{folder}/.git")]
+            unsaved = [file for folder in submodules for file in facts.changed(folder, (), "untracked")]
+            return _in_words(unsaved) or _discarded(git, earlier, facts, operands, "HEAD")
         case "stash" if operands[:1] in (["drop"], ["clear"]):
             stash = None if operands[0] == "clear" else [*operands, "0"][1]
             if stash in ("0", "stash@{0}") and earlier.stash_applied:
@@ -127,7 +130,7 @@ def _checked_out(git: GitCall, earlier: Earlier, facts: Facts) -> tuple[str | No
 
 def _discarded(git: GitCall, earlier: Earlier, facts: Facts, paths: Sequence[str], source: str | None) -> str | None:
     """The files are replaced by those of the commit `source`, or else by those of the index."""
-    if "--recurse-submodules" in git.options and facts.cautious:
+    if facts.cautious and ("--recurse-submodules" in git.options or facts.recurses(git.cwd)):
         raise CannotTell("submodules are not looked into")
     paths = () if any(is_unknown(path) or "{" in path for path in paths) else paths
     changes: Changes = "uncommitted" if source else "unstaged"

@@ -37,6 +37,9 @@ def with_inner(
         line = from_powershell(f"{' '.join(argv[options[0] + 1 :]) if options else ''}\n{command.stdin}")
     elif program == "ssh":
         line, where = " ".join(argv[after_options(argv, 1, _SSH_VALUED) + 1 :]) or command.stdin, "remote"
+    elif program == "git" and "submodule" in argv and "foreach" in argv:
+        # As on another machine, the folder that it runs in is not known.
+        line, where = " ".join(argv[after_options(argv, argv.index("foreach") + 1, ()) :]), "remote"
     elif program in ("docker", "docker-compose", "podman", "podman-compose", "kubectl") and {"exec", "run"} & {*argv}:
         verb = next(place for place, word in enumerate(argv) if word in ("exec", "run"))
         dashes = program == "kubectl" and "--" in argv

@@ -116,6 +116,9 @@ class RecordedFacts:
         files = (file for file in self._uncommitted if any(is_within(file, s) or fnmatchcase(file, s) for s in scopes))
         return sorted(os.path.relpath(file, cwd) for file in files)
 
+    def recurses(self, cwd: str | None) -> bool:
+        return False
+
     def overwritten(self, cwd: str | None, commit: str, paths: Sequence[str]) -> Sequence[str]:
         return ()
 

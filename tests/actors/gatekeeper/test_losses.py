@@ -24,6 +24,8 @@ MOVED_ON = "sed -i.old 1d src/app.py; rm src/*.old; git commit -qam Other"
 SQUASHED = f"{LEFT}; {MOVED_ON}; git merge -q --squash topic; git commit -qm Squash; {EDIT}; git commit -qam Later"
 DATA = "mkdir -p data/raw; echo 1 > data/raw/a.csv"
 NESTED = "git clone -q ../../origin.git vendor/lib"
+SUBMODULE = """git -c protocol.file.allow=always submodule -q add "$PWD/../../origin.git" sub
+    git commit -qm Sub; echo x > sub/README.md"""
 SCRATCH = "mkdir -p $TMPDIR/try; echo 1 > $TMPDIR/try/notes.txt"
 CLONE = "git clone -q ../../origin.git $TMPDIR/try"
 BUILT = "mkdir -p node_modules/x dist logs; touch node_modules/x/a.js dist/a.js logs/today"
@@ -106,6 +108,13 @@ CASES = {
     NESTED: {"rm -rf vendor": None, "rm -rf vendor/lib/.git": None},
     f"{NESTED}; echo x > vendor/lib/new.py": {"rm -rf vendor": "unsaved work in new.py"},
     f"{NESTED}; cd vendor/lib; {LEFT}": {"rm -rf vendor/lib": "never pushed", "rm -rf vendor/lib/.git": "never pushed"},
+    "git init -q build/lib; echo x > build/lib/new.py": {"rm -rf build/lib": "new.py"},
+    f"{SUBMODULE}; git config submodule.recurse true": {"git reset --hard": "submodules"},
+    SUBMODULE: {
+        "git reset --hard": None,
+        "git rm -f sub": "README.md",
+        "git submodule foreach --recursive git reset --hard": "May discard",
+    },
     SCRATCH: {'rm -rf "$TMPDIR/try" $TMPDIR/tr* /tmp/absent-$$': None},
     CLONE: {"rm -rf $TMPDIR/try": None},
     f"{CLONE}; cd $TMPDIR/try; {EDIT}": {"rm -rf $TMPDIR/t*": "src/app.py", "rm -rf $TMPDIR/try/src": "src/app.py"},
