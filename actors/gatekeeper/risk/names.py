@@ -29,8 +29,8 @@ def is_rebuilt(path: str, *, in_project: bool = True) -> bool:
     """Outside a project, a `build` may hold checkouts, and a `dist` may be what a server serves."""
     return any(
         name in _REBUILT_NAMES
-        or re.fullmatch(_REBUILT_PATTERN, name)
         or (in_project and name in ("build", "dist", "target"))
+        or re.fullmatch(_REBUILT_PATTERN, name)
         for name in path.split("/")
     )
 
