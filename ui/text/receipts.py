@@ -22,11 +22,13 @@ def is_weakened(receipt: Receipt) -> bool:
 
 
 def verdict_words(receipt: Receipt) -> str:
-    if not is_weakened(receipt):
-        return receipt.verdict
-    skipped = all("Newly skipped" in line for line in receipt.weakened)
-    return f"verified, failing test {'skipped' if skipped else 'deleted'}"
+    return f"verified, {_loss(receipt)}" if is_weakened(receipt) else receipt.verdict
 
 
 def receipt_title(receipt: Receipt) -> str:
-    return f"{receipt.kind.capitalize()} {verdict_words(receipt)}"
+    """Short enough for a badge."""
+    return (_loss(receipt) if is_weakened(receipt) else f"{receipt.kind} {receipt.verdict}").capitalize()
+
+
+def _loss(receipt: Receipt) -> str:
+    return f"failing test {'skipped' if all('Newly skipped' in line for line in receipt.weakened) else 'deleted'}"

@@ -15,6 +15,7 @@ _KEEPS_MEANING = re.compile(
 _FIXES = re.compile(r"\b(?:fix|write|apply|fmt|format|black|isort|gofmt|rustfmt|pre-commit|prek)\b|\s-[wa]\b")
 _FOLDER_OPTIONS = ("--directory", "--dir", "--cwd", "--prefix", "--rootdir", "--work-tree", "--manifest-path")
 _PATH = re.compile(r"[\w.@ -]{0,200}(?:/[\w.@ -]{1,200}){1,30}")
+_NAMES_NO_CODE = re.compile(r"-[coIf]|--(?!verbose|quiet).+")  # the path after such an option is its value
 MAX_FOLDERS = 20
 _TAKES_C_AS_FOLDER = ("git", "make", "gmake", "go", "pnpm", "ninja", "cargo", "poetry", "meson")
 
@@ -26,6 +27,17 @@ def parse_line(line: str, cwd: str) -> list[Command]:
 
 
 def folder_of(command: Command) -> str:
+    """Where a step ran or, as for `pytest ../other`, the path outside of that which it was given. Empty if unknown."""
+    folder, words = _working_folder(command), unwrap(command.argv)
+    for before, word in pairwise(words if folder and command.program != "git" else ()):
+        if _PATH.fullmatch(word) and not word.startswith("-") and not _NAMES_NO_CODE.fullmatch(before):
+            path = os.path.normpath(Path(folder, word))
+            if not Path(path).is_relative_to(folder) or "worktrees/" in path.removeprefix(folder):
+                return path
+    return folder
+
+
+def _working_folder(command: Command) -> str:
     """After any `cd`, and options such as `git -C`. Empty if only the running shell knew."""
     words = [part for word in command.argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
     if command.program == "git":
@@ -48,7 +60,7 @@ def folders_written(line: str, cwd: str) -> list[str]:
     folders = [cwd]
     for command in _commands(line, cwd):
         if command.program != "git" and may_write(command, None):
-            folder = folder_of(command) or cwd
+            folder = _working_folder(command) or cwd
             named = [word for word in (*command.writes, *command.argv[1:]) if _PATH.fullmatch(word)]
             folders += [folder, *(str(Path(folder, word)) for word in named)]
     return list(dict.fromkeys(folders))[:MAX_FOLDERS]
@@ -57,7 +69,7 @@ def folders_written(line: str, cwd: str) -> list[str]:
 def worktrees_added(line: str, cwd: str) -> list[str]:
     """Each word of a `git worktree add` as a path. One of them is the new worktree."""
     adds = (c for c in (_commands(line, cwd) if "worktree" in line else ()) if {"worktree", "add"} <= set(c.argv))
-    words = (str(Path(folder_of(c) or cwd, word)) for c in adds for word in c.argv[2:] if word.isprintable())
+    words = (str(Path(_working_folder(c) or cwd, word)) for c in adds for word in c.argv[2:] if word.isprintable())
     return list(words)[:MAX_FOLDERS]
 
 

@@ -1,6 +1,7 @@
 """Which files can change the outcome of a check, by their paths from the top of the tree."""
 
 import re
+from functools import lru_cache
 
 from talkak.actors.agents.manifest import vendors
 
@@ -39,6 +40,7 @@ _REPORT = re.compile(
 _BUILD_FOLDER = re.compile(r"(?:^|/)(?:build|dist|out|target)/")
 
 
+@lru_cache(maxsize=10_000)
 def matters(path: str) -> bool:
     if _GENERATED.fullmatch(path) or _ABOUT_THE_PROJECT.fullmatch(path) or _SCRATCH.fullmatch(path):
         return False

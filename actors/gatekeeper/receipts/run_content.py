@@ -40,7 +40,8 @@ def content_of(
 ) -> RunContent:
     """`since` is from `content_time` until now. `runs` are all of the session's."""
     changes = {change.path: change for change in since.changes}
-    doubtful = {path for path, change in changes.items() if _is_doubtful(change, run, runs)}
+    writers = [other for other in runs if other.writes_before and (not other.check or _fixes(other))]
+    doubtful = {path for path, change in changes.items() if _is_doubtful(change, run, writers)}
     for change in during.changes if run.writes_before else ():
         late = run.check and change.at > line_start(run) + EDITING_SECONDS and not _named(change, run)
         if change.path not in changes and (run.writes_after or (late and not _fixes(run))):
@@ -63,13 +64,13 @@ def content_of(
     return RunContent(Difference(files, unknown), frozenset(doubtful))
 
 
-def _is_doubtful(change: ContentChange, run: Run, runs: Sequence[Run]) -> bool:
+def _is_doubtful(change: ContentChange, run: Run, writers: Sequence[Run]) -> bool:
     # A line in the background returns before its first step has written anything.
     own_step = run.writes_before and run.exit_code is None and change.at < run.at + EDITING_SECONDS
-    around = [other for other in runs if line_start(other) <= change.first_at and change.at <= other.at]
+    around = [other for other in writers if line_start(other) <= change.first_at and change.at <= other.at]
     # A program that the agent tried out may have left a file that no check reads.
-    left = change.status == "added" and not is_code(change.path) and any(not other.check for other in around)
-    return own_step or left or any(map(_fixes, around)) or is_scratch_code(change.path)
+    left = change.status == "added" and any(not other.check for other in around) and not is_code(change.path)
+    return own_step or left or any(map(_fixes, around)) or not matters(change.path)
 
 
 def _fixes(run: Run) -> bool:

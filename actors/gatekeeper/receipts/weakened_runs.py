@@ -18,12 +18,12 @@ _NAMES_A_FAILURE = re.compile(r"(?m)^\s*(?:FAIL(?:ED)?:?|ERROR:?|--- FAIL:|not o
 
 
 def failures_before(passed: Run, runs: Sequence[Run], changes: Changes, turn_at: float) -> list[Run]:
-    """The red runs to compare with: the turn's first and the last two, of those since which a test file changed."""
+    """The red runs to compare with: the turn's first and the last two, of those since which a test may have changed."""
     red = [
         run
         for run in runs
         if run.kind == "tests" and run.check and run.check.outcome == "failed" and run.moment < passed.moment
-        if any(_MAY_HOLD_TESTS.search(file.path) for file in changes.since(run).files)
+        if changes.since(run).unknown or any(_MAY_HOLD_TESTS.search(file.path) for file in changes.since(run).files)
     ]
     first = [run for run in red[:-2] if run.at >= turn_at][:1]
     return [*first, *red[-2:]]

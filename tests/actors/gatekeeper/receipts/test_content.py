@@ -3,6 +3,7 @@
 import sqlite3
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +13,10 @@ from talkak.actors.runtime.database import open_database
 from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.checkpoints import CheckpointTake
 from talkak.proto.messages.receipts import Receipt, ReceiptList, ReceiptsChanged
+from talkak.proto.messages.tasks import TaskMerge, TaskNew
 from tests.support.hook_agent import HookAgent
 from tests.support.waiting import PATIENCE, eventually
+from tests.support.window import open_window
 
 HEAD = "import unittest, tax\nclass T(unittest.TestCase):\n    def test_known(self): assert tax.RATE\n"
 RATE_TEST = "    def test_rate(self): assert tax.RATE == 10\n"
@@ -57,6 +60,19 @@ def test_verified_holds_exactly_while_the_files_that_matter_are_the_same(talkak,
     assert (receipt.verdict, receipt.first_verdict, receipt.changed) == ("stale", "verified", ["tax.py"])
     talkak.git(agent.folder, "checkout", "tax.py")
     assert agent.receipts()[0].verdict == "verified"
+
+
+def test_a_merged_task_outdates_a_pass_and_a_comment_does_so_without_a_bounce(talkak, agent):
+    agent.run(TESTS)
+    agent.write("tax.py", f"# In percent\n{GOOD}")
+    receipt = agent.claim("All tests pass.")
+    assert (receipt.verdict, receipt.bounced) == ("stale", False)
+    assert verdict_after(agent, "tax.py", GOOD) == "verified"
+    task = talkak.call(TaskNew(project=agent.project.id, name="rate", command=["sleep", "86400"]))
+    Path(task.cwd, "tax.py").write_text(BAD)
+    assert agent.receipts()[0].verdict == "verified"
+    talkak.call(TaskMerge(task="rate", project=agent.project.id))
+    assert agent.receipts()[0].verdict == "stale"
 
 
 def test_a_claim_that_was_stale_is_verified_once_the_files_return(agent):
@@ -156,6 +172,10 @@ def test_a_pass_after_the_failing_test_went_says_so(talkak, agent, suite, said):
     assert line.startswith("test_tax.py: ")
     assert line in receipt.reason
     assert f"verified, failing test {said}" in talkak.run("receipts", "--pane", agent.pane).stdout
+    with open_window(talkak) as window:
+        window.click(f"Failing test {said}")
+        window.wait_for_text("Ran ")
+        assert line in window.text().splitlines()
 
 
 def test_deleting_a_test_that_passed_is_not_held_against_a_fix(agent):

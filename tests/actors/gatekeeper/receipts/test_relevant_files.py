@@ -26,6 +26,9 @@ def test_what_a_check_can_read_matters():
         ("npm --prefix=/other test", "/other"),
         ("cargo test --manifest-path /other/Cargo.toml", "/other"),
         ('cd "$(git rev-parse --show-toplevel)" && pytest', "/repo"),
+        ("pytest -q ../other/tests", "/other/tests"),
+        ("/other/.venv/bin/python -m pytest /repo/tests --junitxml /tmp/r.xml", "/repo"),
+        ("pytest .worktrees/x", "/repo/.worktrees/x"),
         ("cd $WHERE && pytest", ""),
     ],
 )

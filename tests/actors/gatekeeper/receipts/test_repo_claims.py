@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from talkak.proto.messages.receipts import ReceiptsChanged
+from talkak.proto.messages.workspace import ProjectAdd
 from tests.support.hook_agent import HookAgent
 from tests.support.waiting import PATIENCE
 
@@ -76,6 +77,17 @@ def test_a_push_is_read_from_the_remote_tracking_branches(talkak, agent):
     assert judged(agent, "Pushed.") == ("verified", False)
     agent.run("git push; echo 1 >> tax.py; git commit -am More")
     assert judged(agent, "Pushed.") == ("stale", True)
+
+
+def test_a_grant_inside_a_repo_is_read_too(talkak):
+    (inner := talkak.folder(git=True) / "shop").mkdir()
+    agent = HookAgent(talkak, talkak.call(ProjectAdd(folder=str(inner))))
+    agent.prompt()
+    agent.write("tax.py", "RATE = 10\n")
+    assert agent.claim("Committed.").changed == ["tax.py"]
+    agent.prompt()
+    agent.run(COMMIT)
+    assert judged(agent, "Committed.") == ("verified", False)
 
 
 def test_reading_the_repo_runs_none_of_its_programs(talkak, agent):

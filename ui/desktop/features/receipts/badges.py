@@ -8,7 +8,7 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, Recei
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit import theme
-from talkak.ui.text.receipts import is_weakened, receipt_title, verdict_words, worst
+from talkak.ui.text.receipts import is_weakened, receipt_title, worst
 
 _ICONS = {
     "verified": "shield-check",
@@ -43,9 +43,9 @@ def look(receipt: Receipt) -> tuple[theme.Tone, str]:
 
 def _badge(receipts: Sequence[Receipt]) -> Badge:
     shown = worst(receipts)
-    kinds = ", ".join(dict.fromkeys(r.kind for r in receipts if verdict_words(r) == verdict_words(shown)))
+    kinds = ", ".join(dict.fromkeys(r.kind for r in receipts if r.verdict == shown.verdict))
     return Badge(
-        f"{kinds.capitalize()} {verdict_words(shown)}",
+        receipt_title(shown) if is_weakened(shown) else f"{kinds.capitalize()} {shown.verdict}",
         *look(shown),
         tip="\n".join(f"{receipt_title(receipt)}: {receipt.reason}" for receipt in receipts),
         command="receipts.open",
