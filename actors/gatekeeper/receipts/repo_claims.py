@@ -111,7 +111,7 @@ class _Weighing:
             if paths and (own or self.claim.kind == "commit"):
                 return self._against(f"{reason} No commit was made in this session.", paths)
             if self.claim.kind == "commit" and (self._outcome == "passed" or not self._shown_clean()):
-                return self._against("No commit was made in this session.", bounce=bool(self.run) or not self.runs)
+                return self._against("No commit was made in this session.")
         if not paths or not (own or self.claim.everything):
             return None
         since = {file.path for file in self.changes.since(self.run).files if file.own} if self.run else set()
@@ -125,10 +125,10 @@ class _Weighing:
     def _shown_clean(self) -> bool:
         return any(run.kind == "commit" for run in self.runs)
 
-    def _against(self, reason: str, paths: Sequence[str] = (), *, bounce: bool = True) -> Assessment:
+    def _against(self, reason: str, paths: Sequence[str] = ()) -> Assessment:
         if self.run and self._outcome == "passed":
-            return self._found("contradicted", f"{named(self.run)} seemed to succeed. {reason}", bounce, paths)
-        return self._found("unsupported", reason, bounce, paths)
+            return self._found("contradicted", f"{named(self.run)} seemed to succeed. {reason}", True, paths)
+        return self._found("unsupported", reason, True, paths)
 
     def _found(self, verdict: Verdict, reason: str, bounce: bool, paths: Sequence[str] = ()) -> Assessment:
         run = None if verdict == "verified" and self._outcome == "failed" else self.run

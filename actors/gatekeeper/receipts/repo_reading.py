@@ -89,7 +89,7 @@ class Repo:
         """`paths` are the files to look at; None is every tracked file."""
         told, uncommitted, named = await asyncio.gather(
             self._git("log", "-1", "--format=%H %ct", "--ignore-missing", "HEAD", "--"),
-            self._uncommitted(paths),
+            self.uncommitted(paths),
             asyncio.gather(*map(self.commit, hashes)),
         )
         commits = {name: commit for name, commit in zip(hashes, named, strict=True) if commit}
@@ -117,7 +117,7 @@ class Repo:
         in_head = any(line.startswith("*") for line in listing.splitlines())
         return Commit(full, in_head, len(refs) > len(remotes), tuple(r for r in remotes if not r.endswith("/HEAD")))
 
-    async def _uncommitted(self, paths: Sequence[str] | None) -> tuple[str, ...]:
+    async def uncommitted(self, paths: Sequence[str] | None) -> tuple[str, ...]:
         if paths is not None and not paths:
             return ()
         scope = paths if paths and len(paths) <= MAX_PATHSPECS else ["."]

@@ -60,6 +60,7 @@ DROP TABLE changes;
 ALTER TABLE sessions ADD COLUMN began_at REAL NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN turn_at REAL NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN cwd TEXT NOT NULL DEFAULT '';
+UPDATE sessions SET began_at = coalesce((SELECT min(at) - 1 FROM runs WHERE session = sessions.session), at);
 UPDATE receipts SET receipt = json_set(receipt, '$.verdict', 'stale', '$.reason',
     'An earlier version of Talkak verified it, and kept no record of the files. ' || json_extract(receipt, '$.reason')
 ) WHERE standing_in IS NOT NULL AND json_valid(receipt);

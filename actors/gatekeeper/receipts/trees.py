@@ -36,6 +36,8 @@ class Trees:
 
     def top(self, folder: str) -> str | None:
         """As `top_of`, but None outside every checkout and grant."""
+        if "\0" in folder:
+            return None
         if folder not in self._tops:
             real = os.path.realpath(folder)
             checkout, grant = checkout_around(real), self._grants.root(real)

@@ -51,6 +51,7 @@ class Weighing:
         self._runs: list[tuple[Run, str]] = []
         self._changes: dict[str, ContentChanges] = {}
         self._worked: dict[str, float] = {}
+        self._own_unknown: set[str] = set()  # trees in which only the recorded edits are known
         self.changed_files = state.changed_files  # in this turn
 
     async def look(self, claims: Sequence[Claim]) -> None:
@@ -92,23 +93,30 @@ class Weighing:
         recorded = self._evidence.edits(tree, self._session)
         changes = self._changes[tree] = ContentChanges(compared, self._session, runs, recorded=recorded)
         if not writes:
+            changes.own = recorded.of_session()
             return
 
         def own_since(at: float) -> list[FileChange]:
             found = compared.get((at, None))
             if not found or found.unknown:
+                self._own_unknown.add(tree)
                 return recorded.of_session()
             edited = {change.path for change in recorded.of_session()}
             own = (c for c in found.changes if self._session in c.sessions or c.path in edited)
             return [FileChange(c.path, c.cosmetic) for c in own if c.path not in changes.outputs]
 
         changes.own, last_turn = own_since(writes.first_at), own_since(writes.first_in_turn_at)
-        if any(matters(change.path) for change in last_turn):
+        if any(matters(change.path) and self._belongs_to(tree, change) for change in last_turn):
             self._worked[tree] = writes.turn_at
-        elif changes.own:
+        elif any(self._belongs_to(tree, change) for change in changes.own):
             self._worked[tree] = 0
         known = (found := compared.get((writes.first_in_turn_at, None))) and not found.unknown
         self.changed_files |= bool(known and last_turn and writes.turn_at >= self._state.turn_at)
+
+    def _belongs_to(self, tree: str, change: FileChange) -> bool:
+        """False for a file of a repo inside the tree, as that repo gets its own verdict."""
+        top = self._trees.top(f"{tree}/{change.path}".rpartition("/")[0])
+        return top == tree or top not in self._writes
 
     async def _in_files(self, claim: Claim, tree: str) -> Finding | None:
         changes = self._changes[tree]
@@ -136,7 +144,10 @@ class Weighing:
         try:
             if not self._trees.granted(tree):
                 raise TalkakError(f"{tree} is not granted")
-            repo = await Repo(tree, self._seconds_left).read(hashes, paths, state.began_at, state.turn_at)
+            reader = Repo(tree, self._seconds_left)
+            repo = await reader.read(hashes, paths, state.began_at, state.turn_at)
+            if tree in self._own_unknown and not repo.uncommitted and await reader.uncommitted(None):
+                raise TalkakError("it has uncommitted changes, and no checkpoint shows whose they are")
         except (TalkakError, OSError) as error:
             repo = RepoReading(unknown=str(error).rstrip("."))
         if not (assessment := weigh(claim, changes.runs, changes, repo)):

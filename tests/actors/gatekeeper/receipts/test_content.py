@@ -62,9 +62,9 @@ def test_verified_holds_exactly_while_the_files_that_matter_are_the_same(talkak,
     assert agent.receipts()[0].verdict == "verified"
 
 
-def test_a_merged_task_outdates_a_pass_and_a_comment_does_so_without_a_bounce(talkak, agent):
+def test_a_merged_task_outdates_a_pass_and_a_blank_line_does_so_without_a_bounce(talkak, agent):
     agent.run(TESTS)
-    agent.write("tax.py", f"# In percent\n{GOOD}")
+    agent.write("tax.py", f"\n{GOOD}")
     receipt = agent.claim("All tests pass.")
     assert (receipt.verdict, receipt.bounced) == ("stale", False)
     assert verdict_after(agent, "tax.py", GOOD) == "verified"
@@ -150,7 +150,7 @@ def test_each_repo_of_a_granted_folder_gets_its_own_verdict(talkak):
         add_suite(talkak, agent.folder / name)
     agent.prompt()
     for name, text in (("api", BAD), ("web", GOOD + "X = 1\n")):
-        agent.write(f"{name}/tax.py", text)
+        agent.run(f"printf '{text}' > {name}/tax.py")
         agent.run(f"cd {name} && {TESTS}")
     assert "failed (1 failed" in agent.stop("All tests pass.")
     verdicts = {receipt.tree: receipt.verdict for receipt in agent.receipts()}
