@@ -86,7 +86,10 @@ class WhyTool(Tool):
 
     def run(self, client: Client, project: str, caller: Caller) -> object:
         origin = client.call(Why(path=str(Path(caller.cwd, self.file)), line=self.line, project=project))
-        receipts = [{"claim": r.claim, "verdict": r.first_verdict, "command": r.command} for r in origin.receipts]
+        receipts = [
+            {"claim": r.claim, "verdict": r.first_verdict, "now": r.verdict, "command": r.command}
+            for r in origin.receipts
+        ]
         told = origin.model_dump(include={"text", "commit", "title", "author", "session", "basis", "note"})
         return told | {"prompt": origin.prompt and origin.prompt[:MAX_TEXT], "receipts": receipts}
 

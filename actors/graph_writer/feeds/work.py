@@ -36,7 +36,7 @@ def note_prompt(graph: Graph, entry: Entry) -> None:
 
 def note_receipt(graph: Graph, receipt: Receipt) -> None:
     ref, session, at = f"receipt:{receipt.id}", receipt.session, receipt.at
-    label = f"{receipt.first_verdict}: {receipt.claim}"
+    label = f"{receipt.first_verdict} when claimed: {receipt.claim}"
     thing = Thing(ref=ref, kind="receipt", label=label, at=at, session=session, pane=receipt.pane)
     if graph.add(LinkRecord(ref=ref, key="receipt", at=at, session=session, thing=thing)):
         _place_receipt(graph, ref, session, at)

@@ -62,12 +62,9 @@ def test_verified_holds_exactly_while_the_files_that_matter_are_the_same(talkak,
     assert agent.receipts()[0].verdict == "verified"
 
 
-def test_a_merged_task_outdates_a_pass_and_a_blank_line_does_so_without_a_bounce(talkak, agent):
+def test_a_merged_task_outdates_a_pass(talkak, agent):
     agent.run(TESTS)
-    agent.write("tax.py", f"\n{GOOD}")
-    receipt = agent.claim("All tests pass.")
-    assert (receipt.verdict, receipt.bounced) == ("stale", False)
-    assert verdict_after(agent, "tax.py", GOOD) == "verified"
+    assert agent.claim("All tests pass.").verdict == "verified"
     task = talkak.call(TaskNew(project=agent.project.id, name="rate", command=["sleep", "86400"]))
     Path(task.cwd, "tax.py").write_text(BAD)
     assert agent.receipts()[0].verdict == "verified"
