@@ -5,8 +5,8 @@ MIGRATIONS = [
     """
 CREATE TABLE activity_cursor (number INTEGER NOT NULL, at REAL NOT NULL, since REAL NOT NULL);
 CREATE TABLE trees (
-    root TEXT PRIMARY KEY, project TEXT NOT NULL, content TEXT NOT NULL,
-    followed_since REAL NOT NULL,  -- what `known_since` was at first, before old or erased changes were deleted
+    root TEXT PRIMARY KEY, project TEXT NOT NULL,
+    content TEXT NOT NULL,  -- empty once it is lost or erased
     known_since REAL NOT NULL, scanned_at REAL NOT NULL,
     erased_at REAL NOT NULL DEFAULT 0  -- up to then, only the versions that a turn or an undo names are kept
 ) WITHOUT ROWID;
@@ -14,10 +14,12 @@ CREATE TABLE changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, root TEXT NOT NULL, path BLOB NOT NULL,
     old TEXT NOT NULL, new TEXT NOT NULL, at REAL NOT NULL, earliest REAL NOT NULL, unwatched_since REAL,
     by_rules INTEGER NOT NULL, turn INTEGER, undo INTEGER,
-    decided INTEGER NOT NULL DEFAULT 0  -- no later activity can change who made it
+    left_by_undo INTEGER NOT NULL DEFAULT 0,
+    decided INTEGER NOT NULL DEFAULT 0  -- `turn` holds, unless another tool of that time is told of
 );
 CREATE INDEX changes_by_time ON changes (root, at);
 CREATE INDEX changes_by_turn ON changes (turn) WHERE turn IS NOT NULL;
+CREATE INDEX changes_unwatched ON changes (root, unwatched_since) WHERE unwatched_since IS NOT NULL;
 CREATE INDEX changes_undecided ON changes (id) WHERE NOT decided;
 CREATE TABLE suspects (turn INTEGER NOT NULL, change INTEGER NOT NULL, PRIMARY KEY (turn, change)) WITHOUT ROWID;
 CREATE INDEX suspects_by_change ON suspects (change);
@@ -28,7 +30,8 @@ CREATE TABLE turns (
     id INTEGER PRIMARY KEY AUTOINCREMENT, pane TEXT NOT NULL, number INTEGER NOT NULL, project TEXT NOT NULL,
     agent TEXT NOT NULL, session TEXT NOT NULL, root TEXT NOT NULL, at REAL NOT NULL, ended_at REAL,
     prompt TEXT NOT NULL,  -- as JSON
-    no_checkpoint TEXT NOT NULL DEFAULT ''
+    known_since REAL,  -- that of its tree when it began; null until the tree has a checkpoint
+    expired INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX turns_by_pane ON turns (pane, number);
 CREATE INDEX turns_by_session ON turns (session);
@@ -43,7 +46,7 @@ CREATE TABLE undos (
     id INTEGER PRIMARY KEY AUTOINCREMENT, pane TEXT NOT NULL, project TEXT NOT NULL, at REAL NOT NULL,
     redoes INTEGER,  -- the undo that it takes back
     done INTEGER NOT NULL DEFAULT 0,
-    covers TEXT NOT NULL  -- the ids of the changes that it takes back, as JSON
+    covers TEXT NOT NULL, leaves TEXT NOT NULL  -- as JSON: the ids of its changes, and those of them that it leaves
 );
 CREATE TABLE undo_steps (
     undo INTEGER NOT NULL, root TEXT NOT NULL, path BLOB NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,

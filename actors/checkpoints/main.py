@@ -4,6 +4,8 @@ Owns checkpoints.sqlite, and a git store for each project. A file's version is i
 a crash, each tree is compared with its last checkpoint, and an undo that was cut short is taken back.
 """
 
+import asyncio
+
 from talkak.actors.checkpoints.comparing import Comparing
 from talkak.actors.checkpoints.content.timeline import Timeline
 from talkak.actors.checkpoints.content.trees import Trees
@@ -30,7 +32,8 @@ def start(actor: Actor) -> None:
     retention = Retention(actor, trees)
 
     async def erase(erased: Erased) -> None:
-        await feed.catch_up_on_authors()  # or the last changes of the session would pass for the user's
+        await asyncio.gather(*(tree.settle() for tree in trees.followed()), return_exceptions=True)
+        await feed.catch_up_on_authors()  # or the session's last changes would pass for the user's
         await retention.erase(erased)
 
     async def catch_up(_: CatchUp) -> Backlog:

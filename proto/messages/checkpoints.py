@@ -85,7 +85,7 @@ class CheckpointTaken(Event, topic="checkpoint.taken", actor="checkpoints"):
     """The files of a tree changed. A tree is followed from its first request or turn, while its project has panes."""
 
     root: str
-    content: str
+    content: str = Field(description="Empty if they cannot be read, or are no longer followed.")
 
 
 class Content(Model):

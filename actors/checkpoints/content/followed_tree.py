@@ -112,15 +112,22 @@ class FollowedTree:
             try:
                 state = await self._scan_until_watched(everything)
             except Exception as error:
-                self.fault, self._failed_at = explain(error, self._actor.name), time.monotonic()
-                self._heard_folder, self._watched = True, False
-                raise self.fault from None
+                self._failed_at, self._heard_folder, self._watched = time.monotonic(), True, False
+                self._set_fault(fault := explain(error, self._actor.name))
+                raise fault from None
             finally:
                 self._covering = False
-            self.fault, self._pause = None, max(QUIET_SECONDS, min(time.monotonic() - began, 0.5))
+            self._set_fault(None)
+            self._pause = max(QUIET_SECONDS, min(time.monotonic() - began, 0.5))
             if self.watch.exhausted:
                 self._schedule(max(POLL_SECONDS, 20 * (time.monotonic() - began)))
             return state
+
+    def _set_fault(self, fault: TalkakError | None) -> None:
+        """Receipts follow this too: with no checkpoint, the files are unknown."""
+        was_faulty, self.fault = bool(self.fault), fault
+        if was_faulty != bool(fault):
+            self._context.changed(self)
 
     async def _scan_until_watched(self, everything: bool) -> TreeState:
         """A file may be made in a new folder before that is watched, so new watches call for another scan."""
@@ -160,6 +167,8 @@ class FollowedTree:
             known_since = await asyncio.to_thread(last_change, self.root, scan, scanner.folders)
             changes, state = [], TreeState(self.project, scan.content, min(known_since, time.time()), began)
         with transaction(timeline.database):
+            if not before:
+                timeline.lose(self.root)
             timeline.save(self.root, state, changes)
             timeline.note_permissions(self.root, {path: _if_private(info) for path, info in scan.found.items()})
         if not before or changes:

@@ -4,10 +4,11 @@ Git runs here with none of the user's or the repo's settings, so it starts no pr
 """
 
 import asyncio
+import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -97,24 +98,44 @@ class ObjectStore:
         return env
 
     def disk_bytes(self) -> int:
-        return sum(
-            os.lstat(f"{top}/{name}").st_blocks * 512 for top, _, names in os.walk(self.folder) for name in names
-        )
+        total = 0
+        for top, _, names in os.walk(self.folder):
+            for name in names:
+                with contextlib.suppress(FileNotFoundError):  # git may be at work
+                    total += os.lstat(f"{top}/{name}").st_blocks * 512
+        return total
 
-    async def keep_only(self, ids: Collection[str]) -> None:
-        """Put these objects, and all that they lead to, in one pack, and delete the rest. Call it when `alone`."""
-        objects, kept = self.folder / "objects", _lines(await self.sizes(ids))
-        pack = await self.git("pack-objects", "-q", "--revs", "--delta-base-offset", "objects/pack/pack", stdin=kept)
+    async def keep_only(self, needed: Callable[[], Collection[str]]) -> None:
+        """Pack the needed objects, and all that they lead to, and delete the rest.
 
-        def delete_rest() -> None:
-            for file in (objects / "pack").iterdir():
-                if file.stem != f"pack-{pack.strip()}":
-                    file.unlink()
-            for other in objects.iterdir():
-                if other.name != "pack":
-                    shutil.rmtree(other) if other.is_dir() else other.unlink()
+        Most of that work is done while others use the store. `needed` is then asked again for what has come since.
+        """
+        async with self.in_use():
+            kept = [await self._pack(needed())]
+        async with self.alone():
+            if self.folder.exists():
+                kept.append(await self._pack(needed(), f"--keep-pack={kept[0]}.pack"))
+                await asyncio.to_thread(self._delete_all_but, kept)
+                (self.folder / "HEAD").touch()
 
-        await asyncio.to_thread(delete_rest)
+    def rewritten_at(self) -> float:
+        """When the store was made, or last had `keep_only` done."""
+        return (self.folder / "HEAD").stat().st_mtime
+
+    def pack_count(self) -> int:
+        return len(list(self.folder.glob("objects/pack/*.pack")))
+
+    async def _pack(self, ids: Collection[str], *flags: str) -> str:
+        asked = ("pack-objects", "-q", "--revs", "--threads=1", "--delta-base-offset", *flags, "objects/pack/pack")
+        return f"pack-{(await self.git(*asked, stdin=_lines(await self.sizes(ids)))).strip()}"
+
+    def _delete_all_but(self, packs: Collection[str]) -> None:
+        for file in self.folder.glob("objects/pack/*"):
+            if file.stem not in packs:
+                file.unlink()
+        for other in self.folder.glob("objects/*"):
+            if other.name != "pack":
+                shutil.rmtree(other) if other.is_dir() else other.unlink()
 
     async def pack_loose_objects(self) -> None:
         loose = await asyncio.to_thread(lambda: list(self.folder.glob(f"objects/??/{'?' * 38}")))

@@ -16,7 +16,7 @@ from talkak.actors.checkpoints.content.entries import HASH_ONLY, PLAIN, Differen
 from talkak.actors.checkpoints.content.ignoring import GITIGNORE, IgnoreRules
 from talkak.actors.checkpoints.content.objects import ObjectStore
 from talkak.actors.common.git import GitFailed, ignored_among, nul_separated
-from talkak.actors.common.git_files import repo_that_lists
+from talkak.actors.common.git_files import common_folder, repo_that_lists
 from talkak.proto.errors import Refused
 from talkak.proto.settings.checkpoints import CheckpointSettings
 
@@ -160,8 +160,8 @@ class TreeScanner:
         return [path for path in new if not path.endswith("/")], made_up
 
     def _is_worktree(self, folder: str) -> bool:
-        """A git worktree that is kept inside is a tree of its own."""
-        return repo_that_lists(f"{self.root}/{folder}") is not None
+        """A worktree of this very repo is granted with it, and so is a tree of its own."""
+        return (repo := repo_that_lists(f"{self.root}/{folder}")) is not None and repo == common_folder(self.root)
 
     async def _hidden(self) -> set[str]:
         return (

@@ -22,6 +22,7 @@ class Change(NamedTuple):
     id: int = 0
     turn: int | None = None  # the id of the turn that made it
     undo: int | None = None  # the id of the undo that took it back
+    left_by_undo: bool = False  # that undo could not take it back
 
     @property
     def file(self) -> str:
@@ -45,12 +46,15 @@ class Timeline:
         self.database = database
 
     def state(self, root: str) -> TreeState | None:
-        query = "SELECT project, content, known_since, scanned_at FROM trees WHERE root = ?"
+        query = "SELECT project, content, known_since, scanned_at FROM trees WHERE root = ? AND content != ''"
         return TreeState(*row) if (row := self.database.execute(query, [root]).fetchone()) else None
 
     def save(self, root: str, state: TreeState, changes: Iterable[Change]) -> None:
+        if not self.state(root):  # the history starts here, also for a turn that had begun on a lost one
+            query = "UPDATE turns SET known_since = ? WHERE root = ? AND (known_since IS NULL OR ended_at IS NULL)"
+            self.database.execute(query, (state.known_since, root))
         self.database.execute(
-            "INSERT INTO trees VALUES (?1, ?2, ?3, ?4, ?4, ?5, 0)"
+            "INSERT INTO trees VALUES (?1, ?2, ?3, ?4, ?5, 0)"
             " ON CONFLICT DO UPDATE"
             " SET project = ?2, content = ?3, known_since = max(known_since, ?4), scanned_at = ?5",
             (root, *state),
@@ -59,6 +63,10 @@ class Timeline:
             f"INSERT INTO changes (project, {', '.join(Change._fields[:8])}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((state.project, root, os.fsencode(change.path), *change[2:8]) for change in changes),
         )
+
+    def lose(self, root: str) -> None:
+        """The tree's last content is gone, so its history starts again with the next checkpoint."""
+        self.database.execute("UPDATE trees SET content = '' WHERE root = ?", [root])
 
     def select(self, where: str, values: Sequence[object] = ()) -> list[Change]:
         rows = self.database.execute(f"SELECT {_COLUMNS} FROM changes WHERE {where} ORDER BY id", values)

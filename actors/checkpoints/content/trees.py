@@ -67,11 +67,12 @@ class Trees:
             raise Refused(f"{folder} is in no project, so it has no checkpoints. Grant it with `talkak project add`.")
         return tree
 
-    def of_project(self, project: str) -> list[FollowedTree]:
-        return [tree for tree in self._followed.values() if tree.project == project]
+    def followed(self, project: str | None = None) -> list[FollowedTree]:
+        return [tree for tree in self._followed.values() if project in (None, tree.project)]
 
     def drop(self, tree: FollowedTree) -> None:
         self._followed.pop(tree.root).close()
+        self._actor.publish(CheckpointTaken(root=tree.root, content=""))
 
     def findings(self) -> Iterator[Finding]:
         for tree in self._followed.values():
@@ -86,8 +87,8 @@ class Trees:
                 yield Finding(subject="checkpoints", level="warning", detail=detail, remedy=remedy)
 
     def _changed(self, tree: FollowedTree) -> None:
-        if state := self.timeline.state(tree.root):
-            self._actor.publish(CheckpointTaken(root=tree.root, content=state.content))
+        state = None if tree.fault else self.timeline.state(tree.root)
+        self._actor.publish(CheckpointTaken(root=tree.root, content=state.content if state else ""))
         for callback in self.on_change:
             callback(tree)
 

@@ -29,7 +29,6 @@ from talkak.proto.messages.checkpoints import TurnsChanged
 from talkak.proto.messages.status import PaneState, PaneStatus, StatusList
 
 ACTIVITY_SECONDS = 1  # how long an answer waits for the newest activity
-FINAL_AFTER_SECONDS = 600  # an edit is reported only once it has ended, and an agent's files may tell of it late
 STATE_LAG_SECONDS = 1  # from the user's approval until the pane's state shows it
 
 
@@ -39,8 +38,8 @@ class TurnFeed:
         self._database = turns.database
         self._reading = SyncTask(actor, "reading agents' activity", self._read)
         self._deciding = asyncio.Lock()
-        self._read_until, self._check_cursor = 0.0, True
-        self._decided_with: tuple[int, int] | None = None
+        self._check_cursor = True
+        self._decided_after = -1  # the count of writes to the database that the authors are up to date with
         self._blocked_since: dict[str, float] = {}
         self._serving: dict[Path, int] = {}  # the files of hooks that wait, each with its time
         self._wanted = wanted_folder(actor.home)
@@ -66,30 +65,26 @@ class TurnFeed:
 
     async def decide_authors(self) -> None:
         async with self._deciding:
-            if self._decided_with == (now := self._versions()):
+            if self._decided_after == (writes := self._database.total_changes):
                 return
             if changes := self._trees.timeline.select("NOT decided"):
                 tools = self._turns.tools(min(change.earliest for change in changes))
-                authors = await asyncio.to_thread(_authors, changes, tools, self._read_until)
+                authors = await asyncio.to_thread(_authors, changes, tools)
+                up_to_date = self._database.total_changes == writes  # else a tool may have come meanwhile
                 with transaction(self._database):
-                    self._turns.set_authors(authors)
-            self._decided_with = now
-
-    def _versions(self) -> tuple[int, int]:
-        query = "SELECT (SELECT max(id) FROM changes), number FROM activity_cursor"
-        return tuple(self._database.execute(query).fetchone())
+                    self._turns.set_authors([(change, by, final and up_to_date) for change, by, final in authors])
+                writes = self._database.total_changes if up_to_date else -1
+            self._decided_after = writes
 
     def _resync(self) -> None:
         self._check_cursor = True
         self._reading.wake()
 
     async def _read(self) -> None:
-        began = time.time()
         if not self._trees.workspace.known:
             await self._trees.workspace.fresh()
         await self._rewind_if_restored()
         await follow_cursor(self._page, self._cursor, self._enter)
-        self._read_until = began
 
     def _look_for_wanted(self, *_: object) -> None:
         for file in self._wanted.iterdir():
@@ -192,12 +187,10 @@ def _stamp(file: Path) -> int | None:
         return None
 
 
-def _authors(changes: list[Change], tools: list[Tool], read_until: float) -> list[tuple[Change, Author, bool]]:
-    """Each change with its author, and with whether later activity can no longer change that."""
+def _authors(changes: list[Change], tools: list[Tool]) -> list[tuple[Change, Author, bool]]:
+    """Each change with its author, and with whether all the tools of its time have ended."""
     starts, found = [tool.began for tool in tools], []
     for change in changes:
         running = [tool for tool in tools[: bisect_right(starts, change.at)] if tool.ended >= change.earliest]
-        author, ended = author_of(change, running), all(tool.ended < math.inf for tool in running)
-        waited = FINAL_AFTER_SECONDS if author.turn is None else ACTIVITY_SECONDS
-        found.append((change, author, ended and read_until > change.at + waited))
+        found.append((change, author_of(change, running), all(tool.ended < math.inf for tool in running)))
     return found

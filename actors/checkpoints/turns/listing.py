@@ -16,6 +16,7 @@ from talkak.proto.messages.tasks import Review
 
 MAX_LISTED_FILES = 50_000  # in one reply; past it, each older turn lists 100
 _NOT_GRANTED = "It began in a folder that no project has."
+_EXPIRED = "It is past the caps of age or size under [checkpoints]."
 _NOT_FOLLOWED = "Talkak had no checkpoint before its first tool. See `talkak doctor`."
 
 
@@ -68,26 +69,22 @@ class TurnListing:
         return self._timeline.select("id IN (SELECT change FROM suspects WHERE turn = ?) AND NOT by_rules", [turn.id])
 
     def why_no_checkpoint(self, turn: StoredTurn) -> str:
-        if turn.no_checkpoint or not turn.root:
-            return turn.no_checkpoint or _NOT_GRANTED
+        if turn.expired or not turn.root:
+            return _EXPIRED if turn.expired else _NOT_GRANTED
         database = self._turns.database
         (first,) = database.execute("SELECT min(began) FROM tools WHERE turn = ?", [turn.id]).fetchone()
         if first is None:
             return ""
-        query = "SELECT 1 FROM changes WHERE root = ? AND at >= ? AND unwatched_since < ? LIMIT 1"
-        missed = database.execute(query, (turn.root, first, turn.at)).fetchone()
-        return _NOT_FOLLOWED if missed or self._followed_since(turn.root) > first else ""
-
-    def _followed_since(self, root: str) -> float:
-        row = self._turns.database.execute("SELECT followed_since FROM trees WHERE root = ?", [root]).fetchone()
-        return float(row[0] if row else "inf")
+        query = "SELECT 1 FROM changes WHERE root = ? AND unwatched_since < ? AND +at >= ? LIMIT 1"
+        missed = database.execute(query, (turn.root, turn.at, first)).fetchone()
+        return _NOT_FOLLOWED if missed or turn.known_since is None or turn.known_since > first else ""
 
     async def _caught_up(self, where: str, value: object) -> list[StoredTurn]:
         await self._feed.catch_up([])
         if last := self._turns.select(where, [value], limit=1):
             if any(pane.project == last[0].project for pane in self._trees.workspace.current.panes):
                 self._trees.around(last[0].root)
-            await self._feed.catch_up(self._trees.of_project(last[0].project))
+            await self._feed.catch_up(self._trees.followed(last[0].project))
         return self._turns.select(where, [value])
 
     async def _none_yet(self, pane: str) -> list[StoredTurn]:
@@ -97,9 +94,7 @@ class TurnListing:
     def _message(self, turn: StoredTurn, limit: int) -> m.Turn:
         reason = self.why_no_checkpoint(turn)
         files = [
-            m.TurnFile(
-                path=shown(path_in(turn, own[0].file)), status=net(own).status, undone=all(one.undo for one in own)
-            )
+            m.TurnFile(path=shown(path_in(turn, own[0].file)), status=net(own).status, undone=_is_undone(own))
             for own in ([] if reason else by_file(self.changes(turn)).values())
             if has_effect(own)
         ]
@@ -129,6 +124,10 @@ def numbered(turns: list[StoredTurn], pane: str, number: int) -> StoredTurn:
 def has_effect(own: list[Change]) -> bool:
     """False if one file's changes cancel out, as for a scratch file that was made and deleted."""
     return own[0].old != own[-1].new
+
+
+def _is_undone(own: list[Change]) -> bool:
+    return all(one.undo and not one.left_by_undo for one in own)
 
 
 def path_in(turn: StoredTurn, file: str) -> str:

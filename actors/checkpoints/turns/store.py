@@ -25,7 +25,8 @@ class StoredTurn(NamedTuple):
     at: float
     ended_at: float | None
     prompt: str  # as JSON
-    no_checkpoint: str
+    known_since: float | None
+    expired: bool
 
 
 class TurnStore:
@@ -49,17 +50,14 @@ class TurnStore:
         a, last = activity, self.last(activity.pane)
         row = (a.pane, last.number + 1 if last else 1, a.project, a.agent, a.session, root, a.at)
         added = self.database.execute(
-            "INSERT INTO turns (pane, number, project, agent, session, root, at, prompt)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO turns (pane, number, project, agent, session, root, at, prompt, known_since)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT known_since FROM trees WHERE root = ?6 AND content != ''))",
             (*row, json.dumps(prompt[:PROMPT_CHARACTERS])),
         )
         return self.select("id = ?", [added.lastrowid])[0]
 
     def set_end(self, turn: int, at: float | None) -> None:
         self.database.execute("UPDATE turns SET ended_at = ? WHERE id = ?", (at, turn))
-
-    def lacks_checkpoint(self, turn: int, reason: str) -> None:
-        self.database.execute("UPDATE turns SET no_checkpoint = ? WHERE id = ?", (reason, turn))
 
     def add_tool(
         self, turn: int | None, pane: str, call: str, root: str, began: float, ended: float | None, reach: Reach
@@ -68,6 +66,7 @@ class TurnStore:
             "INSERT INTO tools VALUES (NULL, ?, ?, ?, ?, ?5, ?6, ?7, ?5, ?8, ?9)",
             (turn, pane, call, root, began, ended, reach.extent, json.dumps(reach.paths), json.dumps(reach.names)),
         )
+        self._decide_again(began, ended or math.inf)
 
     def take_running(self, pane: str, call: str) -> tuple[int, float] | None:
         """Remove a tool that has not ended. Returns its turn, and the time from which it could write."""
@@ -91,6 +90,7 @@ class TurnStore:
             " AND began <= ?2 AND (ended IS NULL OR ended > ?3) ORDER BY began DESC LIMIT 1)",
             (pane, began, ended),
         )
+        self._decide_again(began, ended)
 
     def tools(self, since: float) -> list[Tool]:
         rows = self.database.execute(
@@ -109,6 +109,13 @@ class TurnStore:
         run("DELETE FROM suspects WHERE change = ?", ((change.id,) for change, _, _ in authors))
         run("UPDATE changes SET turn = ?, decided = ? WHERE id = ?", ((a.turn, final, c.id) for c, a, final in authors))
         run("INSERT INTO suspects VALUES (?, ?)", ((turn, c.id) for c, a, _ in authors for turn in a.suspects))
+
+    def _decide_again(self, since: float, until: float) -> None:
+        self.database.execute(
+            "UPDATE changes SET decided = 0 WHERE root IN (SELECT root FROM trees) AND at >= ? AND earliest <= ?"
+            " AND decided AND undo IS NULL",
+            (since, until),
+        )
 
 
 def _set(stored: str) -> frozenset[Any]:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from talkak.actors.checkpoints.content.entries import Difference
@@ -19,17 +19,22 @@ class Undo(NamedTuple):
     project: str
     at: float
     redoes: int | None
-    covers: str  # the ids of the changes that it takes back, as JSON
+    covers: str  # the ids of its changes, as JSON
+    leaves: str  # those of them that it cannot take back
 
 
 class Journal:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def begin(self, pane: str, project: str, steps: Steps, covers: Collection[int], redoes: int | None) -> Undo:
-        row = (pane, project, time.time(), redoes, json.dumps(list(covers)))
+    def begin(self, pane: str, project: str, steps: Steps, covers: Mapping[int, bool], redoes: int | None) -> Undo:
+        """`covers` tells for the id of each change whether it is left."""
+        leaves = [change for change, left in covers.items() if left]
+        row = (pane, project, time.time(), redoes, json.dumps(list(covers)), json.dumps(leaves))
         with transaction(self._database):
-            added = self._database.execute(f"INSERT INTO undos ({', '.join(Undo._fields[1:])}) VALUES (?,?,?,?,?)", row)
+            added = self._database.execute(
+                f"INSERT INTO undos ({', '.join(Undo._fields[1:])}) VALUES (?, ?, ?, ?, ?, ?)", row
+            )
             undo = Undo(added.lastrowid or 0, *row)
             self._database.executemany(
                 "INSERT INTO undo_steps VALUES (?, ?, ?, ?, ?)",
@@ -39,9 +44,11 @@ class Journal:
 
     def finish(self, undo: Undo) -> None:
         with transaction(self._database):
-            marked = None if undo.redoes else undo.id
-            query = "UPDATE changes SET undo = ?, decided = 1 WHERE id IN (SELECT value FROM json_each(?))"
-            self._database.execute(query, (marked, undo.covers))
+            self._database.execute(
+                "UPDATE changes SET undo = ?, decided = 1, left_by_undo = id IN (SELECT value FROM json_each(?))"
+                " WHERE id IN (SELECT value FROM json_each(?))",
+                (None if undo.redoes else undo.id, undo.leaves, undo.covers),
+            )
             self._database.execute("UPDATE undos SET done = 1 WHERE id = ?", [undo.id])
             if undo.redoes:
                 self._delete([undo.id, undo.redoes])

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+from talkak.actors.checkpoints.content.change_times import TICK_SECONDS
 from talkak.actors.checkpoints.content.entries import Difference
 from talkak.actors.checkpoints.content.timeline import Change, by_file, shown
 from talkak.actors.checkpoints.content.trees import Trees
@@ -25,6 +26,7 @@ from talkak.proto.messages import checkpoints as m
 from talkak.proto.messages.status import StatusList
 
 MAX_NAMED, MAX_LISTED = 10, 50_000
+_NO_PANE = ""
 _AT_WORK = ("thinking", "tool", "blocked")
 _UNSURE = "Talkak cannot tell whether this pane changed it, or someone else did"
 
@@ -100,7 +102,7 @@ class UndoRequests:
         trees = [await self._trees.granted(root) for root in wanted]
         if gone := [root for root, tree in zip(wanted, trees, strict=True) if tree.root != root]:
             raise Refused(f"{gone[0]} is no longer granted as it was. Nothing was changed.")
-        await asyncio.gather(*(tree.look_at_everything() for tree in trees))
+        await asyncio.gather(*(tree.settle() for tree in trees))
         async with AsyncExitStack() as stack:
             for store in {tree.store for tree in trees}:
                 await stack.enter_async_context(store.in_use())
@@ -113,17 +115,16 @@ class UndoRequests:
                 names = ", ".join(overlaps[:MAX_NAMED]) + more
                 raise Refused(f"Nothing was changed: later edits overlap in {names}. {remedy}.")
             left = {f"{one.tree.root}/{path}" for one in plans for path in one.left}
-            if not any(one.steps for one in plans) and left and not redoes:
-                # Marked all the same, or this turn would stand in the way of every earlier one.
-                left = set()
-            covers = [change.id for change in changes if redoes or change.file not in left]
+            covers = {change.id: change.file in left and not redoes for change in changes}
             steps = {one.tree.root: one.steps for one in plans}
             undo = self._journal.begin(turn.pane, turn.project, steps, covers, redoes and redoes.id)
             await self._write(undo, plans)
-        await asyncio.gather(*(tree.settle() for tree in trees), return_exceptions=True)
         return plans
 
     async def _write(self, undo: Undo, plans: list[Plan]) -> None:
+        # As a tool of no turn, so that no agent whose command runs meanwhile is taken for the author.
+        files = tuple(f"{one.tree.root}/{step.path}" for one in plans for step in one.steps)
+        self._turns.add_tool(None, _NO_PANE, "", "", undo.at - TICK_SECONDS, None, Reach(paths=files))
         try:
             for one in plans:
                 await self._write_tree(one.tree.root, undo, one.steps, strict=True)
@@ -131,9 +132,7 @@ class UndoRequests:
             await self._take_back(undo)
             raise Refused(f"Nothing was changed: {explain(error, self._actor.name)}") from None
         finally:
-            # No agent whose command runs meanwhile is taken for the author.
-            files = tuple(f"{one.tree.root}/{step.path}" for one in plans for step in one.steps)
-            self._turns.add_tool(None, "", "", "", undo.at - 0.02, time.time(), Reach(paths=files))
+            self._turns.end_running(_NO_PANE, time.time(), ran=True)
         self._journal.finish(undo)
 
     async def _write_tree(self, root: str, undo: Undo, steps: Sequence[Difference], *, strict: bool) -> None:
@@ -153,6 +152,7 @@ class UndoRequests:
             for undo in self._journal.unfinished():
                 async with self._trees.store(undo.project).in_use():
                     await self._take_back(undo)
+                self._turns.end_running(_NO_PANE, time.time(), ran=True)
 
     def _report(
         self, last: StoredTurn, turns: list[StoredTurn], plans: list[Plan], unsure: Collection[str], redo: bool = False

@@ -1,6 +1,7 @@
 import time
 
 from talkak.proto.messages.checkpoints import CheckpointCompare, CheckpointDiff, CheckpointTake, CheckpointTaken, Period
+from tests.support.hooked_pane import HookedPane
 from tests.support.waiting import PATIENCE, eventually
 
 
@@ -63,3 +64,12 @@ def test_an_edit_in_any_folder_is_told_with_no_request(talkak, agent):
         if "mkdir" not in line:
             contents.append(next(event.content for event in events if event and event.content != contents[-1]))
     assert contents[-1] == contents[1] == talkak.call(take).content
+
+
+def test_a_worktree_of_a_repo_inside_the_grant_counts_as_its_files(talkak):
+    agent = HookedPane(talkak, talkak.project())
+    agent.shell("git init -q a; git -C a commit -q --allow-empty -m Start; git -C a worktree add -q ../side")
+    talkak.call(CheckpointTake(folder=str(agent.folder)))
+    start = now(agent.folder)
+    agent.shell("echo 1 > side/new.py")
+    assert list(differing(talkak, agent.folder / "side", start)) == ["new.py"]

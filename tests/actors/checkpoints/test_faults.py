@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from talkak.proto.messages.actor import CatchUp, Ping
-from talkak.proto.messages.checkpoints import TurnUndo
+from talkak.proto.messages.checkpoints import CheckpointTake, TurnUndo
 from tests.support.children import spawn
 from tests.support.hooked_pane import HookedPane, contents
 from tests.support.transcripts import Transcript
@@ -73,6 +73,7 @@ def test_a_damaged_store_writes_nothing_wrong_and_starts_again(instance):
         file.write_bytes(b"garbled")
     instance.run("undo", agent.pane, check=False)
     assert (agent.folder / "README.md").read_text() == "changed\n"
+    instance.call(CheckpointTake(folder=str(agent.folder)))
     agent.turn("echo again > README.md")
     instance.run("undo", agent.pane)
     assert (agent.folder / "README.md").read_text() == "changed\n"

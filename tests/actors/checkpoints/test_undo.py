@@ -143,11 +143,14 @@ def test_nothing_is_written_through_a_link_or_over_a_folder(talkak, agent, tmp_p
 
 def test_a_large_file_is_known_by_its_hash_and_left(talkak, agent):
     talkak.home.config_file.write_text("[checkpoints]\nfile_mb = 0.001\n")
+    agent.turn("echo first > first.txt")
     agent.shell("seq 1000 > large.bin")
     agent.turn("seq 1001 > large.bin; echo small > small.txt")
-    assert [file["not_drawn"] for file in talkak.json("review", agent.pane, "--turn", 1)["files"]] == ["huge", None]
+    assert [file["not_drawn"] for file in talkak.json("review", agent.pane, "--turn", 2)["files"]] == ["huge", None]
     assert "left large.bin: it is too large" in talkak.run("undo", agent.pane).stdout
     assert ((agent.folder / "small.txt").exists(), (agent.folder / "large.bin").read_text()[-5:]) == (False, "1001\n")
+    assert [file.undone for file in agent.turns()[1].files] == [False, True]
+    assert talkak.json("undo", agent.pane)["turns"] == [1]
 
 
 def test_a_grant_inside_a_repo_keeps_to_itself_and_to_the_repos_rules(talkak):
