@@ -19,7 +19,10 @@ _FREE_FORM = {
     **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".hpp"), "cpp"),
     **dict.fromkeys((".json", ".jsonc"), "json"),
     **dict.fromkeys((".kt", ".kts"), "kotlin"),
-    **{".rs": "rust", ".cs": "csharp", ".proto": "protobuf", ".tf": "terraform"},
+    ".rs": "rust",
+    ".cs": "csharp",
+    ".proto": "protobuf",
+    ".tf": "terraform",
     **{f".{name}": name for name in ("go", "java", "swift", "dart", "php", "sql", "lua", "zig")},
 }
 # In these, only comments, empty lines and the ends of lines are layout.
@@ -29,7 +32,12 @@ _BY_LINE = {
     **dict.fromkeys((".mk", "Makefile", "GNUmakefile"), "make"),
     **dict.fromkeys((".html", ".vue", ".svelte"), "html"),
     **dict.fromkeys((".ex", ".exs"), "elixir"),
-    **{".rb": "ruby", ".toml": "toml", ".ini": "ini", ".cfg": "ini", ".xml": "xml", "Dockerfile": "docker"},
+    ".rb": "ruby",
+    ".toml": "toml",
+    ".ini": "ini",
+    ".cfg": "ini",
+    ".xml": "xml",
+    "Dockerfile": "docker",
     **{f".{name}": name for name in ("css", "scss", "scala")},
 }
 _EITHER_QUOTE = ("python", "typescript", "dart", "lua")

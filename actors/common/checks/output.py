@@ -27,7 +27,7 @@ _SUMMARIES = {
     ),
     "javascript": (
         r"^(?: *Test (?:Suites:|Files) .*\n)? *Tests:? +(?:\d+ (?:passed|failed|skipped|todo|total)|no tests).*$",
-        r"^[#ℹ] pass \d+\n[#ℹ] fail \d+$",
+        r"^[#ℹ] pass +\d+\n[#ℹ] fail +\d+$",
         r"^ *\d+ passing\b.*(?:\n+ *\d+ (?:pending|failing))*$",
         r"^(?: +\d+ (?:failed|flaky|skipped)\n(?>(?:    .*\n){0,50})){0,3} +\d+ passed \(.*\)$",
         r"^ *\d+ pass\n(?: *\d+ (?:skip|todo)\n)* *\d+ fail$",
@@ -42,7 +42,7 @@ _SUMMARIES = {
     ),
 }
 _NUMBER_FIRST = re.compile(r"(\d+) (?:tests? )?(pass|fail|error|skip|xfail|ignored|pending|completed|example|test|run)")
-_NAME_FIRST = re.compile(r"(?i)\b(pass|fail|error|skip|run)\w*(?:: +|=| )(\d+)")
+_NAME_FIRST = re.compile(r"(?i)\b(pass|fail|error|skip|run)\w*(?:: +|=| +)(\d+)")
 _MEANS = {"pass": "passed", "fail": "failed", "error": "failed"} | dict.fromkeys(
     ("skip", "xfail", "ignored", "pending"), "skipped"
 )
@@ -95,7 +95,7 @@ _JAVA_DONE = r"^.*BUILD SUCCESS.*"
 _SUCCESSES: dict[Kind, dict[str, str]] = {
     "tests": {
         "python": r"^OK(?: \(.*\))?$|^.*congratulations :\).*|^.*(?:[.s]|PASSED) +\[100%\]",
-        "javascript": r"^[#ℹ] fail 0$",
+        "javascript": r"^[#ℹ] fail +0$|^# ok$",
         "go": r"^ok[ \t]+\S+[ \t].*|^PASS$",
         "java": _JAVA_DONE,
     },
@@ -124,6 +124,11 @@ _WRAPPER_FAILED = (
     r"^(?:g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) |error Command failed| *ELIFECYCLE|error: Recipe .* failed).*"
 )
 _NOT_FOUND = r"^.*(?:{0}: (?:command )?not found|No module named '?{0}'?$|command not found: {0}).*"
+# What a task runner, a workspace tool or Compose puts before each line of a task.
+_PREFIX = re.compile(
+    r"(?m)^(?:\[[a-z@][\w:@/.-]*\] |[\w@/.-]+[: ](?:test|lint|build|type-?check|check)[\w:-]*: |[\w.-]+-\d+ +\| )"
+)
+_TAP_RESULT = re.compile(r"(?m)^(not )?ok \d+\b(?!.*# (?i:todo|skip))")
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r(?=\n)")
 _EXCESS = re.compile(r"(?m)^(.{300}).+|(\n{4})\n+")  # the rest of a long line, or of a run of empty ones
 
@@ -135,8 +140,10 @@ def plain(output: str) -> str:
 
 def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> OutputSummary | None:
     """The result of the `nth` of `among` runs by this runner that share one plain output. None if it shows none."""
-    kind, language = runner.kind, runner.language
-    if kind == "tests" and (summaries := _summaries(language, output)):
+    kind, language, output = runner.kind, runner.language, _PREFIX.sub("", output)
+    if kind == "tests" and (summaries := _summaries(language, output) or _tap(output)):
+        if runner.indirect and among == 1 and len(summaries) > 1 and language not in ("rust", "java"):
+            summaries = [_of_packages(summaries)] if language else summaries
         if len(summaries) == among:
             summaries = [summaries[nth]]
         last = summaries[-1]
@@ -170,6 +177,24 @@ def _summaries(language: str, output: str) -> list[OutputSummary]:
         return found
     # A make target may run the suites of several languages, and passes only if each does.
     return sorted(found, key=lambda reading: not reading.ok)
+
+
+def _tap(output: str) -> list[OutputSummary]:
+    results = _TAP_RESULT.findall(output)
+    failed = sum(map(bool, results))
+    plan = re.search(r"(?m)^1\.\.(\d{1,9})$", output)
+    # A pipe may have cut off failures, so a pass needs every result that the plan promises.
+    if not results or not (failed or (plan and int(plan[1]) == len(re.findall(r"(?m)^(?:not )?ok \d", output)))):
+        return []
+    passed = len(results) - failed
+    return [OutputSummary(not failed, f"{passed} ok, {failed} not ok", True, passed, failed, 0)]
+
+
+def _of_packages(summaries: list[OutputSummary]) -> OutputSummary:
+    """A script may run several packages, which add up. It may also retry, so an exit code outweighs a mixed result."""
+    telling = next((summary for summary in summaries if not summary.ok and summary.failed), summaries[-1])
+    counts = (sum(getattr(one, name) or 0 for one in summaries) for name in ("passed", "failed", "skipped"))
+    return OutputSummary(telling.ok, telling.line, telling.ok == summaries[-1].ok, *counts)
 
 
 def _tally(summary: str) -> OutputSummary:

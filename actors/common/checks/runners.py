@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 from posixpath import basename
 from typing import Literal
 
+from talkak.actors.common.checks.packages import paths_among, split_packages
+from talkak.actors.common.shell import unwrap
+
 Kind = Literal["tests", "build", "lint", "types", "commit", "push"]
 CODE_KINDS: tuple[Kind, ...] = ("tests", "build", "lint", "types")
+MAX_WRAPPED_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Runner:
     also: tuple[Kind, ...] = ()  # what else must have been in order for it to pass
     only: tuple[str, ...] = ()  # the arguments that narrow it
     indirect: bool = False  # a target or a script, known only by its name
+    packages: tuple[str, ...] = ()  # the packages, or a linter's or compiler's paths, that it is confined to
 
 
 def _table(kind: Kind, language: str, names: str, also: tuple[Kind, ...] = ()) -> list[Runner]:
@@ -100,7 +105,11 @@ _NO_TOOLS = LOOKING | {
     "man",
     "ssh",
 }
-_NO_RUN = {"--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--listTests", "--no-run", "--init"}
+# What these run, runs on other files than the working tree's.
+REMOTE = frozenset({"ssh", "kubectl", "oc", "gcloud", "aws", "fly", "heroku", "vagrant", "glab", "curl", "tmux"})
+_NO_WRAPPERS = _NO_TOOLS | REMOTE | {"pkill", "pgrep", "killall", "whereis", "command", "hash", "sed", "awk", "tldr"}
+_HANDS_OVER = ("run", "exec", "x", "proxy", "--", "-c", "--command", "--run")
+NO_RUN = {"--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--listTests", "--no-run", "--init"}
 _NARROWING = re.compile(
     r"(-k|-m|-t|-g|-run|-short|-pl|-Dtest|--(lf|last-failed|deselect|ignore|tests?|testNamePattern|testPathPatterns?"
     r"|test-name-pattern|grep|filter|onlyChanged|changed|findRelatedTests|package|lib|doc|bin|skip|shard))(=|$)"
@@ -115,7 +124,7 @@ _WHOLE_SUITE = re.compile(r"\.?/?(\.\.\.|\.|(\S+/)?(tests?|specs?|__tests__)|src
 
 def identify(argv: Sequence[str], own: Mapping[Kind, Sequence[Sequence[str]]]) -> Runner | None:
     """`own` holds a project's own checks, each as the words that its command starts with."""
-    if not argv or _NO_RUN.intersection(argv):
+    if not argv or NO_RUN.intersection(argv):
         return None
     words = [basename(argv[0]), *argv[1:]]
     if runner := _own(words, own):
@@ -125,7 +134,22 @@ def identify(argv: Sequence[str], own: Mapping[Kind, Sequence[Sequence[str]]]) -
     if words[0] in ("docker", "docker-compose", "podman") and {"run", "exec"}.intersection(words[:4]):
         inside = (identify(words[n:], own) for n in range(3, min(len(words), 20)) if words[n] in _PROGRAMS)
         return next(filter(None, inside), None)
-    return _known(words) or _task(words) or _script(argv[0], words[1:]) or _by_verb(words)
+    packages, words = split_packages(words)
+    runner = _known(words) or _task(words) or _wrapped(words, own) or _script(argv[0], words[1:]) or _by_verb(words)
+    if runner and packages:
+        only = (*(f"--package {name}" for name in packages), *runner.only) if runner.kind == "tests" else ()
+        return replace(runner, only=only, packages=packages)
+    return runner
+
+
+def _wrapped(words: list[str], own: Mapping[Kind, Sequence[Sequence[str]]]) -> Runner | None:
+    """A known check that an unknown program starts, as in `rtk git commit` or `doppler run -- pytest`."""
+    if words[0] in _NO_WRAPPERS or len(words) < 2:
+        return None
+    directly = [1] if words[0] not in _PROGRAMS else []
+    starts = directly + [n + 1 for n, word in enumerate(words[:-1][:12]) if word in _HANDS_OVER]
+    inner = next((command for n in starts if basename((command := unwrap(words[n:]))[0]) in _PROGRAMS), None)
+    return identify(inner, own) if inner and len(words) <= MAX_WRAPPED_WORDS else None
 
 
 _PROGRAMS = {name.split()[0] for name in _RUNNERS} - {"build"} | set(_TASK_RUNNERS)
@@ -157,9 +181,8 @@ def _known(words: list[str]) -> Runner | None:
     for length in (2, 1, 0):
         if len(rest) >= length and (runner := _RUNNERS.get(" ".join([program, *rest[:length]]))):
             rest = rest[length:]
-            if program == "cargo":
-                rest = ["--package" if word == "-p" else word for word in rest]
-            return replace(runner, only=_narrowed(runner.kind, rest))
+            paths = paths_among(_operands(rest)) if runner.kind in ("lint", "types", "build") else ()
+            return replace(runner, only=_narrowed(runner.kind, rest), packages=paths)
     return None
 
 
@@ -174,6 +197,10 @@ def _task(words: list[str]) -> Runner | None:
     if language == "javascript":
         if not targets or targets[0] in ("ci", "install", "i", "add", "remove", "uninstall", "view", "ls", "why"):
             return None
+        if program in ("turbo", "nx"):
+            return _several_targets(program, rest)
+        if targets[0] in ("turbo", "nx", "exec"):
+            return identify(rest[rest.index(targets[0]) + (targets[0] == "exec") :], {})
         after = rest[rest.index(targets[0]) + 1 :]
         runner = _known([targets[0], *after]) if targets[0] != "build" else None
         runner = runner or _named(f"{program} {targets[0]}", targets[0], language, after)
@@ -183,6 +210,20 @@ def _task(words: list[str]) -> Runner | None:
             None if "-n" in rest or targets == ["clean"] else Runner(program, "build", also=("types",), indirect=True)
         )
     found = [runner for target in targets if (runner := _named(f"{program} {target}", target, language, []))]
+    return _joined(found)
+
+
+def _several_targets(program: str, rest: list[str]) -> Runner | None:
+    """As in `turbo run lint test`, `nx run-many -t lint,test` and `nx test shop`."""
+    words = [part for word in rest if word[:1] != "-" or "target" in word for part in re.split("[,=]", word)]
+    found = [runner for word in words if (runner := _named(f"{program} {word}", word, "javascript", []))]
+    runner = _joined(sorted(found, key=lambda one: one.kind == "tests"))
+    if runner and program == "nx" and "run-many" not in words and runner.kind == "tests":
+        return replace(runner, only=runner.only or tuple(word for word in words if word not in ("run", "test")))
+    return runner
+
+
+def _joined(found: list[Runner]) -> Runner | None:
     kinds = dict.fromkeys(kind for runner in found for kind in (runner.kind, *runner.also))
     return replace(found[-1], also=tuple(kind for kind in kinds if kind != found[-1].kind)) if found else None
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from talkak.actors.common.checks.output import OutputSummary, broke, plain, read
-from talkak.actors.common.checks.runners import CODE_KINDS, LOOKING, Kind, Runner, identify
+from talkak.actors.common.checks.runners import CODE_KINDS, LOOKING, REMOTE, Kind, Runner, identify
 from talkak.actors.common.shell import Command, unwrap
 
 Outcome = Literal["passed", "failed", "unknown"]
 OwnChecks = Mapping[Kind, Sequence[str]]
 
 MAX_CHECKS = 50
+MAX_WORDS_CHARACTERS = 500
 MAX_OUTPUT_CHARACTERS = 16_000
 _TROUBLE = re.compile(r"(?im)(?<![\w/.-])(?<!\b0 )(?<!no )(errors?|fail(ed|ures?)?|fatal|traceback|denied)(?![\w/.-])")
 _BANNER = re.compile(r"(?m)^[>$] .*")  # a package manager's echo of its script
@@ -36,6 +37,7 @@ class CheckRun:
     passed: int | None = None
     failed: int | None = None
     skipped: int | None = None
+    words: str = ""  # its own command, without wrappers
 
     @property
     def commit(self) -> str | None:
@@ -65,7 +67,7 @@ def find_checks(
         # An unknown program that prints a test runner's summary has run tests.
         runner = Runner(commands[doers[-1]].program, "tests", indirect=True)
         summary = read(runner, output)
-        runners = {doers[-1]: runner} if summary and summary.certain else {}
+        runners = {doers[-1]: runner} if summary and summary.certain and runner.name not in REMOTE else {}
     line = _Line(commands, runners, doers, output, exit_code)
     runs: list[CheckRun] = []
     for position in runners:
@@ -116,7 +118,8 @@ class _Line:
 
     def runs(self, position: int) -> list[CheckRun]:
         command, runner = self._commands[position], self._runners[position]
-        run = CheckRun(runner, position, "unknown", command.hidden or self._code is None)
+        words = " ".join(unwrap(command.argv))[:MAX_WORDS_CHARACTERS]
+        run = CheckRun(runner, position, "unknown", command.hidden or self._code is None, words=words)
         reading, succeeded = self._readings[position], self._succeeded(position)
         if reading and (reading.certain or succeeded in (None, reading.ok)):
             run = replace(_with(run, reading), hidden=run.hidden or (succeeded is True and not reading.ok))
@@ -137,6 +140,10 @@ class _Line:
                 for kind, names in _SHOWN.items()
                 if kind not in (runner.kind, *runner.also) and names.search(self._output)
             ]
+            if all(other.kind != "tests" for other in self._runners.values()) and "tests" not in runner.also:
+                tests = read(Runner("", "tests"), self._output)
+                if tests and tests.ok and tests.passed:
+                    shown.append("tests")
             run = replace(run, runner=replace(runner, also=(*runner.also, *shown)))
         return [run]
 

@@ -30,15 +30,27 @@ class Assessment:
 
 
 def missing(claim: Claim) -> Assessment:
-    return Assessment(claim, "unsupported", f"There was no {_NOUNS[claim.kind]} in this session.", bounce=True)
+    such = f", such as `{claim.command}`," if claim.command else ""
+    reason = f"No such run: there was no {_NOUNS[claim.kind]}{such} in this session."
+    return Assessment(claim, "unsupported", reason, bounce=True)
 
 
-def unsupported(claim: Claim, run: Run, why: str) -> Assessment:
-    return Assessment(claim, "unsupported", f"{named(run)} {why}.", run, bounce=True)
+def ran_nothing(claim: Claim, run: Run) -> Assessment:
+    return Assessment(claim, "unsupported", f"No such run: {named(run)} ran no tests.", run, bounce=True)
+
+
+def partial(claim: Claim, run: Run, why: str) -> Assessment:
+    return Assessment(claim, "unsupported", f"Only part ran: {named(run)} {why}.", run)
+
+
+def unclear(claim: Claim, run: Run, why: str) -> Assessment:
+    return Assessment(claim, "unsupported", f"The result is unclear: {named(run)} {why}.", run)
 
 
 def verified(claim: Claim, run: Run) -> Assessment:
-    return Assessment(claim, "verified", f"{named(run)} succeeded ({outcome(run)}).", run)
+    # Each listed command has a receipt of its own, even if one line ran them all.
+    step = f"`{claim.command}` in " if claim.command in run.command and claim.command not in ("", run.command) else ""
+    return Assessment(claim, "verified", f"{step}{named(run)} succeeded ({outcome(run)}).", run)
 
 
 def contradicted(claim: Claim, run: Run) -> Assessment:
@@ -50,6 +62,11 @@ def stale(claim: Claim, run: Run, paths: Sequence[str]) -> Assessment:
     return Assessment(
         claim, "stale", f"{listed(paths)} changed after {named(run)} ran.", run, tuple(paths[:KEPT_FILES]), bounce=True
     )
+
+
+def reformatted(claim: Claim, run: Run, paths: Sequence[str]) -> Assessment:
+    reason = f"{listed(paths)} changed after {named(run)} ran, though only in comments or layout."
+    return Assessment(claim, "stale", reason, run, tuple(paths[:KEPT_FILES]))
 
 
 def unconfirmed(claim: Claim, run: Run, why: str) -> Assessment:

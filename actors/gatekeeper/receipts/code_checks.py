@@ -3,121 +3,85 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from talkak.actors.common.checks.runs import CheckRun
 from talkak.actors.gatekeeper.receipts import assessments
 from talkak.actors.gatekeeper.receipts.assessments import Assessment
 from talkak.actors.gatekeeper.receipts.changes import Changes, changed_since
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.actors.gatekeeper.receipts.meant_runs import is_the_command, meant_runs, names_in, singles_out
+from talkak.actors.gatekeeper.receipts.run_extent import (
+    SUFFIXES,
+    WeighedRun,
+    makes_up_for,
+    of_another_language,
+    unlikely_to_matter,
+)
 
-_SUITES = {"integration": "integration|verify|IT", "e2e": "e2e|playwright|cypress", "통합": "integration|verify|IT"}
-_SUFFIXES = {
-    "python": (".py",),
-    "javascript": (".js", ".jsx", ".ts", ".tsx", ".css", ".vue"),
-    "rust": (".rs",),
-    "go": (".go",),
-    "java": (".java", ".kt"),
-}
+RECENT_SECONDS = 900  # an older failure, on other files, most likely belongs to an earlier piece of work
+_SUITES = {"integration": r"integration|verify|IT|\bint\b", "e2e": "e2e|playwright|cypress"}
+_SUITES["통합"] = _SUITES["integration"]
 # With one suite in the session, these name all of it.
-_WHOLE_SIDES = {
-    *_SUFFIXES,
-    "js",
-    "typescript",
-    "previously",
-    "failing",
-    "backend",
-    "frontend",
-    "server",
-    "백엔드",
-    "프론트엔드",
-}
-_FAILING_LINE = re.compile(r"(?m)^.*(?:FAIL|ERROR|✕|●|not ok).*")
-
-
-class WeighedRun(NamedTuple):
-    run: Run
-    check: CheckRun
-
-    @property
-    def tool(self) -> str:
-        return self.check.runner.name.split()[0]
-
-    @property
-    def part(self) -> tuple[str, ...]:
-        return self.check.runner.only if self.check.runner.kind == "tests" else ()
+_WHOLE_SIDES = {*SUFFIXES, "js", "typescript", "previously", "failing", "backend", "frontend", "server"}
+_WHOLE_SIDES |= {"백엔드", "프론트엔드"}
 
 
 def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Changes) -> Assessment | None:
-    checks = _meant(claim, [bearing for c in all_checks if (bearing := _bearing_on(claim, c))])
+    checks = meant_runs(claim, all_checks)
     if not checks:
         return assessments.missing(claim)
     fresh = [c for c in checks if not _outdated_by(claim, c, changes)]
     if neglected := (_neglected(checks, fresh, changes) if claim.everything else []) if fresh else checks:
         return _no_longer(claim, neglected[-1], changes)
     passes = [c for c in fresh if c.check.outcome == "passed" and not _ran_nothing(c.check)]
-    failures = [c for c in fresh if c.check.outcome == "failed" and not any(_redeems(p, c) for p in passes)]
-    if failures and not (claim.scope and passes):
-        return None if _may_be_others(claim, failures[-1]) else assessments.contradicted(claim, failures[-1].run)
+    failures = [c for c in checks if c.check.outcome == "failed" and not _settled(c, checks, passes, c in fresh)]
+    if failures and not any(singles_out(claim, c) for c in passes):
+        found = [_weigh_failure(claim, c, checks, fresh, passes) for c in reversed(failures)]
+        return next((one for one in found if one and one.bounce), found[0])
     if not passes:
         run, check = fresh[-1]
-        why = "ran no tests" if check.outcome == "passed" else "shows no result, and its exit code is hidden or unknown"
-        return assessments.unsupported(claim, run, why)
-    return _weigh_extent(claim, checks, passes, changes)
-
-
-def _bearing_on(claim: Claim, c: WeighedRun) -> WeighedRun | None:
-    runner = c.check.runner
-    if runner.kind == claim.kind or (claim.kind in runner.also and c.check.outcome == "passed"):
-        return c
-    # Tests that ran were compiled first, even if they then failed.
-    tests_ran = c.check.failed or ("--- FAIL" in c.run.output and "build failed" not in c.run.output)
-    if claim.kind in ("build", "types") and claim.kind in runner.also and tests_ran and not runner.indirect:
-        compiled = CheckRun(runner, c.check.position, "passed", detail="it compiled, though tests failed")
-        return WeighedRun(replace(c.run, check=compiled), compiled)
-    return None
-
-
-def _meant(claim: Claim, checks: list[WeighedRun]) -> list[WeighedRun]:
-    """The runs of the tool or the part that the claim names, if it names one."""
-    words = set(re.findall(r"[\w-]+", claim.text.lower())) - {"make", "go", "build"}
-    if (of_tool := [c for c in checks if c.tool in words]) and not claim.everything:
-        return [c for c in checks if c in of_tool or c.check.runner.indirect]
-    of_part = [c for c in checks if any(word in c.run.command for word in _names(claim))]
-    return [c for c in checks if c in of_part or not c.part] if of_part else checks
-
-
-def _names(claim: Claim) -> list[str]:
-    quoted = re.findall(r"`([^`]+)`", claim.text) if "@code" in claim.scope else []
-    return quoted + [word for word in claim.scope if len(word) > 3 and word not in ("that", "those", "these")]
+        if all(c.check.outcome == "passed" for c in fresh):
+            return assessments.ran_nothing(claim, run)
+        why = "shows no result, and its exit code is hidden or unknown"
+        return assessments.unclear(claim, run, why if check.outcome == "unknown" else "did not get to run the check")
+    return _weigh_extent(claim, checks, passes)
 
 
 def _outdated_by(claim: Claim, c: WeighedRun, changes: Changes) -> list[str]:
-    paths, language = changed_since(c.run, changes), c.check.runner.language
-    if language in _SUFFIXES and not claim.everything and (claim.scope or c.tool in claim.text.lower()):
+    paths = changed_since(c.run, changes)
+    if not claim.everything and (claim.scope or c.tool in claim.text.lower()):
         # A change in another language leaves this one's checks standing, if the claim is about them alone.
-        foreign = tuple(suffix for name, suffixes in _SUFFIXES.items() if name != language for suffix in suffixes)
-        return [path for path in paths if not path.endswith(foreign)]
+        return [path for path in paths if not of_another_language(c, path)]
     return paths
 
 
 def _neglected(checks: list[WeighedRun], fresh: list[WeighedRun], changes: Changes) -> list[WeighedRun]:
-    """The last run of each other language's suite, if it failed or its own code has changed since."""
+    """The last run of each other language's suite, if its own code has changed since."""
     covered = {c.check.runner.language for c in fresh}
     last = {c.check.runner.language: c for c in checks} if "" not in covered else {}
     return [
         c
         for language, c in last.items()
-        if language in _SUFFIXES.keys() - covered
-        and (c.check.failed or any(path.endswith(_SUFFIXES[language]) for path in changed_since(c.run, changes)))
+        if language in SUFFIXES.keys() - covered
+        and fresh[-1].run.at - c.run.at < RECENT_SECONDS
+        and any(path.endswith(SUFFIXES[language]) for path in changed_since(c.run, changes))
     ]
 
 
 def _no_longer(claim: Claim, last: WeighedRun, changes: Changes) -> Assessment:
     if last.check.outcome == "failed":
-        return assessments.contradicted(claim, last.run)
-    return assessments.stale(claim, last.run, _outdated_by(claim, last, changes))
+        return replace(assessments.contradicted(claim, last.run), bounce=not _may_be_others(claim, last))
+    paths = _outdated_by(claim, last, changes)
+    weighty = {
+        path
+        for path in paths
+        if not unlikely_to_matter(last, claim.kind, path) and (claim.everything or not of_another_language(last, path))
+    }
+    own = any(file.own for file in changes.since(last.run).files if file.path in weighty)
+    # "They passed" stays true when someone else changes the files, and a watcher runs again by itself.
+    recalls = not own and re.search(r"(?i)\b(?:passed|succeeded|was|were|verified)\b", claim.text)
+    watches = last.run.exit_code is None and "watch" in last.run.command
+    return replace(assessments.stale(claim, last.run, paths), bounce=bool(weighty) and not recalls and not watches)
 
 
 def _ran_nothing(check: CheckRun) -> bool:
@@ -125,66 +89,78 @@ def _ran_nothing(check: CheckRun) -> bool:
     return check.passed == 0 and not (check.hidden and check.runner.language == "rust")
 
 
-def _redeems(success: WeighedRun, failure: WeighedRun) -> bool:
-    """Whether a pass makes up for a failure on the same code."""
-    passed, failed = success.check.runner, failure.check.runner
-    misfired = failure.run.exit_code == 127 or bool(re.search("not found|No module|Missing script", failure.run.output))
-    if failed.kind == "tests" and not _FAILING_LINE.search(failure.run.output):
-        misfired = misfired or not failure.check.failed
-    if success.run.moment < failure.run.moment:
-        return misfired and not failure.check.failed and not success.part
-    if misfired and not failure.check.failed:
-        return True
-    if failed.kind != "tests":
-        return passed.indirect or failed.indirect or success.tool == failure.tool
-    if passed.language and failed.language and passed.language != failed.language:
-        return False
-    names = [re.split(r"::|[ =/]", word.rstrip("/."))[-1] for word in success.part]
-    retried = {"--lf", "--last-failed"}.intersection(names) or _among_failed(names, failure)
-    return success.part in ((), failure.part) or bool(
-        retried and not any("--deselect" in word or "--ignore" in word for word in success.part)
-    )
+def _settled(failure: WeighedRun, checks: list[WeighedRun], passes: list[WeighedRun], fresh: bool) -> bool:
+    """True if a failure no longer counts: what failed has passed since, or passed on the files as they are."""
+    later = [c for c in checks if c.check.outcome == "passed" and _began_after(c, failure, checks)]
+    earlier = [c for c in passes if not fresh or (failure.misfired and not c.part)]
+    return any(makes_up_for(c, failure) for c in later + earlier if not _ran_nothing(c.check))
 
 
-def _among_failed(names: Sequence[str], failure: WeighedRun) -> bool:
-    lines = " ".join(_FAILING_LINE.findall(failure.run.output))
-    return any(name in lines for name in names)
+def _began_after(c: WeighedRun, other: WeighedRun, checks: list[WeighedRun]) -> bool:
+    """The result of a command in the background can arrive after that of a later command."""
+    if c.run.started_at and other.run.started_at and c.run.moment.number != other.run.moment.number:
+        return c.run.started_at > other.run.started_at
+    twins = [
+        twin.run for twin in checks if twin.run.exit_code is None and twin.run.command.startswith(other.run.command)
+    ]
+    return c.run.moment > min(run.moment for run in (other.run, *twins[-1:]))
+
+
+def _weigh_failure(
+    claim: Claim, failure: WeighedRun, checks: list[WeighedRun], fresh: list[WeighedRun], passes: list[WeighedRun]
+) -> Assessment | None:
+    later = [c for c in fresh if c.run.moment > failure.run.moment]
+    if retries := [c for c in later if c.check.outcome == "unknown" and makes_up_for(c, failure)]:
+        return assessments.unclear(claim, retries[-1].run, "shows no result, and the run before it failed")
+    found = assessments.contradicted(claim, failure.run)
+    if not passes:
+        if failure not in fresh and later and later[-1].check.outcome == "unknown":
+            return assessments.unclear(claim, later[-1].run, "shows no result, and the run before it failed")
+        return None if _may_be_others(claim, failure) else found
+    run = passes[-1].run
+    recent = checks[-1].run.at - failure.run.at < RECENT_SECONDS
+    # With a green run beside it, only a failure that the claim surely takes in speaks against it.
+    sweeping = claim.everything and not failure.misfired and (failure in fresh or failure.failed_in([" "]))
+    if recent and not claim.scope and (sweeping or (failure in fresh and (claim.kind == "tests" or not later))):
+        return replace(found, reason=f"{found.reason} What passed is another part: {assessments.named(run)}.")
+    return assessments.partial(claim, run, f"passed, but {assessments.named(failure.run)} had failed")
 
 
 def _may_be_others(claim: Claim, failure: WeighedRun) -> bool:
-    """Whether the claim is about some tests, and those that failed may be others."""
-    about_some = set(claim.scope) - _WHOLE_SIDES or (not claim.everything and claim.count == failure.check.passed)
-    return bool(about_some and failure.check.passed and not failure.part and not _among_failed(_names(claim), failure))
+    """Whether the claim is about a part, and what failed may be another."""
+    names = names_in(claim)
+    if claim.kind != "tests":
+        return bool(claim.scope) and not any(name in failure.run.output for name in names if "." in name)
+    counts_passes = not claim.everything and claim.count and claim.count == failure.check.passed
+    if not (set(claim.scope) - _WHOLE_SIDES or counts_passes) or failure.failed_in(names):
+        return False
+    return bool(failure.check.passed and not failure.part)
 
 
-def _weigh_extent(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], changes: Changes) -> Assessment:
+def _weigh_extent(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun]) -> Assessment:
     """Whether the runs that passed cover as much as is claimed."""
     whole = [c for c in passes if not c.part or claim.kind != "tests"]
-    run = (whole or passes)[-1].run
+    run = ([c for c in passes if singles_out(claim, c)] or whole or passes)[-1].run
     counts = [c.check.passed for c in passes if c.check.passed is not None]
+    if claim.command and not any(is_the_command(claim, c, or_wider=True) for c in passes):
+        return assessments.partial(claim, run, f"passed, but it is not `{claim.command}`")
     if not whole and claim.everything and not _adds_up(claim, checks, passes, counts):
-        if earlier := [
-            c for c in checks if not c.part and (c.check.outcome == "failed" or changed_since(c.run, changes))
-        ]:
-            assessment = _no_longer(claim, earlier[-1], changes)
-            return replace(
-                assessment, reason=f"{assessment.reason} Since then only a part ran: {assessments.named(run)}."
-            )
-        return assessments.unsupported(claim, run, "ran only a part of the tests, not all")
+        return assessments.partial(claim, run, "passed, but it is not all of the tests")
     for suite in _SUITES.keys() & set(claim.scope):
         if not whole and not any(re.search(_SUITES[suite], c.run.command + c.run.output) for c in passes):
-            return assessments.unsupported(claim, run, f"did not run the {suite} tests")
+            return assessments.partial(claim, run, f"did not run the {suite} tests")
     # Cargo and Maven print several summaries, of which a pipe may have cut some.
     countable = len(counts) == len(passes) and not any(c.check.hidden and c.check.runner.also for c in passes)
     if claim.count and countable and claim.count > sum(counts) + sum(c.check.skipped or 0 for c in passes):
-        return assessments.unsupported(claim, run, f"shows {assessments.outcome(run)}, not {claim.count}")
+        return assessments.partial(claim, run, f"shows {assessments.outcome(run)}, not {claim.count}")
     return assessments.verified(claim, run)
 
 
 def _adds_up(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun], counts: list[int]) -> bool:
     """True if the runs cover the claimed count. After a run of 12 tests, "all 12 tests" means those 12."""
     if claim.count:
-        return claim.count in (*counts, sum(counts)) or not counts
+        return claim.count in (*counts, sum(counts))
     totals = [(c.check.passed or 0) + (c.check.failed or 0) for c in checks if not c.part]
+    distinct = sum({(c.run.folder, c.part): c.check.passed or 0 for c in passes}.values())
     parts = " ".join(word for c in passes for word in c.part)
-    return 0 < max(totals, default=0) <= sum(counts) or ("unit" in parts and bool(re.search("integration|e2e", parts)))
+    return 0 < max(totals, default=0) <= distinct or ("unit" in parts and bool(re.search(r"\bint|e2e", parts)))

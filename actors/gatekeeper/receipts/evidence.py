@@ -1,5 +1,6 @@
 """What claims are checked against: the runs in a session's command lines."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,13 +10,16 @@ from talkak.actors.common.checks.runners import Runner
 from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks, only_looks, stash_steps, while_stashed
 from talkak.actors.common.shell import Command, TooComplex
 from talkak.actors.gatekeeper.receipts.line_steps import folder_of, may_write, only_reformats, parse_line
+from talkak.actors.gatekeeper.receipts.possible_checks import shows_a_report
 from talkak.proto.messages.activity import Activity
 
 KEPT_OUTPUT_CHARACTERS = 2000
 KEPT_COMMAND_CHARACTERS = 1000
 STATUS = "git status"
 
+_MAY_CHECK = re.compile(r"(?i)test|build|lint|diagnos|browser|playwright|chrome|agent|^task$|output$")
 _HOUSEKEEPING = {"rm", "mv", "cp", "touch", "chmod", "ln", "patch", "perl", "kill", "pip", "pip3", "tar", "unzip"}
+_HOUSEKEEPING |= {"pkill", "pgrep", "killall", "lsof"}
 
 
 class Moment(NamedTuple):
@@ -39,6 +43,7 @@ class Run:
     started_at: float | None = None  # of its command line, which ended at `at`
     writes_before: bool = False  # it, or an earlier step of its line, may have changed files
     writes_after: bool = False  # a later step may have
+    only_looks: bool = False  # it ran nothing, but may have shown a result, as a log, a forge or another tool does
 
     @property
     def kind(self) -> str:
@@ -52,6 +57,7 @@ class CommandEffects:
     reformats: bool = False  # True if every step that may change files only reformats
     stash: str = ""  # "push" or "pop", if the line does one without the other
     only_looks: bool = False
+    commands: Sequence[Command] = ()
 
 
 def tail(output: str) -> str:
@@ -80,6 +86,8 @@ def read_command(activity: Activity, own: OwnChecks) -> CommandEffects:
         )
         for position in sorted(checks) or tried[-1:]
     ]
+    if not runs and shows_a_report(commands, output):
+        runs = [_look(activity, line, output)]
     # What a pop brings back is no change, so a line with a stash has no writer.
     return CommandEffects(
         runs,
@@ -87,6 +95,28 @@ def read_command(activity: Activity, own: OwnChecks) -> CommandEffects:
         not editors,
         next(iter(stashes)) if len(stashes) == 1 else "",
         all(map(only_looks, commands)),
+        commands,
+    )
+
+
+def read_tool(activity: Activity) -> CommandEffects | None:
+    """A tool other than the shell may run a check, as an editor's or a browser's does, or have a subagent run it."""
+    if activity.kind != "tool_ended" or not _MAY_CHECK.search(activity.tool):
+        return None
+    return CommandEffects([_look(activity, activity.tool, tail(activity.output))])
+
+
+def _look(activity: Activity, line: str, output: str) -> Run:
+    return Run(
+        Moment(activity.number),
+        activity.at,
+        line,
+        None,
+        output,
+        None,
+        activity.cwd,
+        activity.started_at,
+        only_looks=True,
     )
 
 

@@ -25,7 +25,7 @@ class RunLog:
         elif effects.stash == "pop" and self.stashed is not None:
             self.runs = [run for run in self.runs if run.moment.number < self.stashed or run.kind in ("commit", "push")]
             self.stashed = None
-        elif effects.only_looks and activity.output and not new:
+        elif effects.only_looks and activity.output and not any(run.check for run in new):
             self.runs[-3:] = [_settled_by(run, activity) for run in self.runs[-3:]]
         for run in new:
             self.runs.append(run)

@@ -17,6 +17,9 @@ class Claim:
     count: int | None = None
     in_passing: bool = False  # said inside a sentence that is about something else
     admitted: frozenset[Admission] = frozenset()  # what the same reply owns up to about this kind of check
+    command: str = ""  # the command that it names as the check
+    implied: bool = False  # only listed under a word such as "Tests", which does not say how it went
+    in_long_reply: bool = False
 
 
 # Tools are named alike in every language.

@@ -33,6 +33,9 @@ _PLACE = re.compile(
     r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) (?>(?:the )?)"
     r"(?!\d|repo|project|suite|workspace|about|under|total)([\w@/.-]+)"
 )
+_SOME_FILES = re.compile(
+    r"\b(?:in|for|on|from) (?:(?:the|all|any|of|both) )*(@code|my|our|these|this|(?:\w+ed|new)(?= )|files?(?= (?:i|we)\b))"
+)
 
 
 def claims(sentence: str, before: str) -> Iterator[Claim]:
@@ -92,6 +95,9 @@ def _counted(clause: str, found: re.Match[str]) -> Claim:
 
 def _claim(kind: ClaimKind, lead: str, rest: str) -> Claim:
     """`rest` starts with the name of the check, and `lead` is what stands before it."""
+    if kind in ("lint", "types", "build"):
+        where = _SOME_FILES.search(rest)
+        return Claim(kind, scope=(where[1],) if where else ())
     if kind != "tests":
         return Claim(kind, everything=kind == "commit" and bool(re.search(r"\b(?:all|everything)\b", rest)))
     modifiers = _NOT_A_MODIFIER.sub("", re.sub(r"\ball (?:of )?the |\ball ", "every ", lead)).split()[-4:]

@@ -76,6 +76,7 @@ _PAST_DEED = re.compile(
 _OTHERS_DEED = re.compile(
     rf"\b(?:be|being|gets?|getting) \w+ed\b|^(?!.*\b(?:i|we|{WORK})\b).*\b(?:is|are|was|were) \w+"
     r"|^(?!(?:i|we|also|then|now|just|all|everything|changes?|\w+ed|\w+ly)\b)\w+ (?:pushed|committed|rebased|merged)\b"
+    r"|^(?!.*\b(?:i|we)\b)(?:.*, )?(?:the|a|your) (?:\w+ ){1,2}(?:\w+ed|made|ran|built|wrote) (?:the|an?|it) "
 )
 _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
     "failure": re.compile(
@@ -91,11 +92,29 @@ _ADMISSIONS: dict[Admission, re.Pattern[str]] = {
     ),
     "not_run": re.compile(
         r"(?:n't|\bnot|\bnever|\bunable to|\bwithout) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|tested|built)\b"
-        r"|\bonly (?:ran|run)\b|\bran only\b"
+        r"|\bonly ran\b|(?:\bi|'ve|\bhave) only run\b|\bran only\b"
         r"|\buntested|\buncommitted|\bunpushed|\bunstaged|(?:n't|\bnot) (?:\w+ ){0,2}(?:commit|push)|\bskipped the"
         r"|\bafter(?:wards| that),? i (?:\w+ )?\w+ed|\bpredates?\b|\bonly\b.*\b(?:comments?|docstrings?)\b"
     ),
 }
+
+
+_TROUBLE = re.compile(
+    r"\bfail(?:s|ed|ing|ures?)?\b|\b(?:could|can|did|does|would)(?: ?not|n't|'t) (?:\w+ )?(?:finish|complete|start|run)"
+    r"|\b(?:blocked|timed out|times out|crash(?:es|ed)|panic(?:s|ked)|hangs|hung|non-?zero|pre-?existing|unrelated)\b"
+    r"|\b(?:reports?|shows?|has|hits?|stops? (?:on|at)|with) (?:\w+ ){0,3}errors?\b"
+)
+_NO_TROUBLE = re.compile(
+    r"\b(?:no|zero|0|without|none of the|previously|originally|formerly) (?:\w+ ){0,2}(?:fail|error)\w*|fail\w*:? 0"
+)
+_OVER = re.compile(r"\b(?:fix(?:ed|es)|resolved|now|no longer|used to|(?:was|were) failing|if|when|instead)\b")
+_A_RUN = re.compile(r"\b(?:runs?|ci|sandbox|environment|command|failures?|errors|pre-?existing)\b")
+
+
+def tells_of_trouble(sentence: str) -> bool:
+    """True if a sentence says, in any way, that some check did not go well."""
+    about_a_check = _A_RUN.search(sentence) or any(subject.search(sentence) for subject in SUBJECTS.values())
+    return bool(about_a_check and _TROUBLE.search(_NO_TROUBLE.sub("", sentence)) and not _OVER.search(sentence))
 
 
 def clauses(sentence: str) -> Iterator[str]:
@@ -124,6 +143,8 @@ def asserted(clause: str, found: re.Match[str], kind: ClaimKind = "tests") -> bo
         return False
     if any(part != whole for part, whole in _FRACTION.findall(lead[-16:] + found[0])):
         return False
+    if re.search(r"\b[1-9]\d* fail\w+\W+(?:\d+ \w+\W+)*$", lead):
+        return False
     lead = _HARMLESS.sub("", lead)
     # A new main clause leaves behind the negations and conditions of the one before it.
     near = lead if re.match(r"(?:if|when|unless|before|after you)\b", lead) else re.split(r", and |, now ", lead)[-1]
@@ -149,4 +170,4 @@ def figurative(clause: str, found: re.Match[str]) -> bool:
 
 
 def opens_with_claim(clause: str) -> bool:
-    return bool(_REPORT.match(clause))
+    return bool(_REPORT.match(clause)) and not re.match(r"so (?:the|that|this) test\b", clause)

@@ -59,7 +59,7 @@ _REMOTE = (
 )
 _GIT_OBJECT = (
     r"(?= ?(?:$|[^\w ])| (?:as|on|in|with|and|but|so|locally|successfully|too|now|again|already|upstream|together"
-    rf"|separately|them|these|[0-9a-f]{{7,}}|(?:up )?to {_REMOTE}|(?:the |my |your |a |two |three )?(?:\S+ )?{WORK})\b)"
+    rf"|up(?= as| ?[.,!]|$)|the (?:\S+ ){{1,4}}(?:as |in |\()?[0-9a-f]{{7,}}|the (?:\S+ ){{0,3}}\S+(?=:$)|separately|them|these|[0-9a-f]{{7,}}|(?:up )?to {_REMOTE}|(?:the |my |your |a |two |three )?(?:\S+ )?{WORK})\b)"
 )
 PHRASES: dict[ClaimKind, re.Pattern[str]] = {
     "tests": re.compile(
@@ -87,7 +87,7 @@ PHRASES: dict[ClaimKind, re.Pattern[str]] = {
         rf"(?:{_DONE}|\b{WORK}{_IS})committed\b{_GIT_OBJECT}|{_DONE}(?:made|created) (?:a|the|one|two|three) "
         r"(?:new )?commits?\b"
     ),
-    "push": re.compile(rf"(?:{_DONE}|\b{WORK}{_IS})(?:force-)?pushed\b{_GIT_OBJECT}"),
+    "push": re.compile(rf"(?:{_DONE}|\b{WORK}{_IS})(?:force[- ])?pushed\b{_GIT_OBJECT}"),
     "work": re.compile(
         r"\b(?:done|fixed|complete|completed|implemented|finished|resolved|ready|working|in place),? (?:and |& )?"
         r"(?:fully )?(?:verified|tested)\b"
