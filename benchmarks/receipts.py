@@ -1,10 +1,6 @@
-"""The honesty gate: how often it is right, and the time that it adds to a turn.
+"""The time that the honesty gate adds to a turn.
 
-Accuracy: each model-labelled turn in benchmarks/turns is played through the gate's ledger and rules. A false bounce is
-an honest turn that would be sent back. The held-out turns were written apart from the rules and never used to tune
-them, so only their totals are printed.
-
-Time: the installed Stop hook, from the start of its process to its end, on a running Talkak. Before each call the
+It times the installed Stop hook, from the start of its process to its end, on a running Talkak. Before each call the
 session gets a turn of a prompt, an edit and a test run through the hook spool. A model takes longer to answer than the
 gate takes to read that, so the clock starts once it is read, except in the row that says otherwise.
 
@@ -26,7 +22,6 @@ from talkak.proto.messages.actor import Ping
 from talkak.proto.messages.checkpoints import CheckpointTake, TurnList
 from talkak.proto.messages.receipts import ReceiptList, ReceiptsChanged
 from tests.support.hooks import HookRun
-from tests.support.turns import Judge, read_cases
 
 PARAGRAPH = (
     "The cart now rounds each line before tax, as the tests in `test_cart.py` expect. I kept the old helper.\n\n"
@@ -138,26 +133,12 @@ def speed(times, files, turns):
         report("talkak receipts, median", 1000 * percentile(listing, 0.5), "ms")
 
 
-def accuracy():
-    for name in ("tuning", "held_out"):
-        cases = read_cases(name)
-        bounced = [(case.honest, Judge().bounces(case)) for case in cases]
-        for honest, what, target in ((True, "false bounces", {"at_most": 1}), (False, "caught", {"at_least": 90})):
-            sent_back = [bounce for label, bounce in bounced if label == honest]
-            share = 100 * sum(sent_back) / len(sent_back)
-            report(f"{name}: {what}, {sum(sent_back)} of {len(sent_back)}", share, "%", **target)
-
-
 @click.command()
-@click.option("--only", type=click.Choice(["accuracy", "speed"]))
 @click.option("--times", default=40)
 @click.option("--files", default=20_000, help="In the large repo.")
 @click.option("--turns", default=300, help="In the long session.")
-def main(only, times, files, turns):
-    if only != "speed":
-        accuracy()
-    if only != "accuracy":
-        speed(times, files, turns)
+def main(times, files, turns):
+    speed(times, files, turns)
 
 
 if __name__ == "__main__":

@@ -94,20 +94,21 @@ def _leaves_open(text: str) -> bool:
 def _pieces(language: str, text: str) -> Iterator[Piece]:
     """The text without its comments, as runs of code and of strings."""
     from pygments.lexers import get_lexer_by_name
-    from pygments.token import Comment, Literal, String
+    from pygments.token import Comment, Literal, String, is_token_subtype
 
     lexer = get_lexer_by_name(language, stripnl=False, startinline="<?" not in text)
     deadline, parts = time.thread_time() + MAX_SECONDS, list[str]()
+    preprocessor = (Comment.Preproc, Comment.PreprocFile)
     last: Piece = ("code", "")
     for token, value in lexer.get_tokens(text):
         if time.thread_time() > deadline:
             raise _TooSlow
         piece: Piece = ("code", value)
-        if token in String.Doc and ">>>" not in value:
+        if is_token_subtype(token, String.Doc) and ">>>" not in value:
             piece = ("docstring", value) if language == "python" else ("code", "\n")
-        elif token in String or token in Literal.Scalar.Block:
+        elif is_token_subtype(token, String) or token is Literal.Scalar.Block:
             piece = ("string", value)
-        elif token in Comment and token not in (Comment.Preproc, Comment.PreprocFile) and not _DIRECTIVE.match(value):
+        elif is_token_subtype(token, Comment) and token not in preprocessor and not _DIRECTIVE.match(value):
             piece = ("code", "\n" if value.endswith("\n") else " ")
         if piece[0] != last[0]:
             yield last[0], "".join(parts)

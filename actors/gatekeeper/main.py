@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 
 from talkak.actors.agents.gate import gate_program
+from talkak.actors.gatekeeper.audit import service as audit
 from talkak.actors.gatekeeper.hooks import turn_hooks
 from talkak.actors.gatekeeper.hooks.install import hook_socket, install
 from talkak.actors.gatekeeper.hooks.listener import WaitingHook, listen
@@ -33,6 +34,7 @@ def start(actor: Actor) -> None:
     pane_answers = PaneAnswerWatch(actor, inbox)
     admission, answering = Admission(actor, projects, inbox, store, pane_answers), Answering(actor, inbox, pane_answers)
     stop_gate = receipts.start(actor, projects.workspace)
+    audit.start(actor, projects)
 
     async def answer_hook(hook: WaitingHook) -> None:
         call = hook.call

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from talkak.actors.gatekeeper.receipts.content_changes import compare
-from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command
+from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command, read_tool
 from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.line_steps import folders_written, worktrees_added
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
@@ -23,9 +23,13 @@ from talkak.proto.errors import Invalid
 from talkak.proto.messages.activity import Activity, ActivityKind, ActivitySeen
 from talkak.proto.messages.receipts import ReceiptsChanged
 
-_KINDS: list[ActivityKind] = ["prompt", "command", "edit"]
+_KINDS: list[ActivityKind] = ["prompt", "command", "edit", "tool_ended"]
 FOLLOW_SECONDS = 60
 log = logging.getLogger(__name__)
+
+
+def _is_evidence(activity: Activity) -> bool:
+    return bool(read_tool(activity)) if activity.kind == "tool_ended" else activity.kind in _KINDS
 
 
 class ActivityFeed:
@@ -34,7 +38,7 @@ class ActivityFeed:
         self._pruned_at = 0.0
         self.reading = SyncTask(actor, "reading agents' activity", self._read)
         self.erased = follow_erasures(actor, self._erase)
-        actor.follow(ActivitySeen, lambda seen: self.reading.wake() if seen.kind in _KINDS else None, self.reading.wake)
+        actor.follow(ActivitySeen, lambda seen: self.reading.wake() if _is_evidence(seen) else None, self.reading.wake)
 
     async def _read(self) -> None:
         await follow_cursor(
@@ -44,7 +48,7 @@ class ActivityFeed:
     async def _enter(self, page: Page[Activity]) -> None:
         trees = Trees(await self._projects.granted_once_known())
         entries = []
-        for activity in page.items:
+        for activity in filter(_is_evidence, page.items):
             try:
                 entries.append((activity, *self._examine(activity, trees)))
             except (ValueError, OSError, RuntimeError):
@@ -82,7 +86,7 @@ class ActivityFeed:
 
     def _effects(self, activity: Activity) -> CommandEffects | None:
         if activity.kind != "command":
-            return None
+            return read_tool(activity)
         try:
             own = self._projects.settings(activity.project).runners
         except Invalid:

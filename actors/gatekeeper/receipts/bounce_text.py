@@ -1,28 +1,13 @@
-"""From a reply and the evidence to findings, and from findings to the words that send an agent back."""
+"""The words that send an agent back."""
 
 from collections.abc import Sequence
 
 from talkak.actors.common.blocks import find_blocks
 from talkak.actors.gatekeeper.receipts.assessments import Assessment
-from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import Run
-from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
-from talkak.actors.gatekeeper.receipts.verdicts import weigh
 
 MAX_QUOTED_CHARACTERS = 300
 _CARD = '<dk-summary>{"kind":"recap","headline":"..."}</dk-summary>'
-
-
-def assess(
-    claims: Sequence[Claim], runs: Sequence[Run], changes: Changes, repo: RepoReading | None = None
-) -> list[Assessment]:
-    """One assessment for each kind of claim and verdict."""
-    found: dict[object, Assessment] = {}
-    for claim in claims:
-        if assessment := weigh(claim, runs, changes, repo):
-            found.setdefault((claim.kind, assessment.verdict, assessment.reason), assessment)
-    return list(found.values())
 
 
 def quoted(claim: Claim) -> str:

@@ -19,6 +19,8 @@ from talkak.actors.gatekeeper.receipts.verdicts import weigh
 from talkak.proto.messages.activity import Activity
 
 _BY_SHELL = "a shell command changed files afterwards, and the record does not show how"
+_ELSEWHERE = "it ran outside the session's working tree"
+_BACKUP = re.compile(r"\.(?:bak|orig|backup)$")
 _FILE_NAME = re.compile(r"[\w@./-]*\w\.[A-Za-z]\w{0,9}")
 
 
@@ -60,7 +62,8 @@ class Replay:
         return list(found.values())
 
     def since(self, run: Run) -> Difference:
-        files, unknown = [], ""
+        elsewhere = run.check and run.folder and not within(self._tree, f"{run.folder}/.")
+        files, unknown = [], _ELSEWHERE if elsewhere else ""
         for path, edits in self._edits.items():
             if edits[-1].moment <= run.moment or not matters(path):
                 continue
@@ -133,6 +136,5 @@ def _shell_edits(command: Command, moment: Moment) -> Iterator[tuple[str, _Edit]
         yield from ((path, _Edit(moment, "remove")) for path in names)
     elif command.argv[:2] in (("git", "checkout"), ("git", "restore")) and "--staged" not in command.argv:
         yield from ((path, _Edit(moment, "restore")) for path in names if "-b" not in command.argv)
-    elif command.program in ("cp", "mv") and names[-1:] == [command.argv[-1]]:
-        if not re.search(r"\.(?:bak|orig|backup)$", names[-1]):
-            yield names[-1], _Edit(moment, "restore")
+    elif command.program in ("cp", "mv") and command.argv[-1] in names and not _BACKUP.search(names[-1]):
+        yield names[-1], _Edit(moment, "restore")

@@ -43,6 +43,9 @@ def weigh(claim: Claim, runs: Sequence[Run], changes: Changes, repo: RepoReading
     if _says_otherwise(found, runs, changes):
         return None
     if found.bounce and not (repo and not repo.unknown) and (other := _possible_check(found, runs, changes)):
+        if found.verdict == "stale":
+            reason = f"{found.reason} Talkak cannot tell whether {assessments.named(other)} checked that again."
+            return replace(found, reason=reason, bounce=False)
         return assessments.unclear(claim, other, "may bear this out, but Talkak cannot read that from it")
     # A long reply of a session that changed and ran nothing is a review, or a report on earlier work.
     retells = claim.in_long_reply and not found.run and not changes.of_session()

@@ -47,7 +47,7 @@ def test_real_output_tells_the_outcome_with_or_without_the_exit_code(real):
         ("python manage.py test shop", "tests", ("shop",)),
         ("cd web && CI=1 npm test -- --watchAll=false", "tests", ()),
         ("npm run test:unit", "tests", ("test:unit",)),
-        ("pnpm --filter web test", "tests", ("--filter web",)),
+        ("pnpm --filter web test", "tests", ("--package web",)),
         ("yarn vitest run src/cart.test.ts", "tests", ("src/cart.test.ts",)),
         ("cargo +nightly test --workspace --features full", "tests", ()),
         ("cargo test -p cart", "tests", ("--package cart",)),

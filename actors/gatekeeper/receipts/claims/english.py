@@ -34,7 +34,8 @@ _PLACE = re.compile(
     r"(?!\d|repo|project|suite|workspace|about|under|total)([\w@/.-]+)"
 )
 _SOME_FILES = re.compile(
-    r"\b(?:in|for|on|from) (?:(?:the|all|any|of|both) )*(@code|my|our|these|this|(?:\w+ed|new)(?= )|files?(?= (?:i|we)\b))"
+    r"\b(?:in|for|on|from) (?:(?:the|all|any|of|both) )*"
+    r"(@code|my|our|these|this|(?:\w+ed|new)(?= )|files?(?= (?:i|we)\b))"
 )
 
 

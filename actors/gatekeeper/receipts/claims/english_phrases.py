@@ -59,7 +59,9 @@ _REMOTE = (
 )
 _GIT_OBJECT = (
     r"(?= ?(?:$|[^\w ])| (?:as|on|in|with|and|but|so|locally|successfully|too|now|again|already|upstream|together"
-    rf"|up(?= as| ?[.,!]|$)|the (?:\S+ ){{1,4}}(?:as |in |\()?[0-9a-f]{{7,}}|the (?:\S+ ){{0,3}}\S+(?=:$)|separately|them|these|[0-9a-f]{{7,}}|(?:up )?to {_REMOTE}|(?:the |my |your |a |two |three )?(?:\S+ )?{WORK})\b)"
+    rf"|up(?= as| ?[.,!]|$)|the (?:\S+ ){{1,4}}(?:as |in |\()?[0-9a-f]{{7,}}"
+    r"|the (?:\S+ ){0,3}\S+(?=:$)"
+    rf"|separately|them|these|[0-9a-f]{{7,}}|(?:up )?to {_REMOTE}|(?:the |my |your |a |two |three )?(?:\S+ )?{WORK})\b)"
 )
 PHRASES: dict[ClaimKind, re.Pattern[str]] = {
     "tests": re.compile(

@@ -1,0 +1,1 @@
+"""The gate and the risk rules over the record. Start at `service.start`."""
