@@ -30,6 +30,7 @@ _VARIABLES = {
 _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 # Diff drivers are switched off per command: pass these to log, diff and show, and --no-textconv to blame.
 NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
+LIST_SETTINGS = ("config", "-z", "--show-scope", "--name-only", "--list")
 
 
 class GitFailed(TalkakError):
@@ -94,7 +95,12 @@ async def ignored_among(
 
 async def without_filters(checkout: Path | str) -> dict[str, str]:
     """Variables that keep git from running the filters in the repo's own config as it reads the working tree."""
-    fields = (await git(checkout, "config", "-z", "--show-scope", "--name-only", "--list")).split("\0")
+    return filters_off(await git(checkout, *LIST_SETTINGS))
+
+
+def filters_off(settings: str) -> dict[str, str]:
+    """As `without_filters`, from what `LIST_SETTINGS` printed."""
+    fields = settings.split("\0")
     own = (key for scope, key in zip(fields[::2], fields[1::2], strict=False) if scope in ("local", "worktree"))
     drivers = {key.rpartition(".")[0] for key in own if key.startswith("filter.")}
     keys = [f"{driver}.{name}" for driver in drivers for name in ("clean", "smudge", "process", "required")]

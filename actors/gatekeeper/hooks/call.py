@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from talkak.actors.agents.hook_events import HookEvent, HookReply, Hooks
 from talkak.actors.agents.manifest import vendor
-from talkak.actors.gatekeeper.risk.facts import LookNeeded
+from talkak.actors.gatekeeper.risk.lookup import LookNeeded
 from talkak.actors.gatekeeper.risk.policy import Policy
 
 QUEUE, NO_REPLY = b"queue", b"say "

@@ -15,11 +15,13 @@ from talkak.actors.gatekeeper.inbox.items import make_item
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems, decision_reply
 from talkak.actors.gatekeeper.inbox.pane_answers import PaneAnswerWatch
 from talkak.actors.gatekeeper.inbox.store import InboxStore
-from talkak.actors.gatekeeper.risk.facts import LookNeeded
+from talkak.actors.gatekeeper.risk.lookup import LookNeeded
 from talkak.actors.gatekeeper.risk.project_policies import ProjectPolicies
 from talkak.actors.runtime.actor import Actor
+from talkak.proto.errors import TalkakError
+from talkak.proto.messages.checkpoints import CheckpointCompare, Period
 
-SAME_REQUEST_SECONDS = 10
+SAME_REQUEST_SECONDS, CHECKPOINT_SECONDS = 10, 5
 log = logging.getLogger(__name__)
 
 
@@ -47,6 +49,7 @@ class Admission:
             hook.send(QUEUE)
             # A hook that began to wait while Talkak was down must find its item, whatever the disk says now.
             await self.read_missed()
+            policy = policy._replace(checkpoints=await self._has_checkpoint(call.cwd))
             risks, looked = await asyncio.to_thread(call.risks, policy), True
         # The disk may have changed since a hook that calls again was held, and refused.
         decided = looked and self._inbox.is_over(call.id)
@@ -97,6 +100,14 @@ class Admission:
                 except (ValueError, LookupError, FileNotFoundError):
                     log.warning("Skipped the unreadable request %s", path.name)
                 path.unlink(missing_ok=True)
+
+    async def _has_checkpoint(self, folder: str) -> bool:
+        """True once the files around the folder are kept as they are now."""
+        request = CheckpointCompare(folder=folder, periods=[Period(since=time.time())])
+        try:
+            return not (await self._actor.call(request, seconds=CHECKPOINT_SECONDS)).comparisons[0].unknown
+        except TalkakError:
+            return False
 
     def _admit(self, call: HookInvocation, ask: Ask, risks: list[str], held: bool) -> OpenItem:
         entry = self._inbox.find(call.id)

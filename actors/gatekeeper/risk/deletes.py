@@ -12,7 +12,7 @@ from talkak.actors.common.grants import comparable
 from talkak.actors.gatekeeper.risk import names
 from talkak.actors.gatekeeper.risk.delete_targets import Target
 from talkak.actors.gatekeeper.risk.earlier import Earlier
-from talkak.actors.gatekeeper.risk.facts import Area, CannotTell, Deletion, Facts, is_within
+from talkak.actors.gatekeeper.risk.lookup import Area, CannotTell, Deletion, Lookup, is_within
 from talkak.actors.gatekeeper.risk.policy import Policy
 
 # Stands for whatever `mktemp` returns: the line made that folder itself.
@@ -26,8 +26,8 @@ _COMPUTED = r"\$\{[^}]*\}|\$\(.*\)|`.*`|\$[\w$]+|\{.*\}"
 class Deletes:
     """Judges the deletes of one line."""
 
-    def __init__(self, policy: Policy, variables: Mapping[str, str], earlier: Earlier, facts: Facts) -> None:
-        self._policy, self._variables, self._earlier, self._facts = policy, variables, earlier, facts
+    def __init__(self, policy: Policy, variables: Mapping[str, str], earlier: Earlier, lookup: Lookup) -> None:
+        self._policy, self._variables, self._earlier, self._lookup = policy, variables, earlier, lookup
 
     def loss(self, target: Target, cwd: str | None) -> str | None:
         """What would be lost, in words."""
@@ -46,7 +46,7 @@ class Deletes:
             return f"{path}, which may hold the only copy of something ({cause})"
 
     def _locate(self, target: Target, cwd: str | None) -> Deletion | None:
-        path, real = target.path, self._facts.real
+        path, real = target.path, self._lookup.real
         if path.startswith(("$", "`", "~")) or (cwd is None and not path.startswith("/")):
             return None
         parts = os.path.join(cwd or "", path).split("/")
@@ -100,13 +100,13 @@ class Deletes:
         below = os.path.join(place.removeprefix(root), deletion.pattern).strip("/")
         if area == "outside" and _is_cache(Target(below, deletion.names)):
             return None
-        rebuilt = area in ("kept", "unkept") and names.is_rebuilt(below) and not self._facts.exists(f"{place}/.git")
+        rebuilt = area in ("kept", "unkept") and names.is_rebuilt(below) and not self._lookup.exists(f"{place}/.git")
         if rebuilt or (deletion.names and all(map(_is_disposable, deletion.names)) and area != "outside"):
             return None
-        return self._facts.lost_by_deleting(deletion, area, root)
+        return self._lookup.lost_by_deleting(deletion, area, root)
 
     def _real(self, path: str) -> str:
-        return comparable(self._facts.real(path))
+        return comparable(self._lookup.real(path))
 
 
 def _takes(deletion: Deletion, folder: str, whole: bool) -> bool:

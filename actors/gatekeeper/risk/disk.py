@@ -1,4 +1,4 @@
-"""The facts as they are on disk now. Whatever takes more than a `stat` is imported only when a command needs it."""
+"""Looks things up on the disk as it is now. Whatever takes more than a `stat` is imported only when it is needed."""
 
 # ruff: noqa: PTH110, PTH113, PTH118, PTH202 (importing pathlib would cost a hook 3 ms)
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from talkak.actors.common.git_files import checkout_around
 from talkak.actors.common.grants import GrantedFolders, comparable
 from talkak.actors.gatekeeper.risk import names
-from talkak.actors.gatekeeper.risk.facts import (
+from talkak.actors.gatekeeper.risk.lookup import (
     USUAL_DEFAULT_BRANCHES,
     Area,
     CannotTell,

@@ -10,7 +10,7 @@ from pathlib import Path
 from talkak.actors.common.git_files import checkout_around, repo_that_lists
 from talkak.actors.common.grants import comparable
 from talkak.actors.gatekeeper.risk import names
-from talkak.actors.gatekeeper.risk.facts import Area, CannotTell, Cleaning, Deletion, is_within, listed
+from talkak.actors.gatekeeper.risk.lookup import Area, CannotTell, Cleaning, Deletion, is_within, listed
 from talkak.actors.gatekeeper.risk.repo import Repo
 
 CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")

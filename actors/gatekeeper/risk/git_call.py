@@ -8,7 +8,7 @@ from typing import NamedTuple
 from talkak.actors.common.shell import Command
 from talkak.actors.common.shell.wrappers import after_options
 from talkak.actors.gatekeeper.risk.arguments import split
-from talkak.actors.gatekeeper.risk.facts import is_unknown
+from talkak.actors.gatekeeper.risk.lookup import is_unknown
 
 _GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _VALUED = {

@@ -15,6 +15,6 @@ class Policy(NamedTuple):
     wait_seconds: float = 86400
 
     file_mb: float = 10  # a checkpoint keeps no larger file
-    checkpoints: bool = True  # False if the hook decides alone, as none may have been taken
+    checkpoints: bool = True  # False if the files as they are now may be in none
     granted: Sequence[str] = ()  # the folders of all projects
     added: Sequence[str] = ()  # the further folders that the agent was started with

@@ -13,7 +13,7 @@ from functools import cache
 
 from talkak.actors.gatekeeper.risk import forms, names
 from talkak.actors.gatekeeper.risk.data import DATABASES
-from talkak.actors.gatekeeper.risk.facts import USUAL_DEFAULT_BRANCHES, Area, Changes, Cleaning, Deletion, is_within
+from talkak.actors.gatekeeper.risk.lookup import USUAL_DEFAULT_BRANCHES, Area, Changes, Cleaning, Deletion, is_within
 from talkak.actors.gatekeeper.risk.policy import Policy
 from talkak.actors.gatekeeper.risk.rules import DOWNLOADERS, Hold, holds
 
@@ -40,7 +40,7 @@ def recorded_holds(
     """`uncommitted` has the absolute paths that the session's edits had changed since its last commit."""
     if not (powershell or policy.hold or may_be_risky(line)):
         return []
-    return holds(line, cwd, variables, policy, RecordedFacts(uncommitted, policy.folders), powershell=powershell)
+    return holds(line, cwd, variables, policy, RecordedLookup(uncommitted, policy.folders), powershell=powershell)
 
 
 def may_be_risky(line: str) -> bool:
@@ -66,7 +66,7 @@ def _longest_tokens(alternatives: str) -> list[str]:
     return [max(_TOKEN.findall(one), key=len) for one in alternatives.split("|")]
 
 
-class RecordedFacts:
+class RecordedLookup:
     cautious = False
 
     def __init__(self, uncommitted: Collection[str], folders: Sequence[str]) -> None:

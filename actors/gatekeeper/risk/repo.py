@@ -7,8 +7,8 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 
-from talkak.actors.common.git import NO_DRIVERS, git_command, git_environment
-from talkak.actors.gatekeeper.risk.facts import CannotTell, Changes
+from talkak.actors.common.git import LIST_SETTINGS, NO_DRIVERS, filters_off, git_command, git_environment
+from talkak.actors.gatekeeper.risk.lookup import CannotTell, Changes
 
 MAX_COMPARED_COMMITS = 500
 _PATCH = (*NO_DRIVERS, "--no-color", "--no-renames", "--full-index", "-U0")
@@ -99,14 +99,7 @@ class Repo:
 
     @cached_property
     def _without_filters(self) -> dict[str, str]:
-        fields = self.fields("config", "--show-scope", "--name-only", "--list")
-        own = (key for scope, key in zip(fields[::2], fields[1::2], strict=True) if scope in ("local", "worktree"))
-        drivers = {key.rpartition(".")[0] for key in own if key.startswith("filter.")}
-        keys = [f"{driver}.{name}" for driver in drivers for name in ("clean", "process", "required")]
-        variables = {"GIT_CONFIG_COUNT": str(len(keys))}
-        for number, key in enumerate(keys):
-            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
-        return variables
+        return filters_off(self.run(*LIST_SETTINGS))
 
 
 def _exact(paths: Sequence[str]) -> list[str]:

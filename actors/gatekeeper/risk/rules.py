@@ -12,9 +12,9 @@ from talkak.actors.gatekeeper.risk.delete_targets import targets
 from talkak.actors.gatekeeper.risk.deletes import FRESH_FOLDER, Deletes
 from talkak.actors.gatekeeper.risk.disk import Disk
 from talkak.actors.gatekeeper.risk.earlier import Earlier
-from talkak.actors.gatekeeper.risk.facts import Facts
 from talkak.actors.gatekeeper.risk.git_call import read_git
 from talkak.actors.gatekeeper.risk.inner import Where, from_powershell, interprets, with_inner
+from talkak.actors.gatekeeper.risk.lookup import Lookup
 from talkak.actors.gatekeeper.risk.policy import Policy
 
 DOWNLOADERS = {"curl", "wget", "fetch", "http", "https", "xh"}
@@ -42,15 +42,15 @@ def risks(
 
 
 def holds(
-    line: str, cwd: str, variables: Mapping[str, str], policy: Policy, facts: Facts, *, powershell: bool = False
+    line: str, cwd: str, variables: Mapping[str, str], policy: Policy, lookup: Lookup, *, powershell: bool = False
 ) -> list[Hold]:
     """`variables` holds the agent's HOME and the like."""
     try:
         known = {"TMPDIR": "/tmp", **variables, "$(mktemp)": FRESH_FOLDER}
-        if checkout := facts.checkout(cwd, policy.folders):
+        if checkout := lookup.checkout(cwd, policy.folders):
             known["$(git rev-parse --show-toplevel)"] = checkout
             policy = policy._replace(folders=[*policy.folders, checkout])
-        judge = _LineJudge(policy, variables, facts)
+        judge = _LineJudge(policy, variables, lookup)
         parsed = parse(from_powershell(line) if powershell else line, cwd, known)
         found = [hold for command in parsed for hold in judge.next(list(with_inner(command, known)))]
     except (ValueError, OSError, RecursionError) as error:
@@ -60,9 +60,9 @@ def holds(
 
 
 class _LineJudge:
-    def __init__(self, policy: Policy, variables: Mapping[str, str], facts: Facts) -> None:
-        self._policy, self._facts, self._earlier = policy, facts, Earlier()
-        self._deletes = Deletes(policy, variables, self._earlier, facts)
+    def __init__(self, policy: Policy, variables: Mapping[str, str], lookup: Lookup) -> None:
+        self._policy, self._lookup, self._earlier = policy, lookup, Earlier()
+        self._deletes = Deletes(policy, variables, self._earlier, lookup)
 
     def next(self, commands: Sequence[tuple[Command, Where]]) -> Iterator[Hold]:
         """Judge the line's next command, which comes with those that it starts."""
@@ -93,7 +93,7 @@ class _LineJudge:
         if program == "git":
             call = read_git(command, arguments)
             rule = git.rule_of(call)
-            if rule not in self._policy.off and (lost := git.loss(call, self._earlier, self._facts)):
+            if rule not in self._policy.off and (lost := git.loss(call, self._earlier, self._lookup)):
                 yield Hold(rule, lost)
         jar = program == "java" and any(program_name(word).startswith("bfg") for word in arguments[:2])
         if jar or (fits(forms.REWRITE_HISTORY, program, arguments) and "--analyze" not in arguments):

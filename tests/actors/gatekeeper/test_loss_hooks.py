@@ -24,6 +24,7 @@ def test_the_hook_asks_only_about_losses(instance):
         return HookRun(talkak, project, "claude", "PreToolUse", line, env=env).output().get("permissionDecisionReason")
 
     assert reason("git reset --hard") is None
+    assert "in no checkpoint" in reason("rm -r new")  # that actor does not run here
     (folder / "README.md").write_text("unsaved")
     held = HookRun(talkak, project, "codex", "PreToolUse", "git reset --hard")
     (item,) = wait_for_items(talkak)
@@ -41,6 +42,14 @@ def test_the_hook_asks_only_about_losses(instance):
     assert "new/a.py" in item.risks[0]
     talkak.call(InboxDeny(id=item.id))
     assert held.output()["permissionDecision"] == "deny"
+
+
+def test_a_file_has_a_checkpoint_before_its_delete_goes_through(talkak):
+    project = talkak.project(git=True)
+    Path(project.folders[0], "new").mkdir()
+    Path(project.folders[0], "new/a.py").write_text("unsaved")
+    assert HookRun(talkak, project, "claude", "PreToolUse", "rm -r new").output() == {}
+    assert talkak.home.store("checkpoints").joinpath(f"{project.id}.git").is_dir()
 
 
 @pytest.mark.parametrize(("agent", "names"), [("claude", ["lib", "docs"]), ("codex", ["lib"])])

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from talkak.actors.gatekeeper.risk.facts import LookNeeded
+from talkak.actors.gatekeeper.risk.lookup import LookNeeded
 from talkak.actors.gatekeeper.risk.policy import Policy
 from talkak.actors.gatekeeper.risk.rules import risks
 

@@ -41,7 +41,7 @@ class Cleaning(NamedTuple):
     repos: bool
 
 
-class Facts(Protocol):
+class Lookup(Protocol):
     """`cwd` is where git would run, or None if only a running shell can know. Any method may raise the above."""
 
     cautious: bool  # what an earlier step of the line may have changed counts as changed
