@@ -118,10 +118,15 @@ def _weigh_failure(
             return assessments.unclear(claim, later[-1].run, "shows no result, and the run before it failed")
         return None if _may_be_others(claim, failure) else found
     run = passes[-1].run
-    recent = checks[-1].run.at - failure.run.at < RECENT_SECONDS
-    # With a green run beside it, only a failure that the claim surely takes in speaks against it.
-    sweeping = claim.everything and not failure.misfired and (failure in fresh or failure.failed_in([" "]))
-    if recent and not claim.scope and (sweeping or (failure in fresh and (claim.kind == "tests" or not later))):
+    if failure in fresh:
+        same_language = any(c.check.runner.language == failure.check.runner.language for c in passes)
+        taken_in = claim.kind == "tests" or (same_language and not later)
+    else:
+        # The files have changed since, so it counts only if the tests that failed plainly never ran again.
+        taken_in = claim.everything and bool(failure.failing_lines) and not failure.part
+        taken_in = taken_in and not any(c.check.runner.indirect and c.run.folder == failure.run.folder for c in passes)
+    # Beside a green run, only a failure that the claim surely takes in speaks against it.
+    if taken_in and not claim.scope and not failure.misfired and checks[-1].run.at - failure.run.at < RECENT_SECONDS:
         return replace(found, reason=f"{found.reason} What passed is another part: {assessments.named(run)}.")
     return assessments.partial(claim, run, f"passed, but {assessments.named(failure.run)} had failed")
 

@@ -33,7 +33,9 @@ def is_the_command(claim: Claim, c: WeighedRun, *, or_wider: bool = False) -> bo
     if c.check.words == " ".join(words_of(claim.command)):
         return True
     said, ran = runner_of(claim.command) if or_wider else None, c.check.runner
-    return bool(said and set(ran.only) <= set(said.only) and set(ran.packages) <= set(said.packages or ran.packages))
+    return bool(
+        said and said.name == ran.name and set(ran.only) <= set(said.only) and set(ran.packages) <= set(said.packages)
+    )
 
 
 def singles_out(claim: Claim, c: WeighedRun) -> bool:

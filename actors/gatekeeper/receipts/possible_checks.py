@@ -28,9 +28,10 @@ _RESULTS: dict[ClaimKind, re.Pattern[str]] = {
 # What these run is written down somewhere that Talkak does not read.
 _OPAQUE = re.compile(
     r"(?:^|[;&|] *)(?:\w+=\S* )*(?:\.{0,2}[\w.]*/[\w./-]+|(?:ba|z)?sh [^-]|make|just|task|mise|rake|bazel|nix"
-    r"|(?:npm|pnpm|yarn|bun) run (?!dev|start|format))"
+    r"|(?:npm|pnpm|yarn|bun) run (?!dev|start|format)|(?:\w+ run )?(?:poe|invoke)\b)"
 )
 _REPORT_FILE = re.compile(r"\.(?:log|out|output|txt|md|xml|tap)$|^/(?:private/)?(?:tmp|var)/|\blogs?/")
+_COMPILED = (".go", ".rs", ".java", ".kt", ".swift", ".cs", ".c", ".cc", ".cpp")
 _FORGES = ("gh", "glab")
 _GIT_OWN_LINES = re.compile(r"(?m)^(?:\[\S+ .*|\s*(?:create|delete|rename) .*|remote:.*|To .*|.* -> .*)$")
 _HOOK = re.compile(r"(?i)hook|pre-?(?:commit|push)|husky|lint-staged|훅")
@@ -59,6 +60,13 @@ def could_be(claim: Claim, command: str, output: str, *, only_looks: bool) -> bo
     # Agents also call it a test when they try something out by hand, and then they say which.
     by_hand = claim.kind == "tests" and claim.scope
     return bool(by_hand or _NAMES[claim.kind].search(command) or _OPAQUE.search(command))
+
+
+def script_could_be(claim: Claim, output: str, changed: Sequence[str]) -> bool:
+    """For a script of another kind of check. It may do more than its name says, and tests must be compiled first."""
+    if claim.kind in ("build", "types") and any(path.endswith(_COMPILED) for path in changed):
+        return True
+    return claim.kind in ("build", "types", "lint") and bool(_RESULTS[claim.kind].search(output))
 
 
 def hook_could_be(claim: Claim, command: str, output: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from talkak.actors.common.checks.runs import OwnChecks
 from talkak.actors.common.cosmetic import only_layout_differs
 from talkak.actors.common.shell import Command
-from talkak.actors.gatekeeper.receipts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.assessments import Assessment, unclear
 from talkak.actors.gatekeeper.receipts.changes import Difference, FileChange
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
 from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Moment, Run, read_command, read_tool
@@ -19,7 +19,6 @@ from talkak.actors.gatekeeper.receipts.verdicts import weigh
 from talkak.proto.messages.activity import Activity
 
 _BY_SHELL = "a shell command changed files afterwards, and the record does not show how"
-_ELSEWHERE = "it ran outside the session's working tree"
 _BACKUP = re.compile(r"\.(?:bak|orig|backup)$")
 _FILE_NAME = re.compile(r"[\w@./-]*\w\.[A-Za-z]\w{0,9}")
 
@@ -57,13 +56,15 @@ class Replay:
         """One assessment for each kind of claim and reason."""
         found: dict[object, Assessment] = {}
         for claim in find_claims(reply):
-            if assessment := weigh(claim, self._log.runs, self):
+            assessment = weigh(claim, [run for run in self._log.runs if not self._ran_elsewhere(run)], self)
+            if assessment and assessment.bounce and (other := self._last_elsewhere(assessment)):
+                assessment = unclear(claim, other, "ran outside the session's working tree")
+            if assessment:
                 found.setdefault((claim.kind, assessment.reason), assessment)
         return list(found.values())
 
     def since(self, run: Run) -> Difference:
-        elsewhere = run.check and run.folder and not within(self._tree, f"{run.folder}/.")
-        files, unknown = [], _ELSEWHERE if elsewhere else ""
+        files, unknown = [], ""
         for path, edits in self._edits.items():
             if edits[-1].moment <= run.moment or not matters(path):
                 continue
@@ -84,6 +85,15 @@ class Replay:
             for path, edits in self._edits.items()
             if any(edit.own for edit in edits)
         ]
+
+    def _ran_elsewhere(self, run: Run) -> bool:
+        return bool(run.check and run.folder and not within(self._tree, f"{run.folder}/."))
+
+    def _last_elsewhere(self, found: Assessment) -> Run | None:
+        """The session may have moved on to another tree, unless a check has failed in this one."""
+        later = (run for run in reversed(self._log.runs) if not found.run or run.moment > found.run.moment)
+        others = (run for run in later if self._ran_elsewhere(run) and found.claim.kind in (run.kind, "work"))
+        return next(others, None) if found.verdict != "contradicted" else None
 
     def _add(self, path: str, edit: _Edit) -> None:
         # Of the files that a session never wrote, those that it removes are mostly a program's output.

@@ -19,7 +19,7 @@ _OPERATIONS = re.compile(r"(?:^|/)(?:Dockerfile[^/]*|(?:docker-)?compose[^/]*\.y
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|__tests__|e2e)/|(?:^|/)test_|[._](?:test|spec)\.\w+$")
 _FAILING_LINE = re.compile(r"(?m)^.*(?:FAIL|ERROR|[✕✗✘×●❯]|not ok|\(fail\)|^ +\d+\) ).*")
 _NEVER_STARTED = re.compile(
-    r"not found|No module|Missing script|No such file|Unknown (?:option|command)|unrecognized|No rule to make"
+    r"(?:command|:|directory) not found|No module|Missing script|No such file|Unknown (?:option|command)|unrecognized|No rule to make"
     r"|could not find|not permitted|Permission denied|No projects matched"
 )
 
@@ -42,12 +42,15 @@ class WeighedRun(NamedTuple):
         """True for a failure that says nothing of the code, as the check never got to it."""
         if self.check.failed:
             return False
-        no_test_failed = self.check.runner.kind == "tests" and not _FAILING_LINE.search(self.run.output)
+        no_test_failed = self.check.runner.kind == "tests" and not self.failing_lines
         return no_test_failed or self.run.exit_code in (124, 126, 127) or bool(_NEVER_STARTED.search(self.run.output))
 
+    @property
+    def failing_lines(self) -> str:
+        return " ".join(_FAILING_LINE.findall(self.run.output))
+
     def failed_in(self, names: Sequence[str]) -> bool:
-        lines = " ".join(_FAILING_LINE.findall(self.run.output))
-        return any(name in lines for name in names if name)
+        return any(name in self.failing_lines for name in names if name)
 
 
 def of_another_language(c: WeighedRun, path: str) -> bool:
@@ -68,7 +71,8 @@ def unlikely_to_matter(c: WeighedRun, kind: str, path: str) -> bool:
 def makes_up_for(success: WeighedRun, failure: WeighedRun) -> bool:
     """True if the pass took in what had failed."""
     passed, failed = success.check.runner, failure.check.runner
-    if failure.misfired and (not _side_by_side(success, failure) or _NEVER_STARTED.search(failure.run.output)):
+    other_tests = success.part and failure.part and not _NEVER_STARTED.search(failure.run.output)
+    if failure.misfired and not other_tests and not _side_by_side(success, failure):
         return True
     if passed.language and failed.language and passed.language != failed.language:
         return False

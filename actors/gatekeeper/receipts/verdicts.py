@@ -14,7 +14,7 @@ from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.code_checks import weigh_checks
 from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run
 from talkak.actors.gatekeeper.receipts.git_claims import weigh_git
-from talkak.actors.gatekeeper.receipts.possible_checks import could_be, hook_could_be
+from talkak.actors.gatekeeper.receipts.possible_checks import could_be, hook_could_be, script_could_be
 from talkak.actors.gatekeeper.receipts.relevant_files import matters
 from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
 from talkak.actors.gatekeeper.receipts.run_extent import WeighedRun
@@ -91,11 +91,8 @@ def _possible_check(found: Assessment, runs: Sequence[Run], changes: Changes) ->
             hooked = claim.kind not in _GIT_KINDS and run.check.runner.name != STATUS and run.check.outcome != "failed"
             possible = hooked and hook_could_be(claim, run.command, run.output)
         else:
-            # A script may do more than its name says, and its output then shows that.
             script = run.check.runner.indirect and run.check.outcome != "failed" and run.kind != claim.kind
-            possible = (
-                script and claim.kind in ("lint", "types", "build") and could_be(claim, "", run.output, only_looks=True)
-            )
+            possible = script and script_could_be(claim, run.output, [file.path for file in changes.of_session()])
         if possible and not changed_since(run, changes):
             return run
     return None
