@@ -19,7 +19,8 @@ _OPERATIONS = re.compile(r"(?:^|/)(?:Dockerfile[^/]*|(?:docker-)?compose[^/]*\.y
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|__tests__|e2e)/|(?:^|/)test_|[._](?:test|spec)\.\w+$")
 _FAILING_LINE = re.compile(r"(?m)^.*(?:FAIL|ERROR|[✕✗✘×●❯]|not ok|\(fail\)|^ +\d+\) ).*")
 _NEVER_STARTED = re.compile(
-    r"(?:command|:|directory) not found|No module|Missing script|No such file|Unknown (?:option|command)|unrecognized|No rule to make"
+    r"(?:command|:|directory) not found|No module|Missing script|No such file"
+    r"|Unknown (?:option|command)|unrecognized|No rule to make"
     r"|could not find|not permitted|Permission denied|No projects matched"
 )
 
