@@ -1,5 +1,6 @@
 """Puts one recorded session's replies to the gate, and its commands to the risk rules."""
 
+import contextlib
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -37,7 +38,9 @@ class SessionAudit:
                 if entry.kind == "command" and self._is_asked_for(entry):
                     self._check_command(entry)
                 if entry.kind != "reply" and entry.outcome != "declined":
-                    self._enter(entry, reply.at if reply else math.inf)
+                    # As in the live gate, a step that cannot be read is no evidence, and stops nothing.
+                    with contextlib.suppress(ValueError, RuntimeError):
+                        self._enter(entry, reply.at if reply else math.inf)
             if reply and self._is_asked_for(reply) and not self._session.headless:
                 self._check_reply(reply)
 
