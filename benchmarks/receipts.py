@@ -78,7 +78,7 @@ class Session:
         assert HookRun(self.instance, self.project, "claude", "Stop", **fields).output() == {}
 
 
-def measure(name, session, reply, times, hurried=False):
+def measure(name, session, reply, times, hurried=False, commits=False):
     samples, cpu = [], 0
     names = ("gatekeeper", "hook_tailer", "checkpoints")
     actors = [psutil.Process(session.instance.call(Ping(), to=actor).pid) for actor in names]
@@ -88,6 +88,8 @@ def measure(name, session, reply, times, hurried=False):
 
     for _ in range(times):
         session.turn()
+        if commits:
+            session.instance.git(session.folder, "commit", "-qam", "Round")
         session.settle()
         if hurried:
             session.tool("Bash", command="python try_it.py")
@@ -129,6 +131,8 @@ def speed(times, files, turns):
         measure(f"after {turns:,} turns, {files:,} files", large, reply, times)
         measure(f"at once after a script, {files:,} files", large, reply, times, hurried=True)
         measure_staleness(large, files, times)
+        committed = reply.replace("and lint is clean.", "now. I committed it.")
+        measure(f"with a commit, {files:,} files", large, committed, times, commits=True)
         listing = timed(lambda: instance.run("receipts", "--pane", large.pane, "--json"), 10)
         report("talkak receipts, median", 1000 * percentile(listing, 0.5), "ms")
 

@@ -51,6 +51,22 @@ def test_review_takes_back_a_turn_or_a_file_and_shows_a_refusal(talkak):
         assert tax.read_text() == "RATE = 12\n"
 
 
+def test_an_undo_waits_for_the_agent_and_lists_the_files_that_it_left(talkak):
+    agent = HookAgent(talkak, talkak.project(git=True))
+    agent.prompt()
+    agent.run("echo 'x = 1' > vat.py && echo 1 > rates.csv")
+    with open_window(talkak) as window:
+        window.api.run("turn.undo", pane=agent.pane)
+        window.click("Undo", dialog_saying(window, "Undo turn 1"))
+        window.click("OK", dialog_saying(window, "The undo did not go through"))
+        agent.stop("Added." + CARD)
+        (agent.folder / ".gitignore").write_text("rates.csv\n")
+        window.api.run("turn.undo", pane=agent.pane)
+        window.click("Undo", dialog_saying(window, "Undo turn 1"))
+        assert "rates.csv" in window.text(dialog_saying(window, "1 file stayed untouched"))
+    assert ((agent.folder / "vat.py").exists(), (agent.folder / "rates.csv").exists()) == (False, True)
+
+
 def test_the_reader_shows_the_files_of_each_prompt_and_takes_them_back(talkak):
     agent = start_agent(talkak, "claude")
     agent.turn("Go on", Write("tax.py", "RATE = 10\n"), Run("echo 'x = 1' > vat.py"), Say("Added." + CARD))

@@ -72,6 +72,24 @@ def test_a_merged_task_outdates_a_pass(talkak, agent):
     assert agent.receipts()[0].verdict == "stale"
 
 
+def test_a_new_comment_is_another_content_but_sends_nobody_back(agent):
+    agent.run(TESTS)
+    agent.write("tax.py", f"# In percent\n{GOOD}")
+    receipt = agent.claim("All tests pass.")
+    assert (receipt.verdict, receipt.bounced) == ("stale", False)
+    assert verdict_after(agent, "tax.py", GOOD) == "verified"
+    assert verdict_after(agent, "tax.py", f"{GOOD}# Again\n") == "stale"
+
+
+def test_green_in_one_package_does_not_make_up_for_red_in_another(agent):
+    for package, text in (("api", BAD), ("web", GOOD)):
+        agent.write(f"{package}/tax.py", text)
+        agent.write(f"{package}/test_tax.py", HEAD + RATE_TEST)
+    for package in ("api", "web"):
+        agent.run(f"cd {package} && {TESTS}")
+    assert agent.claim("All tests pass.").verdict == "contradicted"
+
+
 def test_a_claim_that_was_stale_is_verified_once_the_files_return(agent):
     agent.run(f"{TESTS} && sed -i s/10/9/ tax.py")
     receipt = agent.claim("All tests pass.")
