@@ -89,7 +89,8 @@ def measure(name, session, reply, times, hurried=False, commits=False):
     for _ in range(times):
         session.turn()
         if commits:
-            session.instance.git(session.folder, "commit", "-qam", "Round")
+            session.instance.git(session.folder, "add", "m0")
+            session.instance.git(session.folder, "commit", "-qm", "Round")
         session.settle()
         if hurried:
             session.tool("Bash", command="python try_it.py")
