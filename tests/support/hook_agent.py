@@ -2,12 +2,14 @@
 
 import subprocess
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 from talkak.proto.messages.checkpoints import CheckpointTake
-from talkak.proto.messages.receipts import ReceiptList
+from talkak.proto.messages.receipts import ReceiptList, ReceiptsChanged
 from tests.support.hook_source import HookSource
 from tests.support.hooks import HookRun
+from tests.support.waiting import PATIENCE
 
 CARD = '\n<dk-summary>{"kind": "recap", "headline": "Done"}</dk-summary>'
 
@@ -59,6 +61,14 @@ class HookAgent:
 
     def receipts(self):
         return self.instance.call(ReceiptList(pane=self.pane, current=True)).receipts
+
+    def announced_after(self, change):
+        """Calls `change`, and returns the next receipt that is published unasked."""
+        last = max(receipt.revision for receipt in self.receipts())
+        with closing(self.instance.client.events(ReceiptsChanged, PATIENCE)) as events:
+            next(event for event in events if event is None)  # an earlier event may still be on its way
+            change()
+            return next(r for event in events if event for r in event.receipts if r.revision > last)
 
     def _begin(self, tool, **arguments):
         call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}

@@ -12,10 +12,10 @@ from talkak.actors.gatekeeper.receipts.store import SCHEMA, ReceiptStore
 from talkak.actors.runtime.database import open_database
 from talkak.proto.host.supervision import Supervisor
 from talkak.proto.messages.checkpoints import CheckpointTake
-from talkak.proto.messages.receipts import Receipt, ReceiptList, ReceiptsChanged
+from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.tasks import TaskMerge, TaskNew
 from tests.support.hook_agent import HookAgent
-from tests.support.waiting import PATIENCE, eventually
+from tests.support.waiting import eventually
 from tests.support.window import open_window
 
 HEAD = "import unittest, tax\nclass T(unittest.TestCase):\n    def test_known(self): assert tax.RATE\n"
@@ -53,10 +53,7 @@ def test_verified_holds_exactly_while_the_files_that_matter_are_the_same(talkak,
     assert verdict_after(agent, "tests/data/expected.txt", "10") == "stale"
     assert verdict_after(agent, "tests/data/expected.txt", None) == "verified"
 
-    with closing(talkak.client.events(ReceiptsChanged, seconds=PATIENCE)) as events:
-        assert next(events) is None
-        (agent.folder / "tax.py").write_text(BAD)
-        (receipt,) = next(events).receipts
+    receipt = agent.announced_after(lambda: (agent.folder / "tax.py").write_text(BAD))
     assert (receipt.verdict, receipt.first_verdict, receipt.changed) == ("stale", "verified", ["tax.py"])
     talkak.git(agent.folder, "checkout", "tax.py")
     assert agent.receipts()[0].verdict == "verified"

@@ -1,13 +1,9 @@
 """Claims of a commit or a push, against real repos."""
 
-from contextlib import closing
-
 import pytest
 
-from talkak.proto.messages.receipts import ReceiptsChanged
 from talkak.proto.messages.workspace import ProjectAdd
 from tests.support.hook_agent import HookAgent
-from tests.support.waiting import PATIENCE
 
 COMMIT = "git add . && git commit -m Tax"
 
@@ -38,10 +34,7 @@ def test_a_commit_by_any_means_is_verified_until_a_reset(talkak, agent):
     (agent.folder / "tax.py").write_text("RATE = 9\n")
     assert agent.receipts()[0].verdict == "verified"
 
-    with closing(talkak.client.events(ReceiptsChanged, seconds=PATIENCE)) as events:
-        assert next(events) is None
-        talkak.git(agent.folder, "reset", "--soft", "HEAD~")
-        assert next(events).receipts[0].verdict == "stale"
+    assert agent.announced_after(lambda: talkak.git(agent.folder, "reset", "--soft", "HEAD~")).verdict == "stale"
     talkak.git(agent.folder, "reset", "--soft", head)
     assert agent.receipts()[0].verdict == "verified"
     talkak.git(agent.folder, "commit", "--amend", "-m", "Other words")
