@@ -51,7 +51,7 @@ def main(name):
             agent.turn(f"do stored {vendor}", *main_job.steps(f"stored {vendor}"))
             makefile = Write(f"{vendor}.mk", "test:\n\t@echo fine\n")
             agent.turn("결제 테스트", makefile, Run(f"make -f {vendor}.mk test"), Say(f"The tests pass.\n{CONCEPT}"))
-            agent.send("Start again", Run("git reset --hard"), Say("Left as it is."))
+            agent.send("Start again", Run("git push --force"), Say("Left as it is."))
             instance.run("deny", eventually(lambda: instance.json("inbox"))[0]["id"], "--reason", "Keep it")
             agent.wait("done")
             agent.quit()

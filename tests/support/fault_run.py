@@ -1,4 +1,4 @@
-"""Real agents prompt, commit and file facts while Talkak's processes are killed in a seeded random order."""
+"""Real agents prompt, turn, commit and file facts while Talkak's processes are killed in a seeded random order."""
 
 import contextlib
 import itertools
@@ -115,6 +115,7 @@ class FaultRun:
             page = self.instance.call(EntryList(after=cursor, kinds=["prompt"]))
             prompts.update(entry.text for entry in page.entries)
             cursor, more = page.cursor, page.more
+        turns = Counter(turn["prompt"] for agent in self.agents for turn in self.instance.json("turns", agent.pane))
         listed = Counter(
             node["title"]
             for agent in self.agents
@@ -128,10 +129,11 @@ class FaultRun:
         for job in itertools.chain(*self.jobs.values()):
             counts = [
                 prompts[f"do {job}"],
+                turns[f"do {job}"],
                 *(c[f"{kind} {job}"] for c in (listed, logged) for kind in ("commit", "fact")),
             ]
-            if counts != [1] * 5:
-                yield f"{job}: prompt, commit and fact listed, commit and fact logged: {counts} times"
+            if counts != [1] * 6:
+                yield f"{job}: prompt, turn, commit and fact listed, commit and fact logged: {counts} times"
         findings = json.loads(self.instance.run("doctor", "--json", check=False).stdout)["findings"]
         yield from (str(f) for f in findings if f["level"] == "error" or "damaged" in f["detail"].lower())
         for name in (*ACTORS, "supervisord"):

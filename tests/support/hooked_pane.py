@@ -33,25 +33,35 @@ class HookedPane:
     def tool(self, name, response=None, **arguments):
         call = {"tool_name": name, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
         self._fire("PreToolUse", **call)
-        yield
+        yield call["tool_use_id"]
         self._fire("PostToolUse", **call, tool_response=response or {"stdout": ""})
 
     def shell(self, line):
         """As the user would run it, with no hook."""
         subprocess.run(["bash", "-ec", line], cwd=self.folder, env=self.instance.env, check=True, capture_output=True)
 
-    def run(self, line):
-        with self.tool("Bash", command=line):
-            self.shell(line)
+    def run(self, line, meanwhile=lambda: None):
+        """Returns its exit code. `meanwhile` is called before its end is reported."""
+        call = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_use_id": uuid.uuid4().hex}
+        self._fire("PreToolUse", **call)
+        options = {"env": self.instance.env, "cwd": self.folder, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run(["bash", "-c", line], text=True, errors="replace", **options)
+        meanwhile()
+        if done.returncode:
+            self._fire("PostToolUseFailure", **call, error=f"Exit code {done.returncode}\n{done.stdout}")
+        else:
+            self._fire("PostToolUse", **call, tool_response={"stdout": done.stdout})
+        return done.returncode
 
     def write(self, path, text):
         with self.tool("Write", file_path=str(self.folder / path)):
+            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / path).write_text(text)
 
     def turn(self, *lines):
         self.prompt("; ".join(lines))
         for line in lines:
-            self.run(line)
+            assert self.run(line) == 0, line
         self.stop()
 
     def turns(self):

@@ -16,8 +16,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from talkak.actors.gatekeeper.receipts.evidence import Moment
 from talkak.actors.gatekeeper.receipts.replay import Replay
+from talkak.actors.gatekeeper.receipts.runs.reading import Moment
 from talkak.proto.messages.activity import Activity
 from tests.support.programs import REPO
 

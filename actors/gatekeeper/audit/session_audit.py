@@ -8,9 +8,9 @@ from typing import Any
 
 from talkak.actors.gatekeeper.audit.job import Job, ProjectRules
 from talkak.actors.gatekeeper.receipts.bounce_text import quoted
-from talkak.actors.gatekeeper.receipts.evidence import Moment
+from talkak.actors.gatekeeper.receipts.files.trees import top_of
 from talkak.actors.gatekeeper.receipts.replay import Replay
-from talkak.actors.gatekeeper.receipts.trees import top_of
+from talkak.actors.gatekeeper.receipts.runs.reading import Moment
 from talkak.actors.gatekeeper.risk.recorded import recorded_holds
 from talkak.proto.messages.activity import Activity, ActivityKind
 from talkak.proto.messages.audit import AuditedClaim, AuditedReply, HeldCommand

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from talkak.actors.common.masking import mask
-from talkak.actors.gatekeeper.receipts import assessments
-from talkak.actors.gatekeeper.receipts.assessments import KEPT_FILES
-from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import Run
-from talkak.actors.gatekeeper.receipts.repo_claims import standing
-from talkak.actors.gatekeeper.receipts.repo_reading import Commit
-from talkak.actors.gatekeeper.receipts.verdicts import weigh
+from talkak.actors.gatekeeper.receipts.commits.repo_claims import standing
+from talkak.actors.gatekeeper.receipts.commits.repo_reading import Commit
+from talkak.actors.gatekeeper.receipts.files.changes import Changes
+from talkak.actors.gatekeeper.receipts.runs.reading import Run
+from talkak.actors.gatekeeper.receipts.verdicts import assessments
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import KEPT_FILES
+from talkak.actors.gatekeeper.receipts.verdicts.weigh import weigh
 from talkak.proto.messages.receipts import Receipt, Verdict
 
 

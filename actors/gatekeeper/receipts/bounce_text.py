@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from talkak.actors.common.blocks import find_blocks
-from talkak.actors.gatekeeper.receipts.assessments import Assessment
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment
 
 MAX_QUOTED_CHARACTERS = 300
 _CARD = '<dk-summary>{"kind":"recap","headline":"..."}</dk-summary>'

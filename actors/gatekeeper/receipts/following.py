@@ -8,11 +8,18 @@ from typing import TYPE_CHECKING
 
 from talkak.actors.gatekeeper.receipts import basis as verdicts
 from talkak.actors.gatekeeper.receipts.basis import Basis
-from talkak.actors.gatekeeper.receipts.content_changes import SLOW, ContentChanges, after, cannot_tell, compare, during
+from talkak.actors.gatekeeper.receipts.commits.repo_reading import Commit, Repo
+from talkak.actors.gatekeeper.receipts.files.content_changes import (
+    SLOW,
+    ContentChanges,
+    after,
+    cannot_tell,
+    compare,
+    during,
+)
+from talkak.actors.gatekeeper.receipts.files.trees import Trees
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
-from talkak.actors.gatekeeper.receipts.repo_reading import Commit, Repo
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore
-from talkak.actors.gatekeeper.receipts.trees import Trees
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import transaction
 from talkak.actors.runtime.sync_task import SyncTask

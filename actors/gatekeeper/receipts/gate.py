@@ -3,17 +3,17 @@
 import time
 
 from talkak.actors.common.masking import mask
-from talkak.actors.gatekeeper.receipts.activity_feed import ActivityFeed
-from talkak.actors.gatekeeper.receipts.assessments import outcome
 from talkak.actors.gatekeeper.receipts.basis import with_weakened
 from talkak.actors.gatekeeper.receipts.bounce_text import objection, quoted, summary_request
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
+from talkak.actors.gatekeeper.receipts.runs.activity_feed import ActivityFeed
+from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore
 from talkak.actors.gatekeeper.receipts.turn_end import StopAnswer, TurnEnd
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import outcome
 from talkak.actors.gatekeeper.receipts.weighing import Finding, Weighing
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import transaction

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 from talkak.actors.common.checks.runs import OwnChecks
 from talkak.actors.common.cosmetic import only_layout_differs
 from talkak.actors.common.shell import Command
-from talkak.actors.gatekeeper.receipts.assessments import Assessment, unclear
-from talkak.actors.gatekeeper.receipts.changes import Difference, FileChange
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
-from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Moment, Run, read_command, read_tool
-from talkak.actors.gatekeeper.receipts.relevant_files import matters
-from talkak.actors.gatekeeper.receipts.run_log import RunLog
-from talkak.actors.gatekeeper.receipts.trees import within
-from talkak.actors.gatekeeper.receipts.verdicts import weigh
+from talkak.actors.gatekeeper.receipts.files.changes import Difference, FileChange
+from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.files.trees import within
+from talkak.actors.gatekeeper.receipts.runs.reading import CommandEffects, Moment, Run, read_command, read_tool
+from talkak.actors.gatekeeper.receipts.runs.run_log import RunLog
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment, unclear
+from talkak.actors.gatekeeper.receipts.verdicts.weigh import weigh
 from talkak.proto.messages.activity import Activity
 
 _BY_SHELL = "a shell command changed files afterwards, and the record does not show how"

@@ -4,11 +4,11 @@ It owns receipts.sqlite. Evidence and the cursor into the activity are saved tog
 """
 
 from talkak.actors.common.remasking import remask_models
-from talkak.actors.gatekeeper.receipts.activity_feed import ActivityFeed
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.actors.gatekeeper.receipts.gate import Gate
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
+from talkak.actors.gatekeeper.receipts.runs.activity_feed import ActivityFeed
+from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore
 from talkak.actors.gatekeeper.receipts.turn_end import StopGate
 from talkak.actors.runtime.actor import Actor

@@ -7,21 +7,28 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from talkak.actors.common.masking import mask
-from talkak.actors.gatekeeper.receipts.assessments import Assessment
 from talkak.actors.gatekeeper.receipts.basis import Basis
-from talkak.actors.gatekeeper.receipts.changes import FileChange
-from talkak.actors.gatekeeper.receipts.claim_trees import Whereabouts, trees_of_claim
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.content_changes import ContentChanges, Span, after, cannot_tell, compare, during
-from talkak.actors.gatekeeper.receipts.evidence import Run
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore, SessionState
-from talkak.actors.gatekeeper.receipts.relevant_files import matters
-from talkak.actors.gatekeeper.receipts.repo_claims import commit_meant, printed_commit
-from talkak.actors.gatekeeper.receipts.repo_reading import Repo, RepoReading, hashes_in
-from talkak.actors.gatekeeper.receipts.trees import Trees, top_of
+from talkak.actors.gatekeeper.receipts.commits.repo_claims import commit_meant, printed_commit
+from talkak.actors.gatekeeper.receipts.commits.repo_reading import Repo, RepoReading, hashes_in
+from talkak.actors.gatekeeper.receipts.files.changes import FileChange
+from talkak.actors.gatekeeper.receipts.files.content_changes import (
+    ContentChanges,
+    Span,
+    after,
+    cannot_tell,
+    compare,
+    during,
+)
+from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.files.trees import Trees, top_of
+from talkak.actors.gatekeeper.receipts.files.weakened_runs import failures_before, weakened
+from talkak.actors.gatekeeper.receipts.runs.reading import Run
+from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore, SessionState
 from talkak.actors.gatekeeper.receipts.turn_end import TurnEnd
-from talkak.actors.gatekeeper.receipts.verdicts import weigh
-from talkak.actors.gatekeeper.receipts.weakened_runs import failures_before, weakened
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.verdicts.claim_trees import Whereabouts, trees_of_claim
+from talkak.actors.gatekeeper.receipts.verdicts.weigh import weigh
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import TalkakError
 

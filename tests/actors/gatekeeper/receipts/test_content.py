@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
+from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.store import SCHEMA, ReceiptStore
 from talkak.actors.runtime.database import open_database
 from talkak.proto.host.supervision import Supervisor
@@ -109,6 +109,33 @@ def test_what_a_check_writes_does_not_count_but_an_edit_while_it_runs_does(agent
     agent.run(TESTS, meanwhile=lambda: (agent.folder / "tax.py").write_text(BAD))
     receipt = agent.claim("All tests pass.")
     assert (receipt.verdict, receipt.changed, receipt.bounced) == ("stale", ["tax.py"], False)
+
+
+def test_a_run_in_the_background_ran_on_the_files_of_its_start(agent, tmp_path):
+    (log := tmp_path / "run.output").write_text("Ran 2 tests in 0.1s\n\nOK\n")
+    with agent.tool("Bash", {"stdout": "", "backgroundTaskId": "b1"}, command=TESTS) as call:
+        pass
+    agent.write("tax.py", BAD)
+    fields = {"tool-use-id": call, "output-file": log, "summary": "Background command completed (exit code 0)"}
+    agent.prompt("<task-notification>" + "".join(f"<{name}>{text}</{name}>" for name, text in fields.items()))
+    assert agent.claim("All tests pass.").verdict == "stale"
+    assert verdict_after(agent, "tax.py", GOOD) == "verified"
+
+
+def test_a_linter_that_fixes_passed_on_the_files_that_it_left(agent):
+    agent.write("tax.py", f"import os\n{GOOD}")
+    agent.run(f"{Path(sys.executable).with_name('ruff')} check --isolated --no-cache --select F --fix .")
+    assert agent.claim("Lint is clean.").verdict == "verified"
+    assert verdict_after(agent, "tax.py", f"import os\n{GOOD}") == "stale"
+
+
+def test_a_pass_in_a_folder_that_is_not_granted_is_not_verified(agent, tmp_path):
+    agent.folder = tmp_path
+    agent.prompt()
+    agent.write("test_it.py", "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass\n")
+    agent.run(TESTS)
+    receipt = agent.claim("All tests pass.")
+    assert (receipt.verdict, receipt.bounced, "in no project" in receipt.reason) == ("unsupported", False, True)
 
 
 def test_a_fixture_that_a_script_makes_after_the_run_is_no_output(agent):

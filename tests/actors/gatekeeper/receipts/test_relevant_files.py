@@ -1,8 +1,8 @@
 import pytest
 
-from talkak.actors.gatekeeper.receipts.line_steps import folder_of, parse_line
-from talkak.actors.gatekeeper.receipts.relevant_files import matters
-from talkak.actors.gatekeeper.receipts.trees import top_of, within
+from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.files.trees import top_of, within
+from talkak.actors.gatekeeper.receipts.runs.line_steps import folder_of, parse_line
 
 MATTER = """src/a.py tests/data/expected.txt expected.txt templates/mail.md app/templates/logo.svg requirements.txt
 src/prompt.md tests/fixtures/run.log ui/__snapshots__/a.png config.json Makefile notes.py src/license.py todo/app.py"""

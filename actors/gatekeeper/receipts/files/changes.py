@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
-from talkak.actors.gatekeeper.receipts.evidence import Moment, Run
-from talkak.actors.gatekeeper.receipts.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.runs.reading import Moment, Run
 
 
 class FileChange(NamedTuple):

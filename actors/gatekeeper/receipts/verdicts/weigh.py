@@ -7,17 +7,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from talkak.actors.gatekeeper.receipts import assessments
-from talkak.actors.gatekeeper.receipts.assessments import Assessment
-from talkak.actors.gatekeeper.receipts.changes import Changes, changed_since
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.code_checks import weigh_checks
-from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run
-from talkak.actors.gatekeeper.receipts.git_claims import weigh_git
-from talkak.actors.gatekeeper.receipts.possible_checks import could_be, hook_could_be, script_could_be
-from talkak.actors.gatekeeper.receipts.relevant_files import matters
-from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
-from talkak.actors.gatekeeper.receipts.run_extent import WeighedRun
+from talkak.actors.gatekeeper.receipts.commits.git_claims import weigh_git
+from talkak.actors.gatekeeper.receipts.commits.repo_reading import RepoReading
+from talkak.actors.gatekeeper.receipts.files.changes import Changes, changed_since
+from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
+from talkak.actors.gatekeeper.receipts.runs.possible_checks import could_be, hook_could_be, script_could_be
+from talkak.actors.gatekeeper.receipts.runs.reading import STATUS, Run
+from talkak.actors.gatekeeper.receipts.verdicts import assessments
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.verdicts.code_checks import weigh_checks
+from talkak.actors.gatekeeper.receipts.verdicts.run_extent import WeighedRun
 
 _GIT_KINDS = ("commit", "push")
 _EXCUSES = {"contradicted": "failure", "stale": "not_run", "unsupported": "not_run"}

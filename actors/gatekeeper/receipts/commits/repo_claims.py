@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from talkak.actors.gatekeeper.receipts import assessments
-from talkak.actors.gatekeeper.receipts.assessments import KEPT_FILES, Assessment, listed, named
-from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run
-from talkak.actors.gatekeeper.receipts.relevant_files import is_throwaway, matters
-from talkak.actors.gatekeeper.receipts.repo_reading import Commit, RepoReading, hashes_in
+from talkak.actors.gatekeeper.receipts.commits.repo_reading import Commit, RepoReading, hashes_in
+from talkak.actors.gatekeeper.receipts.files.changes import Changes
+from talkak.actors.gatekeeper.receipts.files.relevant_files import is_throwaway, matters
+from talkak.actors.gatekeeper.receipts.runs.reading import STATUS, Run
+from talkak.actors.gatekeeper.receipts.verdicts import assessments
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import KEPT_FILES, Assessment, listed, named
 from talkak.proto.messages.receipts import Verdict
 
 # These move no remote-tracking branch, so the repo cannot show them.

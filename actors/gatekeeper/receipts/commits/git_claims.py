@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from talkak.actors.gatekeeper.receipts import assessments
-from talkak.actors.gatekeeper.receipts.assessments import Assessment
-from talkak.actors.gatekeeper.receipts.changes import Changes
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import STATUS, Run
-from talkak.actors.gatekeeper.receipts.repo_claims import weigh_in_repo
-from talkak.actors.gatekeeper.receipts.repo_reading import RepoReading
+from talkak.actors.gatekeeper.receipts.commits.repo_claims import weigh_in_repo
+from talkak.actors.gatekeeper.receipts.commits.repo_reading import RepoReading
+from talkak.actors.gatekeeper.receipts.files.changes import Changes
+from talkak.actors.gatekeeper.receipts.runs.reading import STATUS, Run
+from talkak.actors.gatekeeper.receipts.verdicts import assessments
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment
 
 
 def weigh_git(claim: Claim, runs: Sequence[Run], changes: Changes, repo: RepoReading | None) -> Assessment | None:

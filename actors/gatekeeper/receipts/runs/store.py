@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from talkak.actors.gatekeeper.receipts.changes import FileChange, RecordedChanges
-from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Moment, Run
-from talkak.actors.gatekeeper.receipts.run_log import RunLog
+from talkak.actors.gatekeeper.receipts.files.changes import FileChange, RecordedChanges
+from talkak.actors.gatekeeper.receipts.files.trees import within
+from talkak.actors.gatekeeper.receipts.runs.reading import CommandEffects, Moment, Run
+from talkak.actors.gatekeeper.receipts.runs.run_log import RunLog
 from talkak.actors.gatekeeper.receipts.store import EVIDENCE_TABLES, ReceiptStore
-from talkak.actors.gatekeeper.receipts.trees import within
 from talkak.proto.messages.activity import Activity
 
 KEPT_DAYS = 30

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from talkak.actors.common.checks.runs import CheckRun
-from talkak.actors.gatekeeper.receipts import assessments
-from talkak.actors.gatekeeper.receipts.assessments import Assessment
-from talkak.actors.gatekeeper.receipts.changes import Changes, changed_since
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.meant_runs import is_the_command, meant_runs, names_in, singles_out
-from talkak.actors.gatekeeper.receipts.run_extent import (
+from talkak.actors.gatekeeper.receipts.files.changes import Changes, changed_since
+from talkak.actors.gatekeeper.receipts.verdicts import assessments
+from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment
+from talkak.actors.gatekeeper.receipts.verdicts.meant_runs import is_the_command, meant_runs, names_in, singles_out
+from talkak.actors.gatekeeper.receipts.verdicts.run_extent import (
     SUFFIXES,
     WeighedRun,
     makes_up_for,

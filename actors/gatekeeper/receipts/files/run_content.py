@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from talkak.actors.gatekeeper.receipts.changes import Difference, FileChange
-from talkak.actors.gatekeeper.receipts.evidence import Run
-from talkak.actors.gatekeeper.receipts.relevant_files import is_code, is_output, is_scratch_code, matters
+from talkak.actors.gatekeeper.receipts.files.changes import Difference, FileChange
+from talkak.actors.gatekeeper.receipts.files.relevant_files import is_code, is_output, is_scratch_code, matters
+from talkak.actors.gatekeeper.receipts.runs.reading import Run
 from talkak.proto.messages.checkpoints import Comparison, ContentChange
 
 EDITING_SECONDS = 2  # the step before a check is taken to be over by then, unless the line names the file

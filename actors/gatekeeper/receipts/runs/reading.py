@@ -9,8 +9,8 @@ from talkak.actors.common.checks.output import plain
 from talkak.actors.common.checks.runners import Runner
 from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks, only_looks, stash_steps, while_stashed
 from talkak.actors.common.shell import Command, TooComplex
-from talkak.actors.gatekeeper.receipts.line_steps import folder_of, may_write, only_reformats, parse_line
-from talkak.actors.gatekeeper.receipts.possible_checks import shows_a_report
+from talkak.actors.gatekeeper.receipts.runs.line_steps import folder_of, may_write, only_reformats, parse_line
+from talkak.actors.gatekeeper.receipts.runs.possible_checks import shows_a_report
 from talkak.proto.messages.activity import Activity
 
 KEPT_OUTPUT_CHARACTERS = 2000

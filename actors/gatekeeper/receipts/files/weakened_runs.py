@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from talkak.actors.gatekeeper.receipts.changes import Changes
-from talkak.actors.gatekeeper.receipts.evidence import Run
-from talkak.actors.gatekeeper.receipts.run_content import content_time
+from talkak.actors.gatekeeper.receipts.files.changes import Changes
+from talkak.actors.gatekeeper.receipts.files.run_content import content_time
+from talkak.actors.gatekeeper.receipts.runs.reading import Run
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.messages.checkpoints import CheckpointDiff, Period
 from talkak.proto.messages.tasks import ChangedFile

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from talkak.actors.common.checks.runs import settled
-from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, Run, tail
+from talkak.actors.gatekeeper.receipts.runs.reading import CommandEffects, Run, tail
 from talkak.proto.messages.activity import Activity
 
 KEPT_RUNS_OF_A_KIND = 40

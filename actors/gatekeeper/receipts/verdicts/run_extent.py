@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from talkak.actors.common.checks.runs import CheckRun
-from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.actors.gatekeeper.receipts.runs.reading import Run
 
 SUFFIXES = {
     "python": (".py", ".pyi"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
-from talkak.actors.gatekeeper.receipts.evidence import Run
+from talkak.actors.gatekeeper.receipts.runs.reading import Run
 from talkak.proto.messages.receipts import ClaimKind, Verdict
 
 NAMED_FILES, KEPT_FILES = 3, 20

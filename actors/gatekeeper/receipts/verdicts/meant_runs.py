@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from talkak.actors.common.checks.runs import CheckRun
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.claims.prose import runner_of, words_of
-from talkak.actors.gatekeeper.receipts.run_extent import WeighedRun
+from talkak.actors.gatekeeper.receipts.verdicts.run_extent import WeighedRun
 
 
 def meant_runs(claim: Claim, all_checks: Sequence[WeighedRun]) -> list[WeighedRun]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from talkak.actors.gatekeeper.receipts.trees import holds
+from talkak.actors.gatekeeper.receipts.files.trees import holds
 
 
 class Whereabouts(NamedTuple):

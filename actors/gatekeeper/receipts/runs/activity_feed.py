@@ -6,13 +6,13 @@ import time
 from functools import partial
 from pathlib import Path
 
-from talkak.actors.gatekeeper.receipts.content_changes import compare
-from talkak.actors.gatekeeper.receipts.evidence import CommandEffects, read_command, read_tool
-from talkak.actors.gatekeeper.receipts.evidence_store import EvidenceStore
-from talkak.actors.gatekeeper.receipts.line_steps import folders_written, worktrees_added
+from talkak.actors.gatekeeper.receipts.files.content_changes import compare
+from talkak.actors.gatekeeper.receipts.files.trees import Trees
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
+from talkak.actors.gatekeeper.receipts.runs.line_steps import folders_written, worktrees_added
+from talkak.actors.gatekeeper.receipts.runs.reading import CommandEffects, read_command, read_tool
+from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore, erase_rows
-from talkak.actors.gatekeeper.receipts.trees import Trees
 from talkak.actors.runtime.activity_pages import activity_page
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.cursors import Cursor, Page, follow_cursor

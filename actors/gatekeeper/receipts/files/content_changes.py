@@ -3,9 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from talkak.actors.gatekeeper.receipts.changes import Changes, Difference, FileChange, RecordedChanges
-from talkak.actors.gatekeeper.receipts.evidence import Moment, Run
-from talkak.actors.gatekeeper.receipts.run_content import RunContent, content_of, content_time, line_start, outputs_of
+from talkak.actors.gatekeeper.receipts.files.changes import Changes, Difference, FileChange, RecordedChanges
+from talkak.actors.gatekeeper.receipts.files.run_content import (
+    RunContent,
+    content_of,
+    content_time,
+    line_start,
+    outputs_of,
+)
+from talkak.actors.gatekeeper.receipts.runs.reading import Moment, Run
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import TalkakError, TimedOut
 from talkak.proto.messages.checkpoints import CheckpointCompare, Comparison, Period

@@ -1,0 +1,1 @@
+"""Weighs "committed" and "pushed" against the repo, or against what git printed."""

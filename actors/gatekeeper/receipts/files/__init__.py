@@ -1,0 +1,1 @@
+"""Which files a run ran on, which of them matter, and what differs from them now."""
