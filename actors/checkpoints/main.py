@@ -52,5 +52,6 @@ def start(actor: Actor) -> None:
     actor.serve(m.TurnReview, listing.review)
     actor.serve(m.TurnUndo, undoing.undo)
     actor.serve(m.TurnRedo, undoing.redo)
+    actor.serve(m.OwnWrites, undoing.note_own_writes)
     actor.serve(CatchUp, catch_up)
     actor.on_check(trees.findings)

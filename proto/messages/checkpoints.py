@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from talkak.proto.message import Event, Model, Request
+from talkak.proto.message import Done, Event, Model, Request
 from talkak.proto.messages.tasks import ChangedFile, Review
 
 Status = Literal["added", "modified", "deleted"]
@@ -144,3 +144,11 @@ class CheckpointDiff(Request[Diffs], route="checkpoint.diff", actor="checkpoints
 
     folder: str
     period: Period
+
+
+class OwnWrites(Request[Done], route="checkpoint.own_writes", actor="checkpoints"):
+    """Sent by tasks. Talkak itself wrote these files in this period, so no turn is given the changes."""
+
+    paths: list[str]
+    since: float
+    until: float

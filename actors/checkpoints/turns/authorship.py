@@ -21,7 +21,7 @@ _GENERATED = re.compile(
 
 
 class Tool(NamedTuple):
-    turn: int | None  # None for an undo
+    turn: int | None  # None for Talkak's own writing, such as an undo
     pane: str
     root: str
     began: float

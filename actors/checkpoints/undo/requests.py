@@ -22,6 +22,7 @@ from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.failures import explain
 from talkak.actors.runtime.sync_task import SyncTask
 from talkak.proto.errors import Invalid, NotFound, Refused
+from talkak.proto.message import Done
 from talkak.proto.messages import checkpoints as m
 from talkak.proto.messages.status import StatusList
 
@@ -67,6 +68,11 @@ class UndoRequests:
             redone = [turn for turn in turns if turn.id in {change.turn for change in changes}]
             last = (redone or turns)[-1]
             return self._report(last, redone, await self._carry_out(last, wanted, changes, undo), (), redo=True)
+
+    def note_own_writes(self, request: m.OwnWrites) -> Done:
+        period, reach = (request.since - TICK_SECONDS, request.until), Reach(paths=tuple(request.paths))
+        self._turns.add_tool(None, _NO_PANE, "", "", *period, reach)
+        return Done()
 
     async def _resting_turns(self, pane: str) -> list[StoredTurn]:
         turns = await self._listing.of_pane(pane)

@@ -84,7 +84,7 @@ def test_forgetting_erases_activity_for_good(talkak, hooks):
     row = {"type": "user", "uuid": "u", "sessionId": hooks.session, "timestamp": "2026-01-01T00:00:00Z"}
     row |= {"cwd": "/", "message": {"role": "user", "content": "The word is quince"}}
     (talkak.root / f"{hooks.session}.jsonl").write_text(json.dumps(row) + "\n")
-    eventually(lambda: caught_up(talkak) or talkak.run("show", hooks.session, check=False).returncode == 0)
+    eventually(lambda: [caught_up(talkak)] and talkak.run("show", hooks.session, check=False).returncode == 0)
     assert b"quince" in stored_bytes(talkak)
     talkak.call(Forget(session=hooks.session))
     eventually(lambda: b"quince" not in stored_bytes(talkak))
