@@ -12,8 +12,8 @@ CREATE TABLE trees (
 ) WITHOUT ROWID;
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, root TEXT NOT NULL, path BLOB NOT NULL,
-    old TEXT NOT NULL, new TEXT NOT NULL, at REAL NOT NULL, earliest REAL NOT NULL, unwatched_since REAL,
-    by_rules INTEGER NOT NULL, turn INTEGER, undo INTEGER,
+    old TEXT NOT NULL, new TEXT NOT NULL, at REAL NOT NULL, earliest REAL NOT NULL, written_at REAL NOT NULL,
+    unwatched_since REAL, by_rules INTEGER NOT NULL, turn INTEGER, undo INTEGER,
     left_by_undo INTEGER NOT NULL DEFAULT 0,
     decided INTEGER NOT NULL DEFAULT 0  -- `turn` holds, unless another tool of that time is told of
 );
@@ -23,7 +23,7 @@ CREATE INDEX changes_unwatched ON changes (root, unwatched_since) WHERE unwatche
 CREATE INDEX changes_undecided ON changes (id) WHERE NOT decided;
 CREATE TABLE suspects (turn INTEGER NOT NULL, change INTEGER NOT NULL, PRIMARY KEY (turn, change)) WITHOUT ROWID;
 CREATE INDEX suspects_by_change ON suspects (change);
-CREATE TABLE private (
+CREATE TABLE permissions (
     root TEXT NOT NULL, path BLOB NOT NULL, permissions INTEGER NOT NULL, PRIMARY KEY (root, path)
 ) WITHOUT ROWID;
 CREATE TABLE turns (
@@ -37,7 +37,7 @@ CREATE INDEX turns_by_pane ON turns (pane, number);
 CREATE INDEX turns_by_session ON turns (session);
 CREATE TABLE tools (
     id INTEGER PRIMARY KEY, turn INTEGER, pane TEXT NOT NULL, call TEXT NOT NULL, root TEXT NOT NULL,
-    began REAL NOT NULL, ended REAL, reach TEXT NOT NULL, reaching_from REAL NOT NULL,
+    began REAL NOT NULL, ended REAL, reach TEXT NOT NULL, reaching_from REAL NOT NULL, moves INTEGER NOT NULL,
     paths TEXT NOT NULL, names TEXT NOT NULL  -- both as JSON
 );
 CREATE INDEX tools_by_end ON tools (ended);

@@ -66,7 +66,7 @@ def _delete_orphans(database: sqlite3.Connection) -> None:
     database.execute(f"DELETE FROM suspects WHERE turn {_OF_NO_TURN} OR change NOT IN (SELECT id FROM changes)")
     database.execute("DELETE FROM undos WHERE done AND pane NOT IN (SELECT pane FROM turns)")
     database.execute("DELETE FROM undo_steps WHERE undo NOT IN (SELECT id FROM undos)")
-    database.execute("DELETE FROM private WHERE root NOT IN (SELECT root FROM trees)")
+    database.execute("DELETE FROM permissions WHERE root NOT IN (SELECT root FROM trees)")
 
 
 def delete_notes(folder: Path, database: sqlite3.Connection, panes: Collection[str] = ()) -> None:

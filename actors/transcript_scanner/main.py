@@ -104,9 +104,10 @@ class Record:
         # The last turns are read first, so that their keys are barred too. No failure of that may stop an erasure.
         with contextlib.suppress(TalkakError):
             await self._scanner.catch_up(CatchUp())
-        session, project = request.session, None
+        # A session that ran in a pane has activity and checkpoints, even if its transcript was never read.
+        session, project, ran = request.session, None, list(self._scanner.owners.runs.values())
         if request.project is not None:
             project = await self._project(request.project, self._reader)
-        elif session is not None and not self._eraser.forgot(session):
+        elif session is not None and not self._eraser.forgot(session) and session not in {run.session for run in ran}:
             session = (await self._session(session)).session
-        return await self._eraser.forget(session, project, list(self._scanner.owners.runs.values()))
+        return await self._eraser.forget(session, project, ran)

@@ -106,4 +106,5 @@ def _signals(event: Event) -> Iterator[Signal]:
             yield Signal("subagent_started" if started else "subagent_ended", at, source, subagent=subagent)
         case "item_completed", _ if result := signal_fields(item):
             # A command that outlives its call has no hook for its end.
-            yield Signal("tool_ended", at, source, tool_id=text_of(item, "id"), **result)
+            # The rollout cuts its times to milliseconds, which would put the end before the command's last write.
+            yield Signal("tool_ended", at + 0.001, source, tool_id=text_of(item, "id"), **result)

@@ -27,8 +27,8 @@ def timed_changes(
     for one in scan.differences:
         own, ways = scan.found.get(one.path), list(_upwards(one.path))
         told = next((path for path in ways[:-1] if heard.get(path, 0) >= since - TICK_SECONDS), None)
-        if own and own.st_ctime >= since - TICK_SECONDS:
-            earliest = at = min(own.st_ctime, until)
+        if own and _changed_at(own) >= since - TICK_SECONDS:
+            earliest = at = min(_changed_at(own), until)
         elif told is not None:
             earliest = at = min(heard[told], until)
             if last_heard[_folder_of(told), heard[told]] != told:  # the time may be that of a later change
@@ -37,13 +37,21 @@ def timed_changes(
             stamps = (_stamp(f"{root}/{path}") for path in ways[1:])
             at = min(next((stamp for stamp in stamps if stamp >= since - TICK_SECONDS), until), until)
             earliest = min(at, since)
-        changes.append(Change(root, *one, at, earliest, None if watched else since, one.path in scan.by_rules))
+        written_at = own.st_mtime if own else at
+        changes.append(
+            Change(root, *one, at, earliest, written_at, None if watched else since, one.path in scan.by_rules)
+        )
     return changes
 
 
 def last_change(root: str, scan: Scan, folders: set[str]) -> float:
     """The time since which a tree that was read whole has been as it is."""
-    return max(*(info.st_ctime for info in scan.found.values()), *(_stamp(f"{root}/{one}") for one in folders), 0)
+    return max(*map(_changed_at, scan.found.values()), *(_stamp(f"{root}/{one}") for one in folders), 0)
+
+
+def _changed_at(info: os.stat_result) -> float:
+    """Rounded as a hook's time is. `st_ctime` can round the very same instant to just before or after it."""
+    return info.st_ctime_ns / 1e9
 
 
 def _folder_of(path: str) -> str:
@@ -58,6 +66,6 @@ def _upwards(path: str) -> Iterator[str]:
 
 def _stamp(path: str) -> float:
     try:
-        return os.lstat(path).st_ctime
+        return _changed_at(os.lstat(path))
     except OSError:
         return 0

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import stat
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from talkak.actors.checkpoints.content.change_times import folder_time, last_cha
 from talkak.actors.checkpoints.content.folder_watch import watch_folders
 from talkak.actors.checkpoints.content.ignoring import GITIGNORE, top_of
 from talkak.actors.checkpoints.content.objects import ObjectStore
-from talkak.actors.checkpoints.content.scanner import Scan, TreeScanner
+from talkak.actors.checkpoints.content.scanner import Scan, TreeScanner, unusual_permissions
 from talkak.actors.checkpoints.content.timeline import Timeline, TreeState
 from talkak.actors.common.git import GitFailed
 from talkak.actors.runtime.actor import Actor
@@ -166,11 +165,12 @@ class FollowedTree:
         else:
             known_since = await asyncio.to_thread(last_change, self.root, scan, scanner.folders)
             changes, state = [], TreeState(self.project, scan.content, min(known_since, time.time()), began)
+        permissions = await asyncio.to_thread(unusual_permissions, self.root, scan)
         with transaction(timeline.database):
             if not before:
                 timeline.lose(self.root)
             timeline.save(self.root, state, changes)
-            timeline.note_permissions(self.root, {path: _if_private(info) for path, info in scan.found.items()})
+            timeline.note_permissions(self.root, permissions)
         if not before or changes:
             self._context.changed(self)
         await self._learn_from(scanner, scan, heard)
@@ -221,7 +221,3 @@ def _folders_in(root: str, folders: list[str]) -> list[str]:
         with contextlib.suppress(OSError), os.scandir(f"{root}/{folder}") as entries:
             found += [f"{folder}/{e.name}" for e in entries if e.is_dir(follow_symlinks=False) and e.name != ".git"]
     return [folder for folder in found if not Path(root, folder, ".git").is_file()]
-
-
-def _if_private(info: os.stat_result) -> int | None:
-    return None if info.st_mode & stat.S_IROTH else stat.S_IMODE(info.st_mode)

@@ -5,6 +5,7 @@ each gets a made-up entry until its real files are in.
 """
 
 import asyncio
+import contextlib
 import hashlib
 import os
 import stat
@@ -24,6 +25,7 @@ EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 MAX_FILES = 1_000_000
 MAX_NAMED_PATHS = 100  # past this, git is quicker with the whole tree than with a list of paths
 PACKED_FROM, BATCH = 200, 20_000  # many files go straight into packs, in batches, as that is quadratic in git
+_USUAL_PERMISSIONS = (0o644, 0o664, 0o755, 0o775)
 _MADE_UP_NAME, _MADE_UP_ENTRY = ".talkak-nested", f"{PLAIN} e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 
@@ -48,6 +50,15 @@ def folders_above(paths: Iterable[str]) -> set[str]:
         while (path := path.rpartition("/")[0]) not in folders:
             folders.add(path)
     return folders
+
+
+def unusual_permissions(root: str, scan: Scan) -> dict[str, int | None]:
+    """For each file that was read, and each folder above one: its permissions, or None if they are the usual ones."""
+    modes = {path: info.st_mode for path, info in scan.found.items() if not stat.S_ISLNK(info.st_mode)}
+    for folder in folders_above(scan.found) - {""}:
+        with contextlib.suppress(OSError):
+            modes[folder] = os.lstat(f"{root}/{folder}").st_mode
+    return {path: None if (bits := stat.S_IMODE(mode)) in _USUAL_PERMISSIONS else bits for path, mode in modes.items()}
 
 
 class TreeScanner:

@@ -17,12 +17,17 @@ class Change(NamedTuple):
     new: str
     at: float  # when it was made, or at the latest
     earliest: float  # before `at` where the disk does not tell the time, as for a deleted file
+    written_at: float  # of its content, which is older if the file was moved or unpacked
     unwatched_since: float | None = None  # if it was found after a pause in following the tree: when that began
     by_rules: bool = False  # the file only began or ceased to be ignored
     id: int = 0
     turn: int | None = None  # the id of the turn that made it
     undo: int | None = None  # the id of the undo that took it back
-    left_by_undo: bool = False  # that undo could not take it back
+    left_by_undo: bool = False  # that undo did not write its file
+
+    @property
+    def is_undone(self) -> bool:
+        return bool(self.undo) and not self.left_by_undo
 
     @property
     def file(self) -> str:
@@ -60,8 +65,8 @@ class Timeline:
             (root, *state),
         )
         self.database.executemany(
-            f"INSERT INTO changes (project, {', '.join(Change._fields[:8])}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((state.project, root, os.fsencode(change.path), *change[2:8]) for change in changes),
+            f"INSERT INTO changes (project, {', '.join(Change._fields[:9])}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((state.project, root, os.fsencode(change.path), *change[2:9]) for change in changes),
         )
 
     def lose(self, root: str) -> None:
@@ -73,15 +78,17 @@ class Timeline:
         return [Change(root, os.fsdecode(path), *rest) for root, path, *rest in rows]
 
     def note_permissions(self, root: str, permissions: dict[str, int | None]) -> None:
-        """Git does not keep who may read a file. Those that only the user may read have their permissions here."""
+        """Git keeps no permissions but the one to run a file. Files and folders with unusual ones have them here."""
         rows = [(root, os.fsencode(path), bits) for path, bits in permissions.items()]
-        self.database.executemany("REPLACE INTO private VALUES (?, ?, ?)", (row for row in rows if row[2] is not None))
-        if self.database.execute("SELECT 1 FROM private WHERE root = ?", [root]).fetchone():
-            public = (row[:2] for row in rows if row[2] is None)
-            self.database.executemany("DELETE FROM private WHERE root = ? AND path = ?", public)
+        self.database.executemany(
+            "REPLACE INTO permissions VALUES (?, ?, ?)", (row for row in rows if row[2] is not None)
+        )
+        if self.database.execute("SELECT 1 FROM permissions WHERE root = ?", [root]).fetchone():
+            usual = (row[:2] for row in rows if row[2] is None)
+            self.database.executemany("DELETE FROM permissions WHERE root = ? AND path = ?", usual)
 
     def permissions(self, root: str, path: str) -> int | None:
-        query = "SELECT permissions FROM private WHERE root = ? AND path = ?"
+        query = "SELECT permissions FROM permissions WHERE root = ? AND path = ?"
         return row[0] if (row := self.database.execute(query, (root, os.fsencode(path))).fetchone()) else None
 
 

@@ -14,6 +14,7 @@ from talkak.actors.checkpoints.turns.reach import Extent, name_key
 from talkak.actors.common.git_files import upwards
 
 FAR_BRIEFER = 5
+_BACKUP_ENDING = re.compile(r"(?:\.~\d+)?~$|[.-](?:bak|backup|orig|old|e)$")  # as `sed -i.bak` and `cp -b` add
 _GENERATED = re.compile(
     r"(?:^|/)(?:__pycache__|__snapshots__|coverage|htmlcov|test-results|target|[^/]*_cache|[^/]*\.egg-info)/"
     r"|(?:^|/)\.coverage$|\.(?:pyc|log|lcov|tsbuildinfo)$"
@@ -47,7 +48,7 @@ def author_of(change: Change, tools: Sequence[Tool]) -> Author:
 
 
 def _among(change: Change, running: list[Tool]) -> Author | None:
-    ways = upwards(change.file)
+    ways = [*upwards(change.file), _BACKUP_ENDING.sub("", change.file)]
     if named := [tool for tool in running if not tool.paths.isdisjoint(ways)]:
         return _one_of([tool for tool in named if change.file in tool.paths] or named)
     name, folder = name_key(PurePosixPath(change.path).name), name_key(PurePosixPath(change.root).name)

@@ -4,7 +4,7 @@ import contextlib
 import json
 
 from talkak.actors.checkpoints.content.diffs import drawn
-from talkak.actors.checkpoints.content.entries import Difference
+from talkak.actors.checkpoints.content.entries import Difference, id_of, is_regular
 from talkak.actors.checkpoints.content.timeline import Change, by_file, net, shown
 from talkak.actors.checkpoints.content.trees import Trees
 from talkak.actors.checkpoints.turns.feed import TurnFeed
@@ -65,6 +65,13 @@ class TurnListing:
         roots = {change.file: change.root for change in sorted(found, key=lambda one: one.root == turn.root)}
         return [change for change in found if roots[change.file] == change.root]
 
+    def moved_in(self, turn: StoredTurn) -> set[str]:
+        """The files whose content is older than the turn and was in no checkpoint, such as a renamed ignored file."""
+        changes = self.changes(turn) if self._turns.moves_files(turn.id) else []
+        known = {id_of(change.old) for change in changes}
+        older = (change for change in changes if change.new and change.written_at < turn.at)
+        return {change.file for change in older if id_of(change.new) not in known and is_regular(change.new)}
+
     def unsure(self, turn: StoredTurn) -> list[Change]:
         return self._timeline.select("id IN (SELECT change FROM suspects WHERE turn = ?) AND NOT by_rules", [turn.id])
 
@@ -94,7 +101,9 @@ class TurnListing:
     def _message(self, turn: StoredTurn, limit: int) -> m.Turn:
         reason = self.why_no_checkpoint(turn)
         files = [
-            m.TurnFile(path=shown(path_in(turn, own[0].file)), status=net(own).status, undone=_is_undone(own))
+            m.TurnFile(
+                path=shown(path_in(turn, own[0].file)), status=net(own).status, undone=all(one.is_undone for one in own)
+            )
             for own in ([] if reason else by_file(self.changes(turn)).values())
             if has_effect(own)
         ]
@@ -124,10 +133,6 @@ def numbered(turns: list[StoredTurn], pane: str, number: int) -> StoredTurn:
 def has_effect(own: list[Change]) -> bool:
     """False if one file's changes cancel out, as for a scratch file that was made and deleted."""
     return own[0].old != own[-1].new
-
-
-def _is_undone(own: list[Change]) -> bool:
-    return all(one.undo and not one.left_by_undo for one in own)
 
 
 def path_in(turn: StoredTurn, file: str) -> str:

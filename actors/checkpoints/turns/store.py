@@ -63,8 +63,18 @@ class TurnStore:
         self, turn: int | None, pane: str, call: str, root: str, began: float, ended: float | None, reach: Reach
     ) -> None:
         self.database.execute(
-            "INSERT INTO tools VALUES (NULL, ?, ?, ?, ?, ?5, ?6, ?7, ?5, ?8, ?9)",
-            (turn, pane, call, root, began, ended, reach.extent, json.dumps(reach.paths), json.dumps(reach.names)),
+            "INSERT INTO tools VALUES (NULL, ?, ?, ?, ?, ?5, ?6, ?7, ?5, ?8, ?9, ?10)",
+            (
+                turn,
+                pane,
+                call,
+                root,
+                began,
+                ended,
+                reach.extent,
+                reach.moves,
+                *map(json.dumps, (reach.paths, reach.names)),
+            ),
         )
         self._decide_again(began, ended or math.inf)
 
@@ -75,6 +85,9 @@ class TurnStore:
 
     def has_running(self, pane: str) -> bool:
         return bool(self.database.execute("SELECT 1 FROM tools WHERE ended IS NULL AND pane = ?", [pane]).fetchone())
+
+    def moves_files(self, turn: int) -> bool:
+        return bool(self.database.execute("SELECT 1 FROM tools WHERE turn = ? AND moves", [turn]).fetchone())
 
     def end_running(self, pane: str, at: float, *, ran: bool) -> None:
         """Unless they `ran`, they were refused or run on in the background, and only the files they name count."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from talkak.actors.checkpoints.undo.merging import Overlap, without
 
 _TOO_LARGE = "it is too large or unreadable, so its content was not kept"
 _IGNORED = "it is ignored now"
+_MOVED_IN = "it was moved here from where no checkpoint reaches, so this may be its only copy"
 _LOST = "its earlier content is no longer kept"
 
 
@@ -26,13 +27,15 @@ class Plan:
     overlaps: list[str] = field(default_factory=list)
 
 
-async def plan(tree: FollowedTree, changes: Mapping[str, Sequence[Difference]]) -> Plan:
+async def plan(tree: FollowedTree, changes: Mapping[str, Sequence[Difference]], moved_in: Collection[str]) -> Plan:
     """`changes` has each file's, oldest first. Call it with the store in use, after a checkpoint."""
     made, (present, linked) = Plan(tree), await asyncio.to_thread(_present, tree.root, changes)
     ignored = await tree.ignored([path for path in changes if present[path] and path not in linked])
     for path, own in changes.items():
         if any(mode_of(entry) == HASH_ONLY for one in own for entry in one[1:]):
             made.left[path] = _TOO_LARGE
+        elif f"{tree.root}/{path}" in moved_in and present[path]:
+            made.left[path] = _MOVED_IN
         elif path in ignored and own[-1].new:
             made.left[path] = _IGNORED
         else:

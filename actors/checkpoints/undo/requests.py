@@ -3,12 +3,13 @@
 import asyncio
 import os
 import time
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from talkak.actors.checkpoints.content.change_times import TICK_SECONDS
 from talkak.actors.checkpoints.content.entries import Difference
+from talkak.actors.checkpoints.content.scanner import folders_above
 from talkak.actors.checkpoints.content.timeline import Change, by_file, shown
 from talkak.actors.checkpoints.content.trees import Trees
 from talkak.actors.checkpoints.turns.listing import TurnListing, has_effect, numbered, path_in
@@ -46,16 +47,22 @@ class UndoRequests:
             raise Invalid("Name the turn to go back to, or the one turn to undo, and not both.")
         await self._recovery.finish()
         async with self._one_at_a_time:
-            chosen = self._choose(request, await self._resting_turns(request.pane))
-            wanted: dict[str, dict[str, list[Difference]]] = {}
-            for change in sorted((one for _, changes in chosen for one in changes), key=lambda one: one.id):
-                wanted.setdefault(change.root, {}).setdefault(change.path, []).append(Difference(*change[1:4]))
-            changes, last = [one for _, own in chosen for one in own], chosen[-1][0]
-            unsure = {
-                one.file for turn, _ in chosen for one in self._listing.unsure(turn) if _is_meant(request, turn, one)
-            }
-            plans = await self._carry_out(last, wanted, changes, None)
-            return self._report(last, [turn for turn, _ in chosen], plans, unsure - {one.file for one in changes})
+            for chosen in self._choices(request, await self._resting_turns(request.pane)):
+                turns, changes = [turn for turn, _ in chosen], [one for _, own in chosen for one in own]
+                wanted: dict[str, dict[str, list[Difference]]] = {}
+                for change in sorted(changes, key=lambda one: one.id):
+                    wanted.setdefault(change.root, {}).setdefault(change.path, []).append(Difference(*change[1:4]))
+                moved_in = {file for turn in turns for file in self._listing.moved_in(turn)}
+                async with self._planned(wanted, moved_in) as plans:
+                    # What an earlier undo left is tried again, but does not stand in the way of earlier turns.
+                    named = request.turn or request.file or request.to is not None
+                    if not named and all(one.undo for one in changes) and not _can_go_ahead(plans):
+                        continue
+                    await self._carry_out(turns[-1], plans, changes, None)
+                unsure = {c.file for turn in turns for c in self._listing.unsure(turn) if _is_meant(request, turn, c)}
+                return self._report(turns[-1], turns, plans, unsure - {one.file for one in changes})
+        what = f"no change to {request.file}" if request.file else "no change"
+        raise NotFound(f"There is {what} left to undo there. See `talkak turns {request.pane}`.")
 
     async def redo(self, request: m.TurnRedo) -> m.Restored:
         await self._recovery.finish()
@@ -67,7 +74,9 @@ class UndoRequests:
             changes = self._trees.timeline.select("id IN (SELECT value FROM json_each(?))", [undo.covers])
             redone = [turn for turn in turns if turn.id in {change.turn for change in changes}]
             last = (redone or turns)[-1]
-            return self._report(last, redone, await self._carry_out(last, wanted, changes, undo), (), redo=True)
+            async with self._planned(wanted, ()) as plans:
+                await self._carry_out(last, plans, changes, undo)
+            return self._report(last, redone, plans, (), redo=True)
 
     def note_own_writes(self, request: m.OwnWrites) -> Done:
         period, reach = (request.since - TICK_SECONDS, request.until), Reach(paths=tuple(request.paths))
@@ -80,9 +89,9 @@ class UndoRequests:
             raise Refused(f"The agent in pane {pane} is at work. Wait for its turn to end, or interrupt it.")
         return turns
 
-    def _choose(self, request: m.TurnUndo, turns: list[StoredTurn]) -> list[tuple[StoredTurn, list[Change]]]:
-        """The turns to take back, oldest first, each with its changes that are not undone yet."""
-        pane, chosen = request.pane, []
+    def _choices(self, request: m.TurnUndo, turns: list[StoredTurn]) -> Iterator[list[tuple[StoredTurn, list[Change]]]]:
+        """What the request may mean, the latest first: turns in order, each with its changes that are not undone."""
+        pane, chosen = request.pane, list[tuple[StoredTurn, list[Change]]]()
         if request.turn is not None:
             turns = [numbered(turns, pane, request.turn)]
         elif request.to is not None:
@@ -92,40 +101,44 @@ class UndoRequests:
         for turn in reversed(turns):
             if reason := self._listing.why_no_checkpoint(turn):
                 raise Refused(f"Turn {turn.number} cannot be undone. {reason} Nothing was changed.")
-            changes = [one for one in self._listing.changes(turn) if not one.undo and _is_meant(request, turn, one)]
+            changes = [
+                one for one in self._listing.changes(turn) if not one.is_undone and _is_meant(request, turn, one)
+            ]
             if changes := [one for own in by_file(changes).values() if has_effect(own) for one in own]:
-                chosen.append((turn, changes))
                 if request.to is None:
-                    break
-        if not chosen:
-            what = f"no change to {request.file}" if request.file else "no change"
-            raise NotFound(f"There is {what} left to undo there. See `talkak turns {pane}`.")
-        return chosen[::-1]
+                    yield [(turn, changes)]
+                else:
+                    chosen.insert(0, (turn, changes))
+        if chosen:
+            yield chosen
 
-    async def _carry_out(
-        self, turn: StoredTurn, wanted: ToTakeBack, changes: list[Change], redoes: Undo | None
-    ) -> list[Plan]:
+    @asynccontextmanager
+    async def _planned(self, wanted: ToTakeBack, moved_in: Collection[str]) -> AsyncIterator[list[Plan]]:
+        """No version that the plans name is deleted meanwhile."""
+        if gone := [root for root in wanted if not Path(root).is_dir()]:
+            raise NotFound(f"Nothing was changed: {gone[0]} is gone, as after its task was removed.")
         trees = [await self._trees.granted(root) for root in wanted]
         if gone := [root for root, tree in zip(wanted, trees, strict=True) if tree.root != root]:
-            raise Refused(f"{gone[0]} is no longer granted as it was. Nothing was changed.")
+            raise Refused(f"Nothing was changed: {gone[0]} is no longer granted as it was.")
         await asyncio.gather(*(tree.settle() for tree in trees))
         async with AsyncExitStack() as stack:
             for store in {tree.store for tree in trees}:
                 await stack.enter_async_context(store.in_use())
-            plans = [await plan(tree, wanted[tree.root]) for tree in trees]
-            if overlaps := sorted({_name(turn, one, path) for one in plans for path in one.overlaps}):
-                more = f" and {len(overlaps) - MAX_NAMED} more" if len(overlaps) > MAX_NAMED else ""
-                remedy = (
-                    "Take those edits out first" if redoes else "Undo later turns first, or the other files one by one"
-                )
-                names = ", ".join(overlaps[:MAX_NAMED]) + more
-                raise Refused(f"Nothing was changed: later edits overlap in {names}. {remedy}.")
-            left = {f"{one.tree.root}/{path}" for one in plans for path in one.left}
-            covers = {change.id: change.file in left and not redoes for change in changes}
-            steps = {one.tree.root: one.steps for one in plans}
-            undo = self._journal.begin(turn.pane, turn.project, steps, covers, redoes and redoes.id)
-            await self._write(undo, plans)
-        return plans
+            yield [await plan(tree, wanted[tree.root], moved_in) for tree in trees]
+
+    async def _carry_out(self, turn: StoredTurn, plans: list[Plan], changes: list[Change], redoes: Undo | None) -> None:
+        if overlaps := sorted({_name(turn, one, path) for one in plans for path in one.overlaps}):
+            more = f" and {len(overlaps) - MAX_NAMED} more" if len(overlaps) > MAX_NAMED else ""
+            remedy = "Take those edits out first" if redoes else "Undo later turns first, or the other files one by one"
+            raise Refused(
+                f"Nothing was changed: later edits overlap in {', '.join(overlaps[:MAX_NAMED])}{more}. {remedy}."
+            )
+        written = {f"{one.tree.root}/{step.path}" for one in plans for step in one.steps}
+        in_order = by_file(sorted(changes, key=lambda change: change.id))
+        left = set() if redoes else {file for file, own in in_order.items() if has_effect(own)} - written
+        covers = {change.id: change.file in left for change in changes}
+        steps = {one.tree.root: one.steps for one in plans}
+        await self._write(self._journal.begin(turn.pane, turn.project, steps, covers, redoes and redoes.id), plans)
 
     async def _write(self, undo: Undo, plans: list[Plan]) -> None:
         # As a tool of no turn, so that no agent whose command runs meanwhile is taken for the author.
@@ -143,9 +156,10 @@ class UndoRequests:
 
     async def _write_tree(self, root: str, undo: Undo, steps: Sequence[Difference], *, strict: bool) -> None:
         timeline = self._trees.timeline
-        private = {one.path: bits for one in steps if not one.old and (bits := timeline.permissions(root, one.path))}
+        made = [one.path for one in steps if not one.old]
+        unusual = {path: bits for path in {*made, *folders_above(made)} if (bits := timeline.permissions(root, path))}
         state = timeline.state(root)
-        await write(self._trees.store(state.project if state else undo.project), root, steps, private, strict=strict)
+        await write(self._trees.store(state.project if state else undo.project), root, steps, unusual, strict=strict)
 
     async def _take_back(self, undo: Undo) -> None:
         for root, steps in self._journal.steps(undo).items():
@@ -174,6 +188,10 @@ class UndoRequests:
         leave_note(self._actor.store, last.pane, restored, redo=redo)
         self._actor.publish(m.TurnsChanged(pane=last.pane))
         return restored
+
+
+def _can_go_ahead(plans: list[Plan]) -> bool:
+    return any(one.steps for one in plans) and not any(one.overlaps for one in plans)
 
 
 def _is_meant(request: m.TurnUndo, turn: StoredTurn, change: Change) -> bool:

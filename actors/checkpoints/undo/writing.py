@@ -20,7 +20,7 @@ async def write(
 ) -> None:
     """A file that is no longer `old` raises `Refused` if `strict`, and is left otherwise.
 
-    `permissions` are for files that are made anew. Call it with the store in use.
+    `permissions` are for files and folders that are made anew. Call it with the store in use.
     """
     with store.scratch() as scratch:
         staged = scratch / "files"
@@ -39,6 +39,9 @@ def _write_all(
             if strict:
                 raise Refused(f"{file} changed during the undo.")
         elif step.new:
+            for folder in reversed(Path(step.path).parents[:-1]):
+                if not (root / folder).exists():
+                    (root / folder).mkdir(permissions.get(str(folder), 0o777) | stat.S_IRWXU)
             _replace(file, staged / step.path, step, permissions.get(step.path))
         else:
             file.unlink()
@@ -48,7 +51,6 @@ def _write_all(
 
 
 def _replace(file: Path, content: Path, step: Difference, permissions: int | None) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
     if not step.old and file.is_dir():
         for folder, _, _ in os.walk(file, topdown=False):
             Path(folder).rmdir()

@@ -10,7 +10,6 @@ from talkak.proto.messages.actor import CatchUp, Ping
 from talkak.proto.messages.checkpoints import CheckpointTake, TurnUndo
 from tests.support.children import spawn
 from tests.support.hooked_pane import HookedPane, contents
-from tests.support.transcripts import Transcript
 from tests.support.waiting import eventually
 
 ACTORS = ("pty_bridge", "claude_wrapper", "hook_tailer", "checkpoints")
@@ -101,8 +100,6 @@ def test_forget_erases_a_sessions_versions_and_keeps_the_other_panes_undo(instan
     instance.up(*ACTORS, "transcript_scanner")
     project = instance.project(git=True)
     agent, other = HookedPane(instance, project), HookedPane(instance, project)
-    Transcript(instance, agent.folder, session=agent.session).prompt("Hello")
-    instance.run("sync")
     other.turn("echo theirs > theirs.txt")
     agent.turn("echo PRIVATE-one > PRIVATE-name.txt", "echo PRIVATE-two > PRIVATE-name.txt")
     agent.turn("echo PRIVATE-three > README.md")

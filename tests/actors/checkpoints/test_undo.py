@@ -8,6 +8,7 @@ UNTIDY = r"""
 mkdir -p src/deep '결제 *'; echo a > src/deep/a.py; echo b > '결제 */b[1].py'; printf 'x\r\ny\r\n' > crlf.txt
 printf '\0\1\2' > blob.bin; echo '#!/bin/sh' > run.sh; chmod +x run.sh; ln -s long.txt link; echo k > key; chmod 600 key
 echo n > $'new\nline'; echo l > $'latin\xe9'; echo f > becomes_folder; echo kept > forced.log; seq 30 > long.txt
+chmod 700 src; chmod 444 src/deep/a.py
 git init -q nested; echo inner > nested/inner.py; git init -q empty
 """
 CHANGES = r"""
@@ -34,6 +35,7 @@ def test_undo_and_redo_are_exact_however_the_files_were_changed(talkak, in_git):
     assert contents(agent.folder) == before
     assert {"path": "key", "status": "added", "undone": False} in undone["files"]
     assert not (agent.folder / "moved").exists()
+    assert (agent.folder / "src").stat().st_mode & 0o777 == 0o700
     assert all(file.undone for file in agent.turns()[0].files)
     talkak.run("redo", agent.pane)
     assert contents(agent.folder) == after
@@ -131,6 +133,39 @@ def test_an_ignored_file_is_never_overwritten_or_deleted(talkak, agent):
     agent.shell("echo notes.txt >> .gitignore; echo precious > notes.txt")
     assert "overlap in notes.txt" in talkak.fails("undo", agent.pane)
     assert (agent.folder / "notes.txt").read_text() == "precious\n"
+
+
+def test_a_file_that_was_moved_in_is_left_as_it_may_be_the_only_copy(talkak, agent):
+    agent.shell("echo secret > .env")
+    agent.turn("mv .env settings.cfg; mv long.txt short.txt; echo new > tmp.log; mv tmp.log new.txt")
+    (left,) = talkak.call(TurnUndo(pane=agent.pane)).left
+    assert (left.path, "only copy" in left.reason) == ("settings.cfg", True)
+    assert sorted(contents(agent.folder)) == [".gitignore", "README.md", "long.txt", "settings.cfg"]
+
+
+def test_programs_that_mostly_read_can_write_too(talkak, agent):
+    before = contents(agent.folder)
+    lines = ["sed -i.bak 1d long.txt", "cp -b long.txt README.md", "uniq long.txt u", "sed -n 'w w' long.txt"]
+    agent.turn(*lines, "git diff --output=p.diff", "sort -o s long.txt")
+    talkak.call(TurnUndo(pane=agent.pane))
+    assert contents(agent.folder) == before
+
+
+def test_a_file_that_came_and_went_in_the_undone_turns_stays_gone(talkak, agent):
+    agent.turn("echo 1 > scratch.txt; echo 1 > kept.txt")
+    agent.turn("rm scratch.txt")
+    assert [file.path for file in talkak.call(TurnUndo(pane=agent.pane, to=0)).files] == ["kept.txt"]
+    assert "no change left" in talkak.fails("undo", agent.pane)
+
+
+def test_an_undo_that_found_nothing_to_do_does_not_use_up_its_turn(talkak, agent):
+    agent.turn("echo first > first.txt")
+    agent.turn("echo 31 >> long.txt")
+    agent.shell("git stash -q")
+    assert "already were" in talkak.run("undo", agent.pane).stdout
+    agent.shell("git stash pop -q")
+    assert [talkak.json("undo", agent.pane)["turns"] for _ in range(2)] == [[2], [1]]
+    assert talkak.git(agent.folder, "status", "--porcelain") == ""
 
 
 def test_nothing_is_written_through_a_link_or_over_a_folder(talkak, agent, tmp_path):

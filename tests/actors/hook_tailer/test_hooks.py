@@ -10,7 +10,6 @@ from talkak.proto.messages.actor import Check
 from talkak.proto.messages.record import Forget
 from talkak.proto.messages.status import PaneExplain
 from tests.support.hook_source import HookSource
-from tests.support.transcripts import caught_up
 from tests.support.waiting import eventually
 
 SECRET = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8xC0fR5uLq"
@@ -84,7 +83,7 @@ def test_forgetting_erases_activity_for_good(talkak, hooks):
     row = {"type": "user", "uuid": "u", "sessionId": hooks.session, "timestamp": "2026-01-01T00:00:00Z"}
     row |= {"cwd": "/", "message": {"role": "user", "content": "The word is quince"}}
     (talkak.root / f"{hooks.session}.jsonl").write_text(json.dumps(row) + "\n")
-    eventually(lambda: [caught_up(talkak)] and talkak.run("show", hooks.session, check=False).returncode == 0)
+    eventually(lambda: talkak.run("sync") and talkak.run("show", hooks.session, check=False).returncode == 0)
     assert b"quince" in stored_bytes(talkak)
     talkak.call(Forget(session=hooks.session))
     eventually(lambda: b"quince" not in stored_bytes(talkak))
