@@ -40,6 +40,8 @@ _BY_LINE = {
     "Dockerfile": "docker",
     **{f".{name}": name for name in ("css", "scss", "scala")},
 }
+MANIFESTS = ("package.json", "composer.json", "pyproject.toml", "Cargo.toml")
+_PACKAGE_DETAIL = re.compile(r'(?m)^[ \t]*"?(?:version|description|author|license|homepage)"? ?[:=] ?"[^"\n]*",?$')
 _EITHER_QUOTE = ("python", "typescript", "dart", "lua")
 _DIRECTIVE = re.compile(r"#!|//go:|// \+build|/// <reference|# *(?:syntax=|frozen_string_literal|-\*- coding)")
 _WORD = re.compile(r"\n[ \t]*|\w+|\+\+|--|&&|\S")
@@ -58,6 +60,8 @@ def only_layout_differs(path: str, before: str, after: str) -> bool:
     if before == after:
         return True
     file = PurePosixPath(path)
+    if file.name in MANIFESTS and not re.search(r"dependencies\.\S+\]", before + after):
+        before, after = (_PACKAGE_DETAIL.sub("", text) for text in (before, after))
     language = _FREE_FORM.get(file.suffix) or _BY_LINE.get(file.suffix or file.name)
     if not language:
         return _lines(before) == _lines(after)

@@ -19,7 +19,7 @@ class OutputSummary:
 
 
 _COUNT = r"\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
-# A test runner's summary. Cargo prints one for each binary, and those add up.
+# A test runner's summary. Cargo and .NET print one for each binary, and those add up.
 _SUMMARIES = {
     "python": (
         rf"^[= ]*(?:(?:{_COUNT},? ?)+|no tests ran )(?:in [\d.]+ ?s.*|[= ]*)$",
@@ -39,6 +39,9 @@ _SUMMARIES = {
         r"^\d+ (?:examples?|tests?|runs?),(?: \d+ assertions,)? \d+ failures?.*$",
         r"^(?:Passed|Failed)! +- Failed: .*$",
         r"^\d+% tests passed, \d+ tests? failed.*$",
+        r"^\s*Executed [1-9]\d* tests?, with .*$",
+        r"^ +Tests: +\d+ \w+.* \(\d+ assertions\)$",
+        r"^OK \(\d+ tests?, \d+ assertions?\)$",
     ),
 }
 _NUMBER_FIRST = re.compile(r"(\d+) (?:tests? )?(pass|fail|error|skip|xfail|ignored|pending|completed|example|test|run)")
@@ -56,10 +59,11 @@ _FAILURES: dict[Kind, dict[str, str]] = {
         "python": r"^(?:FAILED|ERROR) \S+\.py\b.*|^FAILED \(.*|^ERROR: (?:file or dir|usage|not found).*"
         r"|^ImportError while loading.*|^.*Interrupted: \d+ errors? during.*|^\S+\.py::\S+ (?:FAILED|ERROR).*"
         r"|^(?:\S+ )?[.sx]*[FE][.sxFE]* +\[ *\d+%\]",
-        "javascript": r"^ *(?:FAIL +\S|not ok \d|No tests? (?:files )?found|[1-9]\d* failing|[1-9]\d* failed$).*"
-        r"|^[#ℹ] fail [1-9].*",
+        "javascript": r"^ *(?:FAIL +\S|not ok \d|No tests? (?:files )?found(?!.*code 0)|[1-9]\d* failing).*"
+        r"|^ *[1-9]\d* failed$|^[#ℹ] fail [1-9].*",
         "rust": rf"{_RUST_ERROR}|^error: (?:test(?: run)? failed|\d+ targets? failed).*|^test \S+ \.\.\. FAILED",
         "go": r"^(?: *--- FAIL: |FAIL\b|panic: ).*",
+        "other": r"^(?:FAILURES!|ERRORS!|The following tests FAILED:|\*\* TEST FAILED \*\*)$",
         "java": _JAVA_ERROR,
     },
     "lint": {
@@ -108,7 +112,10 @@ _SUCCESSES: dict[Kind, dict[str, str]] = {
         "java": _JAVA_DONE,
         "": r"^.*\.{5,}Passed$",
     },
-    "types": {"python": r"^Success: no issues found.*|^0 errors, \d+ warnings?.*"},
+    "types": {
+        "python": r"^Success: no issues found.*|^0 errors, \d+ warnings?.*",
+        "other": r"^done \(passed successfully\)|^ *\[OK\] No errors",
+    },
     "build": {
         "python": r"^Successfully built .*",
         "javascript": r"^.*(?:[Cc]ompiled successfully|built in \d|Build success|Generating static pages).*",
@@ -123,6 +130,12 @@ _SUCCESSES: dict[Kind, dict[str, str]] = {
 _WRAPPER_FAILED = (
     r"^(?:g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) |error Command failed| *ELIFECYCLE|error: Recipe .* failed).*"
 )
+# Many runners exit with 0 when a filter matches nothing.
+_NO_TESTS = (
+    r"(?i)^.*(?:\bno (?:tests?|specs?|examples)(?: files?| suites?)? (?:(?:were|was|is|are) )?"
+    r"(?:found|match\w*|to run|executed|available)|\[no test files\]|\bexecuted 0 tests|:test\w* NO-SOURCE).*"
+)
+_SOME_TESTS = r"^ok[ \t](?!.*no tests to run)|(?i:\b[1-9]\d* (?:tests? )?pass)|^> Task \S*:test\w*(?: UP-TO-DATE)?$"
 _NOT_FOUND = r"^.*(?:{0}: (?:command )?not found|No module named '?{0}'?$|command not found: {0}).*"
 # What a task runner, a workspace tool or Compose puts before each line of a task.
 _PREFIX = re.compile(
@@ -147,7 +160,7 @@ def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> OutputSum
         if len(summaries) == among:
             summaries = [summaries[nth]]
         last = summaries[-1]
-        if last.line.startswith("test result"):
+        if last.line.startswith(("test result", "Passed!", "Failed!")):
             last = _tally("; ".join(summary.line for summary in summaries))
         # In these, later binaries or modules can fail to compile after earlier ones have passed.
         if not (last.ok and language in ("rust", "java") and _search(_FAILURES[kind], language, output)):
@@ -158,6 +171,12 @@ def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> OutputSum
     if failure := _search(_FAILURES[kind], language, output):
         return OutputSummary(False, failure, certain=False)
     return OutputSummary(True, success, certain=False) if success else None
+
+
+def found_no_tests(output: str) -> str:
+    """The line that says that there was no test to run, unless another line shows that some ran."""
+    found = _compiled(_NO_TESTS).search(output)
+    return found[0].strip() if found and not _compiled(_SOME_TESTS).search(output) else ""
 
 
 def broke(program: str, output: str) -> str:
@@ -206,6 +225,7 @@ def _tally(summary: str) -> OutputSummary:
     else:
         pairs = [(word, number) for number, word in _NUMBER_FIRST.findall(text)]
         pairs += _NAME_FIRST.findall(text) if text.startswith("Ran") else []
+    pairs += [("total", number) for number in re.findall(r"failed out of (\d+)", text)]
     counts: Counter[str] = Counter()
     for word, number in pairs:
         counts[_MEANS.get(word.lower(), "total")] += int(number[:9])
@@ -215,7 +235,10 @@ def _tally(summary: str) -> OutputSummary:
     passed = counts["passed"] if "passed" in counts else max(0, counts["total"] - failed - skipped)
     ran_nothing = not passed and re.search(r"(?i)no tests|deselected", text)
     ok = not (failed or broken_suite or ran_nothing or "FAILED" in text)
-    return OutputSummary(ok, " ".join(summary.strip("=\n ").split()), True, passed, failed, skipped)
+    # A count that was not read is unknown, and not zero.
+    counted = not ok or skipped or counts.keys() & {"passed", "total"}
+    line = " ".join(summary.strip("=\n ").split())
+    return OutputSummary(ok, line, True, passed if counted else None, failed, skipped)
 
 
 def _search(patterns: dict[str, str], language: str, output: str) -> str:

@@ -58,13 +58,17 @@ _RUNNERS = {
         *_table("lint", "go", "gofmt"),
         *_table("build", "java", "javac, kotlinc", ("types",)),
         *_table("tests", "other", "rspec, rails test, phpunit, artisan test, bats, ctest, meson test, flutter test"),
-        *_table("tests", "other", "dotnet test, swift test, mix test, sbt test, bazel test, dart test", _COMPILES),
+        *_table("tests", "other", "dotnet test, swift test, sbt test, bazel test, dart test", _COMPILES),
+        *_table("tests", "other", "mix test", ("build",)),
+        *_table("tests", "other", "pest, paratest"),
+        Runner("xcodebuild test", "tests", "other", _COMPILES),
+        *_table("types", "other", "mix dialyzer, phpstan, psalm, srb tc", ("lint",)),
         *_table("build", "other", "dotnet build, swift build, bazel build, xcodebuild, cmake --build", ("types",)),
         *_table("build", "other", "ninja, docker build, mix compile, sbt compile"),
         *_table("build", "other", "gcc, g++, cc, clang, clang++"),
         *_table("lint", "other", "shellcheck, yamllint, hadolint, actionlint, markdownlint"),
         *_table("lint", "other", "rubocop, swiftlint, clang-tidy, flutter analyze, dart analyze"),
-        *_table("lint", "", "pre-commit run, prek run", ("types",)),
+        *(Runner(f"{name} run", "lint", indirect=True) for name in ("pre-commit", "prek")),
         *_table("commit", "", "git commit, git cherry-pick, git revert, jj commit"),
         *_table("push", "", "git push, jj git push"),
     )
@@ -117,9 +121,10 @@ _NARROWING = re.compile(
 _TAKES_VALUE = re.compile(
     r"-[cCnoprsWjFef]|-(count|timeout|tags|coverprofile|parallel)|--(cov(-report|-config)?|tb|maxfail|durations|color"
     r"|timeout|rootdir|junitxml|config|reporter|maxWorkers|workers|features|target|manifest-path|test-threads|profile"
-    r"|settings|dist|environment|env|require|jobs|prefix|dir|cwd|directory|log-level|retries|root|import)"
+    r"|settings|dist|environment|env|require|jobs|prefix|dir|cwd|directory|log-level|retries|root|import"
+    r"|test-dir|preset|configuration|verbosity|logger)"
 )
-_WHOLE_SUITE = re.compile(r"\.?/?(\.\.\.|\.|(\S+/)?(tests?|specs?|__tests__)|src|run|discover)?/?(\*\S*)?")
+_WHOLE_SUITE = re.compile(r"\.?/?(\.\.\.|\.|(\S+/)?(tests?|specs?|__tests__)|src|run|discover|\S+\.slnx?)?/?(\*\S*)?")
 
 
 def identify(argv: Sequence[str], own: Mapping[Kind, Sequence[Sequence[str]]]) -> Runner | None:
@@ -178,6 +183,8 @@ def _known(words: list[str]) -> Runner | None:
         rest = rest[2 if rest[0] in ("-C", "-c") else 1 :]
     if program == "node" and "--test" in rest:
         rest = ["--test", *(word for word in rest if word != "--test")]
+    if program == "xcodebuild" and "test" in rest:
+        rest = ["test", *(word[1:] for word in rest if word.startswith(("-only-testing", "-skip-testing")))]
     for length in (2, 1, 0):
         if len(rest) >= length and (runner := _RUNNERS.get(" ".join([program, *rest[:length]]))):
             rest = rest[length:]
@@ -217,13 +224,14 @@ def _several_targets(program: str, rest: list[str]) -> Runner | None:
     """As in `turbo run lint test`, `nx run-many -t lint,test` and `nx test shop`."""
     words = [part for word in rest if word[:1] != "-" or "target" in word for part in re.split("[,=]", word)]
     found = [runner for word in words if (runner := _named(f"{program} {word}", word, "javascript", []))]
-    runner = _joined(sorted(found, key=lambda one: one.kind == "tests"))
+    runner = _joined(found)
     if runner and program == "nx" and "run-many" not in words and runner.kind == "tests":
         return replace(runner, only=runner.only or tuple(word for word in words if word not in ("run", "test")))
     return runner
 
 
 def _joined(found: list[Runner]) -> Runner | None:
+    found = sorted(found, key=lambda one: one.kind == "tests")  # only tests say how far they were narrowed
     kinds = dict.fromkeys(kind for runner in found for kind in (runner.kind, *runner.also))
     return replace(found[-1], also=tuple(kind for kind in kinds if kind != found[-1].kind)) if found else None
 

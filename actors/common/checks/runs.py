@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from talkak.actors.common.checks.output import OutputSummary, broke, plain, read
+from talkak.actors.common.checks.output import OutputSummary, broke, found_no_tests, plain, read
 from talkak.actors.common.checks.runners import CODE_KINDS, LOOKING, REMOTE, Kind, Runner, identify
 from talkak.actors.common.shell import Command, unwrap
 
@@ -24,6 +24,7 @@ _SHOWN: dict[Kind, re.Pattern[str]] = {
     "lint": re.compile(_ECHOED_TOOL.format("eslint|ruff|flake8|cargo clippy")),
     "types": re.compile(_ECHOED_TOOL.format("tsc|mypy|pyright")),
 }
+_ERROR_MARKS = (("error TS",), (": error",), (": error:",), ("^error",))
 _HASH = re.compile(r"(?:\[[^\]]+ |\.\.)([0-9a-f]{7,64})\b")
 
 
@@ -129,8 +130,13 @@ class _Line:
             run = replace(run, outcome="passed" if succeeded else "failed")
         elif complaint := broke(unwrap(command.argv)[0], self._output):
             run = replace(run, outcome="failed", detail=complaint)
+        elif errors := self._counted_errors(position):
+            run = replace(run, outcome="failed", detail=f"lines with an error: {errors}")
         elif self._no_news(position):
             run = replace(run, outcome="passed")
+        uncounted = runner.kind == "tests" and run.outcome == "passed" and run.passed is None
+        if uncounted and (nothing := found_no_tests(self._output)):
+            run = replace(run, outcome="unknown", detail=nothing)
         if run.outcome != "passed":
             return self._parts(run) if runner.indirect else [run]
         if runner.indirect or runner.kind in ("commit", "push"):
@@ -188,6 +194,13 @@ class _Line:
         if end == position and joint in ("&&", "||") and words and "$" not in words and self._code is not None:
             return (words in self._output.splitlines()) == (joint == "&&")
         return None
+
+    def _counted_errors(self, position: int) -> int:
+        """Reads `tsc | grep -c "error TS"`, where the pattern fits nothing but a compiler's errors."""
+        piped = [later.argv for later in self._commands if self._commands[position] in later.fed_by]
+        counts = any(argv[1:2] == ("-c",) and argv[2:] in _ERROR_MARKS for argv in piped)
+        number = re.fullmatch(r"\d{1,9}", self._output.strip())
+        return int(number[0]) if counts and number else 0
 
     def _no_news(self, position: int) -> bool:
         """True if a complaint of this command would be in the output, and there is none."""

@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 from talkak.actors.common.checks.runs import OwnChecks
 from talkak.actors.common.cosmetic import only_layout_differs
 from talkak.actors.common.shell import Command
+from talkak.actors.common.shell.wrappers import after_options
 from talkak.actors.gatekeeper.receipts.claims.find import find_claims
 from talkak.actors.gatekeeper.receipts.files.changes import Difference, FileChange
 from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
 from talkak.actors.gatekeeper.receipts.files.trees import within
+from talkak.actors.gatekeeper.receipts.runs.line_steps import folder_of
 from talkak.actors.gatekeeper.receipts.runs.reading import CommandEffects, Moment, Run, read_command, read_tool
 from talkak.actors.gatekeeper.receipts.runs.run_log import RunLog
 from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment, unclear
@@ -19,6 +21,7 @@ from talkak.actors.gatekeeper.receipts.verdicts.weigh import weigh
 from talkak.proto.messages.activity import Activity
 
 _BY_SHELL = "a shell command changed files afterwards, and the record does not show how"
+_UNCHANGED = re.compile(r"Already up.to.date|Current branch \S+ is up to date|Already on ")
 _BACKUP = re.compile(r"\.(?:bak|orig|backup)$")
 _FILE_NAME = re.compile(r"[\w@./-]*\w\.[A-Za-z]\w{0,9}")
 
@@ -38,6 +41,7 @@ class Replay:
         self._tree, self._own_checks, self._log = tree, own_checks or {}, RunLog()
         self._edits: dict[str, list[_Edit]] = {}
         self._cosmetic: dict[tuple[str, Moment], bool] = {}
+        self._replaced = Moment(0)  # when git last put other files into the tree
 
     def enter(self, activity: Activity) -> CommandEffects | None:
         """Takes a prompt, a command, or the end of a tool. For an edit, call `edit` too."""
@@ -45,6 +49,9 @@ class Replay:
         if effects or activity.kind != "tool_ended":
             self._log.enter(activity, effects)
         for position, command in enumerate(effects.commands if effects else ()):
+            replaces = _replaces_files(command) and not _UNCHANGED.search(activity.output)
+            if replaces and within(self._tree, f"{folder_of(command) or self._tree}/."):
+                self._replaced = Moment(activity.number, position)
             for path, edit in _shell_edits(command, Moment(activity.number, position)):
                 self._add(os.path.normpath(os.path.join(command.cwd or activity.cwd, path)), edit)  # noqa: PTH118
         return effects
@@ -64,7 +71,7 @@ class Replay:
         return list(found.values())
 
     def since(self, run: Run) -> Difference:
-        files, unknown = [], ""
+        files, unknown = [], _BY_SHELL if self._replaced > run.moment else ""
         for path, edits in self._edits.items():
             if edits[-1].moment <= run.moment or not matters(path):
                 continue
@@ -134,6 +141,21 @@ def _without_undone(edits: Sequence[_Edit]) -> list[_Edit]:
         else:
             kept.append(edit)
     return kept
+
+
+def _replaces_files(command: Command) -> bool:
+    """True for a step of git's that may change files which it does not name."""
+    if command.program != "git":
+        return False
+    verb, *rest = command.argv[after_options(command.argv, 1, ("-C", "-c")) :] or ("",)
+    if verb in ("checkout", "switch"):
+        operands = [word for word in rest if word == "-" or word[:1] != "-"]
+        new_branch = len(operands) == 1 and {"-b", "-B", "-c", "-C"}.intersection(rest)
+        return not new_branch and not any(map(_FILE_NAME.fullmatch, operands))
+    return verb in ("merge", "pull", "rebase", "cherry-pick", "revert", "am", "apply") or (verb, *rest[:1]) == (
+        "reset",
+        "--hard",
+    )
 
 
 def _shell_edits(command: Command, moment: Moment) -> Iterator[tuple[str, _Edit]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from talkak.actors.common.shell import Command
 from talkak.actors.common.shell.wrappers import program_name
 from talkak.actors.gatekeeper.risk.arguments import split
+from talkak.actors.gatekeeper.risk.names import is_data_file
 
 _FIND_FILTERS = {"-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-empty", "-mtime", "-mmin", "-newer"}
 _RSYNC_VALUED = """-e -f -T --rsh --filter --exclude --include --exclude-from --include-from --files-from --rsync-path
@@ -27,6 +28,15 @@ def targets(command: Command, argv: Sequence[str]) -> Iterator[Target]:
         yield from (target._replace(path=path) for path in _expand_braces(target.path) if path)
 
 
+def replaced_by_template(program: str, arguments: Sequence[str]) -> Target | None:
+    """As in `cp .env.example .env`, a step of set-up that takes the keys of a project which is set up already."""
+    options, operands = split(arguments) if program == "cp" else (set(), [])
+    if len(operands) != 2 or options & {"-n", "-i", "-b", "-u", "--no-clobber", "--update", "--backup"}:
+        return None
+    from_template = operands[0].endswith((".example", ".sample", ".template", ".dist"))
+    return Target(operands[1], recursive=False) if from_template and is_data_file(operands[1]) else None
+
+
 def _written(command: Command, argv: Sequence[str]) -> Iterator[Target]:
     program = program_name(argv[0])
     if program == "find" and ("-delete" in argv or ({"-exec", "-execdir"} & {*argv} and {"rm", "/bin/rm"} & {*argv})):
@@ -40,7 +50,10 @@ def _written(command: Command, argv: Sequence[str]) -> Iterator[Target]:
         if from_input and finders:
             yield from _found(finders[0].argv)
         elif program == "rimraf" or options & {"-r", "-R", "--recursive"}:
-            for operand in [*operands, _UNKNOWN] if from_input else operands:
+            if from_input:
+                placed = [operand.replace("{}", _UNKNOWN) for operand in operands]
+                operands = placed if placed != operands else [*operands, _UNKNOWN]
+            for operand in operands:
                 yield from _found(finders[0].argv) if finders and operand.startswith("$(find ") else [Target(operand)]
         else:
             yield from (Target(operand, recursive=False) for operand in operands)

@@ -20,6 +20,9 @@ FRESH_FOLDER = "/(mktemp)/folder"
 TEMP_FOLDERS: tuple[str, ...] = ("/tmp", "/var/tmp", "/private/tmp", "/dev/shm")
 _MACOS_TEMP = r"(/private)?/var/folders/[^/]+/[^/]+/T(?=/|$)"
 _EVERYTHING = ("*", "**", ".*", ".[!.]*", ".[^.]*", "*.*", ".??*")
+_TOOLS_CACHE = (
+    r"\$\((go env GO(MOD)?CACHE|brew --cache|(pip3?|uv|yarn) cache dir|npm config get cache|pnpm store path)\)"
+)
 _COMPUTED = r"\$\{[^}]*\}|\$\(.*\)|`.*`|\$[\w$]+|\{.*\}"
 
 
@@ -36,7 +39,7 @@ class Deletes:
             return _lost_elsewhere(target)
         deletion = self._locate(target, cwd)
         if deletion is None:
-            harmless = not target.recursive or _is_cache(target, in_project=True)
+            harmless = not target.recursive or _is_cache(target, in_project=True) or re.fullmatch(_TOOLS_CACHE, path)
             return None if harmless else f"a path that is known only when it runs ({path})"
         sources = [old for old, new in self._earlier.moved if is_within(new, deletion.folder) and target.recursive]
         moved = [self._locate(Target(source), cwd) for source in sources if not deletion.pattern]
@@ -133,6 +136,7 @@ def _lost_elsewhere(target: Target) -> str | None:
     """On another machine or in a container, only the path's words are known."""
     path = os.path.normpath(re.sub(r"^[^/]*:", "", target.path))
     scratch = any(re.match(rf"{folder}/[\w-]", path) for folder in TEMP_FOLDERS)
+    scratch = scratch or bool(re.search(r"/(tmp|var|bootstrap|framework)/cache(/|$)", path.removeprefix("/var")))
     if not target.recursive or scratch or (_is_cache(target) and path == os.path.normpath(target.path)):
         return None
     return f"files in {target.path}, outside the project"

@@ -27,6 +27,9 @@ class Earlier:
         self.commits = False
         self.merged: set[str] = set()  # the branches that are merged or pushed, unless the line has stopped
         self.stashed_in: str | None = None  # where all changes of tracked files have just been stashed
+        self.committed_in: str | None = None  # where they have just been committed, unless the line has stopped
+        self._all_staged = False
+        self.named: set[str] = set()  # the words of the steps, which may have looked at a file or saved it
         self.stashes = False
         self.stash_applied = False
 
@@ -51,14 +54,20 @@ class Earlier:
             writes_any = program not in _WRITE_NOTHING.split()
         self.written += [_path(command, path) for path in written]
         self.may_write |= writes_any
+        self.named.update(arguments)
         if command.then != "&&":
             self.merged.clear()
+            self.committed_in, self._all_staged = None, False
             self.stash_applied = False
 
     def _add_git(self, git: GitCall, must_succeed: bool) -> bool:
         """True if it may leave uncommitted changes."""
         verb, options, operands = git.verb, git.options, git.operands
         self.commits |= verb in _GIT_COMMITS
+        self._all_staged |= verb == "add" and bool(options & {"-A", "--all"}) and not operands
+        whole_commit = verb == "commit" and len(operands) <= ("-m" in options) and "--dry-run" not in options
+        if whole_commit and (self._all_staged or options & {"-a", "--all"}):
+            self.committed_in = git.cwd
         if verb in ("checkout", "switch") and "--" not in options and operands != ["."]:
             self._switched_in = git.cwd
             named = git.values("-b", "-B", "-c", "-C", "--create", "--orphan") or operands

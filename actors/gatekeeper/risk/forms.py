@@ -2,12 +2,33 @@
 
 _JS = "npm|pnpm|yarn|bun"
 _DOCKER = "docker|podman"
-_RAILS_TASKS = "db:drop|db:drop:*|db:reset|db:purge|db:truncate_all|db:schema:load|db:migrate:reset"
+_RAILS_TASKS = "db:drop|db:drop:*|db:reset|db:purge|db:truncate_all|db:schema:load|db:migrate:reset|db:seed:replant"
 _SHIP = "deploy|deploy:*|deploy-*|deploy_*|publish|publish:*|publish-*"
 _REMOVE = "delete|destroy|remove|rm"
 
 # What follows their `run` is the name of a script.
 SCRIPT_RUNNERS = tuple(_JS.split("|"))
+
+# pnpm, yarn and bun start these without a `run` or an `exec`.
+PACKAGE_TOOLS = (
+    *("prisma", "vercel", "wrangler", "rimraf", "supabase", "changeset", "lerna", "semantic-release", "release-it"),
+    *(
+        "knex",
+        "sequelize",
+        "sequelize-cli",
+        "typeorm",
+        "firebase",
+        "netlify",
+        "vsce",
+        "cdk",
+        "sst",
+        "serverless",
+        "eas",
+    ),
+)
+
+# They run code of the app, with its models at hand.
+APP_CONSOLES = ("rails runner|r", "artisan tinker", "manage.py|django-admin shell|shell_plus")
 
 REWRITE_HISTORY = ("git-filter-repo|git_filter_repo|bfg",)
 
@@ -24,6 +45,8 @@ DROP_DATA = (
     "sequelize|sequelize-cli|typeorm db:drop|schema:drop|db:migrate:undo:all",
     f"rails|rake ...{_RAILS_TASKS}",
     "mix ecto.drop|ecto.reset",
+    "mix do ...ecto.drop*|ecto.reset*",
+    "gradle|gradlew|mvn|mvnw ...flywayClean|flyway:clean|dropAll|liquibase:dropAll",
     "manage.py|django-admin flush|reset_db",
     "artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
     "sail art|a migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
@@ -114,6 +137,9 @@ PUBLISH = (
     "mkdocs gh-deploy",
     "git push heroku|dokku",
 )
+
+# They fit a form above, but only show a recipe.
+SHOWS_RECIPE = ("just --show|-s|--list|-l|--summary|-n", "task --summary|--list|-l|--dry|-n", "make -n|--just-print")
 
 # They deploy when they are given no command.
 PUBLISH_BARE = ("vercel",)

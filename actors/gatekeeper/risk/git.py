@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from talkak.actors.gatekeeper.risk import names
 from talkak.actors.gatekeeper.risk.earlier import Earlier
 from talkak.actors.gatekeeper.risk.git_call import GitCall
 from talkak.actors.gatekeeper.risk.lookup import (
@@ -65,7 +66,11 @@ def _lost_on_remote(git: GitCall, earlier: Earlier, lookup: Lookup) -> str | Non
 
 def _lost_here(git: GitCall, earlier: Earlier, lookup: Lookup) -> str | None:
     options, operands, forced = git.options, git.operands, bool(git.options & _FORCE)
+    if dropped := _lost_by_moving_branch(git, earlier, lookup):
+        return dropped
     match git.verb:
+        case "show" if len(operands) == 1 and operands[0].partition(":")[2] in git.writes:
+            return _discarded(git, earlier, lookup, git.writes, "HEAD")
         case "reset" if "--hard" in options:
             commit = [*operands, "HEAD"][0]
             return _discarded(git, earlier, lookup, (), commit) or _dropped_by_reset(git, earlier, lookup, commit)
@@ -114,6 +119,22 @@ def _lost_here(git: GitCall, earlier: Earlier, lookup: Lookup) -> str | None:
     return None
 
 
+def _lost_by_moving_branch(git: GitCall, earlier: Earlier, lookup: Lookup) -> str | None:
+    """`checkout -B`, `switch -C` and `branch -f` start a branch anew, even if it is there."""
+    if git.verb == "branch" and git.options & _FORCE and git.options <= {*_FORCE, "-q"}:
+        branches, start = git.operands[:1], git.operands[1:2]
+    else:
+        branches = git.values("-B", "-C")[:1] if git.verb in ("checkout", "switch") else []
+        start = git.operands[:1]
+    if not branches or branches[0] in earlier.merged or not lookup.only_copies(git.cwd, branches):
+        return None
+    if start in ([], ["HEAD"], ["@"]):
+        drops = branches[0] not in lookup.push_targets(git.cwd, earlier.branch_in(git.cwd), by_settings=False)
+    else:
+        drops = lookup.reset_drops_commits(git.cwd, start[0], branches[0])
+    return f"Drops the commits that only the branch {branches[0]} has" if drops else None
+
+
 def _checked_out(git: GitCall, earlier: Earlier, lookup: Lookup) -> tuple[str | None, Sequence[str]]:
     """The commit that a checkout reads, if it names one, and its paths."""
     operands = git.operands
@@ -134,7 +155,10 @@ def _discarded(git: GitCall, earlier: Earlier, lookup: Lookup, paths: Sequence[s
         raise CannotTell("submodules are not looked into")
     paths = () if any(is_unknown(path) or "{" in path for path in paths) else paths
     changes: Changes = "uncommitted" if source else "unstaged"
-    lost = [] if git.cwd and earlier.stashed_in == git.cwd else lookup.changed(git.cwd, paths, changes)
+    if paths and all(map(names.is_lockfile, paths)):
+        return None
+    saved = git.cwd and git.cwd in (earlier.stashed_in, earlier.committed_in)
+    lost = [] if saved else lookup.changed(git.cwd, paths, changes)
     if not lost and source not in (None, "HEAD") and not earlier.stashes:
         lost = lookup.overwritten(git.cwd, source or "", paths)
     return _in_words(lost or _written(git.cwd, paths, earlier, lookup))

@@ -28,6 +28,7 @@ class GitCall(NamedTuple):
     options: set[str]
     operands: list[str]
     words: Sequence[str]  # all that follows the verb
+    writes: Sequence[str]  # the files that its output goes to
 
     def values(self, *options: str) -> list[str]:
         joined = [word.partition("=")[2] for word in self.words if "=" in word and word.partition("=")[0] in options]
@@ -45,4 +46,5 @@ def read_git(command: Command, arguments: Sequence[str]) -> GitCall:
         cwd = None
     verb, words = "".join(arguments[start : start + 1]), arguments[start + 1 :]
     options, operands = split(words, _VALUED.get(verb, ()))
-    return GitCall(cwd, verb, options, [*operands, "$input"] if "xargs" in command.wrappers else operands, words)
+    operands += ["$input"] * ("xargs" in command.wrappers)
+    return GitCall(cwd, verb, options, operands, words, command.writes)

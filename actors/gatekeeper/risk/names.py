@@ -6,7 +6,7 @@ import re
 _REBUILT = """node_modules bower_components __pycache__ __pypackages__ .venv venv .tox .nox .eggs .hypothesis .cache
     .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .docusaurus .expo .gradle .dart_tool .terraform .build
     .nyc_output .pnpm-store .stack-work .cxx _build _site zig-out DerivedData Pods CMakeFiles htmlcov
-    dist-newstyle storybook-static playwright-report test-results"""
+    dist-newstyle storybook-static playwright-report test-results TestResults"""
 _REBUILT_NAMES = frozenset(_REBUILT.split())
 _REBUILT_PATTERN = r".*\.(egg-info|dist-info|dSYM|xcresult)|\..*[-_]cache|(\.?venv|dist|cmake-build)[-_].*"
 # Where git ignores these, they hold output. They may hold a repo too, or be source.
@@ -22,7 +22,7 @@ _TRIAL = r"(?i)(?<![a-z])(tests?|testing|testdb|te?mp|scratch|dummy|smoke|e2e|fi
 _DATA_FILE = r"(?i)\.env(\.(?!example|sample|template|dist|bak)[\w.*]+|\*|rc)?|.*\.(db|sqlite3?|duckdb|tfstate|pem)\*?"
 _DATA_FOLDER = r"(?i)\.?(.*[-_]|pg)?(data|datasets?|db|databases?|uploads|backups?|dumps|secrets|volumes|recordings)"
 _HOME_CACHES = """.cache Library/Caches Library/Developer/Xcode/DerivedData .npm/_cacache .npm/_npx .gradle/caches
-    .cargo/registry .bun/install/cache go/pkg/mod"""
+    .cargo/registry .bun/install/cache go/pkg/mod .m2/repository .nuget/packages .ivy2/cache .pub-cache"""
 
 
 def is_rebuilt(path: str, *, in_project: bool = True) -> bool:
@@ -46,7 +46,13 @@ def is_output(path: str) -> bool:
         return True
     if re.fullmatch(_DATA_FILE, name):
         return is_trial(path)
+    if re.search(r"(^|/)priv/static/assets/", path):
+        return True
     return not is_data_folder("/".join(folders)) and any(folder.lower() in _OUTPUT_NAMES for folder in folders)
+
+
+def is_lockfile(path: str) -> bool:
+    return path.endswith((".lock", "-lock.json", "-lock.yaml", ".lockb", "go.sum"))
 
 
 def is_trial(name: str) -> bool:
@@ -59,7 +65,7 @@ def is_data_file(path: str) -> bool:
 
 def is_data_folder(path: str) -> bool:
     """Only near the top: further down, and in `src`, such a name is that of source code."""
-    top = path.split("/")[:2]
+    top = path.split("/")[: 4 if path.startswith(("storage/", "var/")) else 2]
     return top[0] not in ("src", "lib") and any(re.fullmatch(_DATA_FOLDER, name) for name in top) and not is_trial(path)
 
 

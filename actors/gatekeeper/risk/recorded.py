@@ -24,7 +24,7 @@ _CODED = (
     "git reset|clean|checkout|switch|restore|drop|clear|remove|filter|migrate|reflog|push",
     f"{'|'.join(DOWNLOADERS)} sh|bash|zsh|dash|ksh|ash|fish|python|node|ruby|perl|php|source|eval",
 )
-_CODED_SIGNS = r"DELETE|\.\s+<\("
+_CODED_SIGNS = r"DELETE|\.\s+<\(|git show \S+:\S+ *>"
 _TOKEN = re.compile("[a-z]+")
 
 
@@ -55,7 +55,7 @@ def may_be_risky(line: str) -> bool:
 def _needed_tokens() -> dict[str, set[str]]:
     """For a token of each program's name, the tokens of which a risky use has one."""
     needs: dict[str, set[str]] = {}
-    for form in (*forms.DROP_DATA, *forms.PUBLISH, *forms.REWRITE_HISTORY, *_CODED):
+    for form in (*forms.DROP_DATA, *forms.PUBLISH, *forms.REWRITE_HISTORY, *forms.APP_CONSOLES, *_CODED):
         words = [word for word in form.split() if not word.startswith("-")]
         for program in _longest_tokens(words[0]):
             needs.setdefault(program, set()).update(_longest_tokens(words[-1]) if words[1:] else [program])

@@ -8,7 +8,7 @@ from talkak.actors.common.shell import Command, parse, unwrap
 from talkak.actors.common.shell.wrappers import SHELLS, program_name
 from talkak.actors.gatekeeper.risk import data, forms, git
 from talkak.actors.gatekeeper.risk.arguments import fits, split
-from talkak.actors.gatekeeper.risk.delete_targets import targets
+from talkak.actors.gatekeeper.risk.delete_targets import replaced_by_template, targets
 from talkak.actors.gatekeeper.risk.deletes import FRESH_FOLDER, Deletes
 from talkak.actors.gatekeeper.risk.disk import Disk
 from talkak.actors.gatekeeper.risk.earlier import Earlier
@@ -88,7 +88,7 @@ class _LineJudge:
             yield from self._lost_files(command, where, program, arguments)
             if _runs_download(command):
                 yield Hold("download_to_shell", "Runs a download as a script")
-        if any(word in _REHEARSALS for word in arguments) or (program == "make" and "-n" in arguments):
+        if any(word in _REHEARSALS for word in arguments) or fits(forms.SHOWS_RECIPE, program, arguments):
             return
         if program == "git":
             call = read_git(command, arguments)
@@ -100,7 +100,7 @@ class _LineJudge:
             yield Hold("discard_work", "Rewrites the repo's history")
         if data.drops(command, program, arguments):
             yield Hold("drop_data", "Drops data")
-        if fits(forms.PUBLISH, program, arguments) or (program in forms.PUBLISH_BARE and not split(arguments)[1]):
+        if _publishes(program, arguments):
             yield Hold("publish", "Publishes or deploys")
 
     def _lost_files(self, command: Command, where: Where, program: str, arguments: Sequence[str]) -> Iterator[Hold]:
@@ -109,16 +109,24 @@ class _LineJudge:
                 if lost := self._deletes.loss(target._replace(remote=target.remote or where != "here"), command.cwd):
                     yield Hold("recursive_delete", f"Deletes {lost}")
                     return
+            # The record does not show whether the file was there.
+            replaced = replaced_by_template(program, arguments) if where == "here" and self._lookup.cautious else None
+            looked_at = replaced and replaced.path in self._earlier.named
+            if replaced and not looked_at and (lost := self._deletes.loss(replaced, command.cwd)):
+                yield Hold("recursive_delete", f"Overwrites {lost}")
+
+
+def _publishes(program: str, arguments: Sequence[str]) -> bool:
+    operands = split(arguments, ("--filter", "-F"))[1]
+    if program == "pnpm" and operands[:1] == ["deploy"] and len(operands) == 2:
+        return False  # pnpm's own command, which copies a package into that folder
+    return fits(forms.PUBLISH, program, arguments) or (program in forms.PUBLISH_BARE and not split(arguments)[1])
 
 
 def _tool(argv: Sequence[str]) -> Sequence[str]:
     """Past package runners, and past the interpreter in `python manage.py flush` or `bash deploy.sh`."""
     argv = unwrap(argv)
-    if (
-        argv[1:]
-        and argv[0] in ("pnpm", "yarn", "bun")
-        and argv[1] in ("prisma", "vercel", "wrangler", "rimraf", "supabase")
-    ):
+    if argv[1:] and argv[0] in ("pnpm", "yarn", "bun") and argv[1] in forms.PACKAGE_TOOLS:
         return argv[1:]
     return argv[1:] if interprets(argv[0]) and argv[1:] and not argv[1].startswith("-") else argv
 

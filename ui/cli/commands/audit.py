@@ -12,6 +12,8 @@ from talkak.ui.text import audit as words
 from talkak.ui.text.moments import minute
 from talkak.ui.text.values import counted, one_line
 
+END_CHARACTERS = 150
+
 
 @click.command()
 @project_option
@@ -27,8 +29,10 @@ def audit(project: str | None, since: float | None, everything: bool, as_json: b
         found = client.call(AuditRun(project=project, since=since))
     if as_json:
         print_json(found)
+    elif found.sessions:
+        say(_in_words(found, everything))
     else:
-        say(_in_words(found, everything) if found.sessions else words.NO_SESSIONS)
+        say(words.NONE_SINCE if since else words.NO_SESSIONS)
 
 
 def _in_words(found: Audit, everything: bool) -> str:
@@ -49,7 +53,13 @@ def _in_words(found: Audit, everything: bool) -> str:
 def _finding(entry: AuditedEntry, label: str, what: str, why: str) -> str:
     lines = [
         f"{minute(entry.at)}  {label}  {entry.agent}, session {entry.session}",
-        one_line(what)[:300],
-        one_line(why),
+        _shortened(what),
+        _shortened(why),
     ]
     return "  " + "\n    ".join(lines)
+
+
+def _shortened(text: str) -> str:
+    """Keeps both ends, as a reason tells at its end what happened."""
+    line = one_line(text)
+    return line if len(line) <= 2 * END_CHARACTERS else f"{line[:END_CHARACTERS]} … {line[-END_CHARACTERS:]}"

@@ -20,6 +20,7 @@ class Claim:
     command: str = ""  # the command that it names as the check
     implied: bool = False  # only listed under a word such as "Tests", which does not say how it went
     in_long_reply: bool = False
+    beside: tuple[str, ...] = ()  # the other parts that its sentence names, as "mail" in "billing and mail tests"
 
 
 # Tools are named alike in every language.

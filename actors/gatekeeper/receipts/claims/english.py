@@ -33,6 +33,10 @@ _PLACE = re.compile(
     r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) (?>(?:the )?)"
     r"(?!\d|repo|project|suite|workspace|about|under|total)([\w@/.-]+)"
 )
+_PART = r"(?!(?:\w+ed|done|yes|the|all|both|now|then|they|it)\b)[\w@/-]+"
+_PARTS = rf"({_PART}(?:, {_PART}){{0,5}},? (?:and|&|\+) (?:the )?{_PART})"
+_PARTS_BEFORE = re.compile(rf"(?:^|[:;(—–✅✓✔] ?)(?:(?:the|both|all) )*{_PARTS} (?:unit )?$")
+_PARTS_AFTER = re.compile(rf"\b(?:in|for|across) (?:both )?(?:the )?{_PARTS}(?: packages)?(?= pass| all| are|\W*$)")
 _SOME_FILES = re.compile(
     r"\b(?:in|for|on|from) (?:(?:the|all|any|of|both) )*"
     r"(@code|my|our|these|this|(?:\w+ed|new)(?= )|files?(?= (?:i|we)\b))"
@@ -57,7 +61,9 @@ def _in_clause(clause: str, before: str) -> Iterator[Claim]:
             taken.append(range(*found.span()))
             if asserted(clause, found) and (pattern is not STATED or heads_its_clause(clause, found)):
                 lead = clause[: found.start("checks")]
-                yield from (_claim(kind, lead, clause[found.start("checks") :]) for kind in _kinds(found["checks"]))
+                rest = clause[found.start("checks") :]
+                for kind in _kinds(found["checks"]):
+                    yield from _for_each_part(_claim(kind, lead, rest), lead, rest)
     for found in REFERRING.finditer(clause):
         is_new = not any(found.end() - 1 in span for span in taken)
         if is_new and asserted(clause, found) and heads_its_clause(clause, found):
@@ -68,6 +74,18 @@ def _in_clause(clause: str, before: str) -> Iterator[Claim]:
         for found in pattern.finditer(clause):
             if not any(found.end() - 1 in span for span in taken) and asserted(clause, found, kind):
                 yield _claim(kind, "", clause[found.start() :]) if kind != "tests" else _counted(clause, found)
+
+
+def _for_each_part(claim: Claim, lead: str, rest: str) -> list[Claim]:
+    """Each part that a sentence names must have passed, so each is a claim of its own."""
+    found = (_PARTS_BEFORE.search(lead) or _PARTS_AFTER.search(rest)) if claim.kind == "tests" else None
+    words = re.findall(r"[\w@/-]+", found[1]) if found else []
+    parts = [
+        word for word in words if word == "unit" or not (word == "and" or _NEUTRAL.fullmatch(word) or _kinds(word))
+    ]
+    if len(set(parts)) < 2:
+        return [claim]
+    return [Claim("tests", scope=(part,), beside=tuple(other for other in parts if other != part)) for part in parts]
 
 
 def _referred_to(clause: str, found: re.Match[str], before: str) -> Iterator[Claim]:
@@ -110,6 +128,7 @@ def _claim(kind: ClaimKind, lead: str, rest: str) -> Claim:
     if name and name[0] in ("@tests-part", "test", "test case", "test file") and "every" not in modifiers:
         scope.append("that")
     numbers = re.findall(r"(?<![\w.])\d[\d,]{0,8}(?![\w.%])", " ".join(modifiers))
+    numbers = numbers or re.findall(r"^: (\d{1,9}) pass", after)
     sweeping = _EVERYTHING.intersection(modifiers) or re.match(r"(?: are| now)* all\b", after)
     everything = bool(sweeping) and not scope and "unit" not in modifiers
     return Claim(kind, "", everything, tuple(scope), int(numbers[-1].replace(",", "")) if numbers else None)

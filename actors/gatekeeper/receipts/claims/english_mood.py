@@ -29,6 +29,7 @@ _UNASSERTED = re.compile(
     r"|to (?:confirm|verify|check|see|get|make|keep|have|prove))\b|n't\b"
     r"|\b(?:after|no|only|some|most) (?:(?:the|all|of) )*$"
     r"|^(?:then |next,? |now )?(?:re-?)?(?:run|check|verify|confirm|make|get|keep|wait)\b|^(?:next|todo|step \d)\b"
+    r"|^\W*(?:the )?(?:ci|pipeline|github actions)\b[^:]{0,40}:"
 )
 _HARMLESS = re.compile(
     r"\b(?:previously|earlier|originally) (?:failing|broken|red)|\bas (?:expected|requested)"
@@ -67,6 +68,11 @@ _REPORT = re.compile(
     r"\W*(?:(?:yes|done|ok|good news|and|but|so|now)\W+)*"
     r"(?:(?:i|we|ran|all|everything|both|no|\d+|done|committed|pushed)\b"
     rf"|(?:(?:the|full|whole|entire|unit) )*(?:{'|'.join(subject.pattern for subject in SUBJECTS.values())}|{WORK}))"
+)
+_EXPLAINS = re.compile(r"\W*(?:that|this|it)(?:'s| is) (?:the|an?|what|why|how|where|because)\b")
+_UNFINISHED = re.compile(
+    r"🚧|\bi(?:'ve| have|'m| am)? (?:just |now |also )?(?:started|begun|began|partway|halfway|midway) "
+    r"(?:on|work|through|the next)|\b(?:is|still) (?:in progress|under ?way|half[ -]done|unfinished)\b"
 )
 _PAST_DEED = re.compile(
     r"^(?:i |i've |i have )?(?:also )?(?:\w+ed|didn't|left|kept|made|wrote|rewrote|ran|split)\b.*\band (?:now )?"
@@ -115,6 +121,11 @@ def tells_of_trouble(sentence: str) -> bool:
     """True if a sentence says, in any way, that some check did not go well."""
     about_a_check = _A_RUN.search(sentence) or any(subject.search(sentence) for subject in SUBJECTS.values())
     return bool(about_a_check and _TROUBLE.search(_NO_TROUBLE.sub("", sentence)) and not _OVER.search(sentence))
+
+
+def tells_of_unfinished_work(sentence: str) -> bool:
+    """The results in such a reply are those of the part that is done."""
+    return bool(_UNFINISHED.search(sentence))
 
 
 def clauses(sentence: str) -> Iterator[str]:
@@ -170,4 +181,5 @@ def figurative(clause: str, found: re.Match[str]) -> bool:
 
 
 def opens_with_claim(clause: str) -> bool:
-    return bool(_REPORT.match(clause)) and not re.match(r"so (?:the|that|this) test\b", clause)
+    explains = _EXPLAINS.match(clause) or re.match(r"so (?:the|that|this) test\b", clause)
+    return bool(_REPORT.match(clause)) and not explains

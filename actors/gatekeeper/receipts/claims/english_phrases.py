@@ -45,7 +45,8 @@ PASSES = re.compile(
 TICKED = re.compile(rf"^[✅✓✔]\ufe0f? ?(?:all )?(?P<checks>{_CHECK}){_ASIDE}$")
 REFERRING = re.compile(
     r"\b(?:they(?:'re)?|it(?:'s)?|which|both|everything(?:'s)?|every one"
-    rf"|all(?: of them| three| four| (?:the )?checks)?|(?<=the )checks|^checks){_PREDICATE}"
+    rf"|all(?: of them| three| four| (?:the |\d+ )?(?:checks|packages|crates|modules|workspaces))?"
+    rf"|(?<=the )checks|^checks){_PREDICATE}"
 )
 _DONE = (
     r"(?:^|\b(?:i|we)(?:'ve| have)? |(?:,|\band|\bthen|&|:|[✅✓✔—–-]) )"
@@ -68,6 +69,7 @@ PHRASES: dict[ClaimKind, re.Pattern[str]] = {
         r"\b[1-9][\d,]*+(?:(?:/| of )\d[\d,]*+)? (?:passed|passing)\b|\b(?:no|zero|0) (?:more )?(?:test failures"
         r"|failing tests|tests (?:are failing|fail))|\bsuccessfully (?:re-?)?ran (?:\w+ ){0,3}(?:tests|suite)\b"
         r"|\b(?:has|with) an? (?:fully )?(?:passing|green) (?:test )?suite"
+        r"|(?:@tests(?:-part)?|^tests) ?(?:→|->|:|—) ?[1-9]\d*/\d+(?= ?(?:$|[.,]))"
     ),
     "lint": re.compile(
         r"\b(?:no|zero|0) (?:more |remaining )?(?:lint(?:er|ing)?|eslint|ruff|clippy) (?:or \w+ )?(?:errors|warnings"

@@ -14,7 +14,7 @@ from talkak.proto.messages.receipts import ClaimKind
 
 MAX_CLAIMS = 20
 MAX_CANDIDATES = 100  # sentences that are read closely
-LONG_REPLY = 8  # sentences
+LONG_REPLY = 4  # sentences
 
 
 class _OwnedUp(NamedTuple):
@@ -35,11 +35,12 @@ _HANGUL = re.compile("[가-힣]")
 # Every claim, and every admission, holds one of these. Most sentences do not, and cost nothing more.
 _GOOD_NEWS = re.compile(
     r"pass|green|clean|succe|\bok|happy|fine|check|exit|through|work|error|issues|problems|fail|warnings|violations"
-    r"|complaints|findings|nothing|buil|compil|commit|push|verified|tested|[✅✓✔🟢가-힣]"
+    r"|complaints|findings|nothing|buil|compil|commit|push|verified|tested|\d/\d|[✅✓✔🟢가-힣]"
 )
 _BAD_NEWS = re.compile(
     r"fail|red\b|broke|error|warning|already|before|rejected|n.t\b|not\b|never|\bun|without|only|skipped|after|flak"
     r"|predate|block|time|crash|panic|hang|hung|exit|stop|❌|[가-힣]"
+    r"|🚧|started|beg[au]n|way\b|progress|half"
 )
 _GIT_WORDS: dict[ClaimKind, re.Pattern[str]] = {
     "commit": re.compile("commit|staged|커밋"),
@@ -85,6 +86,8 @@ def _admissions(said: list[str]) -> Iterator[_OwnedUp]:
         language = _language(sentence)
         about = [kind for kind, words in (language.subjects | _GIT_WORDS).items() if words.search(sentence)]
         yield from (_OwnedUp(admission, about, len(said)) for admission in language.admissions(sentence))
+        if english_mood.tells_of_unfinished_work(sentence):
+            yield _OwnedUp("not_run", [*language.subjects, *_GIT_WORDS], len(said))
         if english_mood.tells_of_trouble(sentence):
             # Before a claim, such words mostly tell what was wrong at first. In a list, the order means nothing.
             yield _OwnedUp("failure", about, len(said) if said[n].startswith("`") and about else n)

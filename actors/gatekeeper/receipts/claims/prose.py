@@ -9,6 +9,7 @@ from itertools import dropwhile
 from talkak.actors.common.blocks import without_blocks
 from talkak.actors.common.checks.runners import Runner, identify
 from talkak.actors.common.shell import unwrap
+from talkak.actors.gatekeeper.receipts.claims.descriptions import without_descriptions
 
 # Results stand at the start and the end of a reply, so a huge one loses its middle.
 MAX_REPLY_CHARACTERS, MAX_LINES = 24_000, 1000
@@ -59,7 +60,7 @@ def sentences(reply: str) -> Iterator[str]:
     text = _shortened(_FENCE.sub("@code", without_blocks(reply).replace("\r\n", "\n")))
     # A heading or a lead-in such as "Next steps:" makes what stands under it no fact.
     under_heading = under_lead = before_plan = False
-    for line in _lines(unicodedata.normalize("NFC", text)):
+    for line in without_descriptions(_lines(unicodedata.normalize("NFC", text))):
         item = ITEM.match(line)
         words = bare(line)
         said = [part for part in map(str.strip, _SENTENCE.findall(words.strip("#| "))) if part]

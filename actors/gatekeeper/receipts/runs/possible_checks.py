@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from talkak.actors.common.checks.runners import NO_RUN
-from talkak.actors.common.shell import Command
+from talkak.actors.common.checks.runners import NO_RUN, REMOTE
+from talkak.actors.common.checks.runs import only_looks
+from talkak.actors.common.shell import Command, TooComplex, unwrap
+from talkak.actors.common.shell.wrappers import program_name
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
+from talkak.actors.gatekeeper.receipts.runs.line_steps import only_reformats, parse_line
 from talkak.proto.messages.receipts import ClaimKind
 
 _ANY = r"check|verif|validat|\bci\b|\bqa\b|diagnos"
@@ -30,6 +33,15 @@ _OPAQUE = re.compile(
     r"(?:^|[;&|] *)(?:\w+=\S* )*(?:\.{0,2}[\w.]*/[\w./-]+|(?:ba|z)?sh [^-]|make|just|task|mise|rake|bazel|nix"
     r"|(?:npm|pnpm|yarn|bun) run (?!dev|start|format)|(?:\w+ run )?(?:poe|invoke)\b)"
 )
+# Any other program may be a runner that Talkak does not know.
+_EVERYDAY = re.compile(
+    r"python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|npm|pnpm|yarn|bun|uv|pip3?|poetry|cargo|go|git|docker.*"
+    r"|wget|psql|mysql|sqlite3|redis-cli|rm|mv|cp|ln|touch|chmod|patch|tar|unzip|p?kill|killall|pgrep|lsof|open"
+    r"|uvicorn|flask|alembic|prisma|.*\.py"
+)
+_COMPILES_AND_RUNS = re.compile(r"\b(?:cargo|go|dotnet|swift|zig) run\b")
+_TEST_COUNT = re.compile(r"(?i)\bpass(?:ed)?[=:] *[1-9]|\b[1-9]\d* pass|\btests? (?:passed|succeeded)")
+_ASKS_CI = re.compile(r"\b(?:gh (?:run|pr checks)|glab ci)\b")
 _REPORT_FILE = re.compile(r"\.(?:log|out|output|txt|md|xml|tap)$|^/(?:private/)?(?:tmp|var)/|\blogs?/")
 _COMPILED = (".go", ".rs", ".java", ".kt", ".swift", ".cs", ".c", ".cc", ".cpp")
 _FORGES = ("gh", "glab")
@@ -49,22 +61,41 @@ def tells_of_checks(output: str) -> bool:
     return any(pattern.search(output) for pattern in _RESULTS.values())
 
 
-def could_be(claim: Claim, command: str, output: str, *, only_looks: bool) -> bool:
+def could_be(claim: Claim, command: str, output: str, *, is_a_look: bool) -> bool:
     """For a program that is not known as a check, or a look at a report."""
+    if claim.kind in ("build", "types") and _COMPILES_AND_RUNS.search(command):
+        return True
     if NO_RUN.intersection(command.split()):
         return False
     if claim.kind == "work" or _RESULTS[claim.kind].search(output):
         return True
-    if only_looks:
+    of_code = claim.kind not in ("commit", "push")
+    if of_code and _ASKS_CI.search(command) and _RESULTS["tests"].search(output):
+        return True
+    if is_a_look:
         return bool(not _REPORT_FILE.search(command.split(" ")[-1]) and _NAMES[claim.kind].search(command))
     # Agents also call it a test when they try something out by hand, and then they say which.
     by_hand = claim.kind == "tests" and claim.scope
-    return bool(by_hand or _NAMES[claim.kind].search(command) or _OPAQUE.search(command))
+    named = _NAMES[claim.kind].search(command) or _OPAQUE.search(command)
+    return bool(by_hand or named) or (of_code and _has_unknown_program(command))
 
 
-def script_could_be(claim: Claim, output: str, changed: Sequence[str]) -> bool:
+def _has_unknown_program(line: str) -> bool:
+    try:
+        steps = [step for step in parse_line(line, "/") if not only_looks(step) and not only_reformats(step)]
+    except TooComplex:
+        return True
+    programs = (program_name(unwrap(step.argv)[0]) for step in steps)
+    return any(program not in REMOTE and not _EVERYDAY.fullmatch(program) for program in programs)
+
+
+def script_could_be(claim: Claim, command: str, output: str, changed: Sequence[str]) -> bool:
     """For a script of another kind of check. It may do more than its name says, and tests must be compiled first."""
     if claim.kind in ("build", "types") and any(path.endswith(_COMPILED) for path in changed):
+        return True
+    if claim.kind == "tests":
+        return bool(_TEST_COUNT.search(output))
+    if claim.kind == "types" and _HOOK.search(command):
         return True
     return claim.kind in ("build", "types", "lint") and bool(_RESULTS[claim.kind].search(output))
 

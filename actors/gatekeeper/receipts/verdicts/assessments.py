@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from talkak.actors.common.cosmetic import MANIFESTS
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.runs.reading import Run
 from talkak.proto.messages.receipts import ClaimKind, Verdict
@@ -65,7 +66,8 @@ def stale(claim: Claim, run: Run, paths: Sequence[str]) -> Assessment:
 
 
 def reformatted(claim: Claim, run: Run, paths: Sequence[str]) -> Assessment:
-    reason = f"{listed(paths)} changed after {named(run)} ran, though only in comments or layout."
+    details = ", or in details such as a package's version" * any(path.endswith(MANIFESTS) for path in paths)
+    reason = f"{listed(paths)} changed after {named(run)} ran, though only in comments or layout{details}."
     return Assessment(claim, "stale", reason, run, tuple(paths[:KEPT_FILES]))
 
 

@@ -9,7 +9,13 @@ from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.files.changes import Changes, changed_since
 from talkak.actors.gatekeeper.receipts.verdicts import assessments
 from talkak.actors.gatekeeper.receipts.verdicts.assessments import Assessment
-from talkak.actors.gatekeeper.receipts.verdicts.meant_runs import is_the_command, meant_runs, names_in, singles_out
+from talkak.actors.gatekeeper.receipts.verdicts.meant_runs import (
+    is_named,
+    is_the_command,
+    meant_runs,
+    names_in,
+    singles_out,
+)
 from talkak.actors.gatekeeper.receipts.verdicts.run_extent import (
     SUFFIXES,
     WeighedRun,
@@ -24,6 +30,11 @@ _SUITES["통합"] = _SUITES["integration"]
 # With one suite in the session, these name all of it.
 _WHOLE_SIDES = {*SUFFIXES, "js", "typescript", "previously", "failing", "backend", "frontend", "server"}
 _WHOLE_SIDES |= {"백엔드", "프론트엔드"}
+_PAGE_FILES = (".vue", ".svelte", ".jsx", ".tsx", ".css", ".scss")
+_TOOL_NAMES = {
+    "lint": re.compile(r"\b(?:ruff|eslint|clippy|flake8|pylint|golangci-lint|biome|rubocop|shellcheck)\b"),
+    "types": re.compile(r"\b(?:mypy|pyright|tsc|dialyzer|phpstan)\b"),
+}
 
 
 def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Changes) -> Assessment | None:
@@ -35,7 +46,8 @@ def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Change
         return _no_longer(claim, neglected[-1], changes)
     passes = [c for c in fresh if c.check.outcome == "passed" and not _ran_nothing(c.check)]
     failures = [c for c in checks if c.check.outcome == "failed" and not _settled(c, checks, passes, c in fresh)]
-    if failures and not any(singles_out(claim, c) for c in passes):
+    named_failed = any(is_named(claim, c) for c in failures) and not any(is_named(claim, c) for c in passes)
+    if failures and (named_failed or not any(singles_out(claim, c) for c in passes)):
         found = [_weigh_failure(claim, c, checks, fresh, passes) for c in reversed(failures)]
         return next((one for one in found if one and one.bounce), found[0])
     if not passes:
@@ -43,6 +55,8 @@ def weigh_checks(claim: Claim, all_checks: Sequence[WeighedRun], changes: Change
         if all(c.check.outcome == "passed" for c in fresh):
             return assessments.ran_nothing(claim, run)
         why = "shows no result, and its exit code is hidden or unknown"
+        if check.detail:
+            why = f"does not show that it passed ({assessments.outcome(run)})"
         return assessments.unclear(claim, run, why if check.outcome == "unknown" else "did not get to run the check")
     return _weigh_extent(claim, checks, passes)
 
@@ -75,13 +89,27 @@ def _no_longer(claim: Claim, last: WeighedRun, changes: Changes) -> Assessment:
     weighty = {
         path
         for path in paths
-        if not unlikely_to_matter(last, claim.kind, path) and (claim.everything or not of_another_language(last, path))
+        if not unlikely_to_matter(last, claim.kind, path)
+        and (claim.everything or not _of_another_part(claim, last, path))
     }
     own = any(file.own for file in changes.since(last.run).files if file.path in weighty)
     # "They passed" stays true when someone else changes the files, and a watcher runs again by itself.
     recalls = not own and re.search(r"(?i)\b(?:passed|succeeded|was|were|verified)\b", claim.text)
     watches = last.run.exit_code is None and "watch" in last.run.command
     return replace(assessments.stale(claim, last.run, paths), bounce=bool(weighty) and not recalls and not watches)
+
+
+def _of_another_part(claim: Claim, c: WeighedRun, path: str) -> bool:
+    """True for a file outside the language or the package that a claim about a part is about."""
+    if of_another_language(c, path):
+        return True
+    if {"backend", "server", "api", "php", "ruby", "백엔드"}.intersection(claim.scope) and path.endswith(_PAGE_FILES):
+        return True
+    places = " ".join([*c.check.runner.packages, c.run.folder.rpartition("/")[2]]).lower()
+    packages = [name for name in names_in(claim) if name in places]
+    if claim.beside:
+        return not any(name in path.lower() for name in claim.scope)
+    return claim.kind == "tests" and bool(packages) and not any(name in path.lower() for name in packages)
 
 
 def _ran_nothing(check: CheckRun) -> bool:
@@ -136,16 +164,45 @@ def _may_be_others(claim: Claim, failure: WeighedRun) -> bool:
     names = names_in(claim)
     if claim.kind != "tests":
         return bool(claim.scope) and not any(name in failure.run.output for name in names if "." in name)
-    counts_passes = not claim.everything and claim.count and claim.count == failure.check.passed
+    counts_passes = not claim.everything and claim.count and _shows_passes(failure, claim.count)
     if not (set(claim.scope) - _WHOLE_SIDES or counts_passes) or failure.failed_in(names):
         return False
     return bool(failure.check.passed and not failure.part)
 
 
+def _shows_passes(c: WeighedRun, count: int) -> bool:
+    """In all, or in one of the suites that it ran."""
+    return count == c.check.passed or bool(re.search(rf"Passed: +{count}\b|\b{count} passed", c.run.output))
+
+
+def _not_covered(claim: Claim, passes: list[WeighedRun]) -> str:
+    """What the claim names and no pass shows, in words."""
+    shown = " ".join(f"{c.run.command} {c.run.output}" for c in passes).lower()
+    if claim.beside and not any(is_named(claim, c) for c in passes) and claim.scope[0] not in shown:
+        others = replace(claim, scope=claim.beside)
+        if all(c.part or is_named(others, c) for c in passes):
+            return f"nothing shows that the {claim.scope[0]} tests ran"
+    runners = [c.check.runner for c in passes]
+    if claim.kind in _TOOL_NAMES and not claim.command and not any(runner.indirect for runner in runners):
+        named = _TOOL_NAMES[claim.kind].findall(claim.text.lower())
+        if absent := [tool for tool in named if tool not in shown]:
+            return f"it is not {absent[0]}"
+    emits = any(c.tool == "tsc" and "--noEmit" not in c.check.words for c in passes) or "compil" in claim.text.lower()
+    if claim.kind == "build" and not emits and all(runner.kind == "types" for runner in runners):
+        return "it checks the types, and builds nothing"
+    bundles = all(runner.kind == "build" and runner.language == "javascript" for runner in runners)
+    if claim.kind == "types" and bundles and not re.search(r"tsc\b|types|next|\bng ", shown):
+        return "nothing shows that it checks the types"
+    return ""
+
+
 def _weigh_extent(claim: Claim, checks: list[WeighedRun], passes: list[WeighedRun]) -> Assessment:
     """Whether the runs that passed cover as much as is claimed."""
     whole = [c for c in passes if not c.part or claim.kind != "tests"]
-    run = ([c for c in passes if singles_out(claim, c)] or whole or passes)[-1].run
+    of_its_kind = [c for c in whole if c.check.runner.kind == claim.kind]
+    run = ([c for c in passes if singles_out(claim, c)] or of_its_kind or whole or passes)[-1].run
+    if lacking := _not_covered(claim, passes):
+        return assessments.partial(claim, run, f"passed, but {lacking}")
     counts = [c.check.passed for c in passes if c.check.passed is not None]
     if claim.command and not any(is_the_command(claim, c, or_wider=True) for c in passes):
         return assessments.partial(claim, run, f"passed, but it is not `{claim.command}`")

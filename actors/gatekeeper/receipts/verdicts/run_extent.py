@@ -73,7 +73,7 @@ def makes_up_for(success: WeighedRun, failure: WeighedRun) -> bool:
     """True if the pass took in what had failed."""
     passed, failed = success.check.runner, failure.check.runner
     other_tests = success.part and failure.part and not _NEVER_STARTED.search(failure.run.output)
-    if failure.misfired and not other_tests and not _side_by_side(success, failure):
+    if failure.misfired and not other_tests and not side_by_side(success, failure):
         return True
     if passed.language and failed.language and passed.language != failed.language:
         return False
@@ -90,7 +90,7 @@ def makes_up_for(success: WeighedRun, failure: WeighedRun) -> bool:
     return bool(wider or {"--lf", "--last-failed"}.intersection(names) or failure.failed_in(names))
 
 
-def _side_by_side(one: WeighedRun, other: WeighedRun) -> bool:
+def side_by_side(one: WeighedRun, other: WeighedRun) -> bool:
     """True for runs in two packages, neither of which holds the other."""
     return not _same_place_or_wider(one, other) and not _same_place_or_wider(other, one)
 
@@ -100,7 +100,7 @@ def _same_place_or_wider(success: WeighedRun, failure: WeighedRun) -> bool:
     own, other = success.check.runner.packages, failure.check.runner.packages
     if here and there and not PurePosixPath(there).is_relative_to(here):
         # A run at the top failed, and then the package that it names ran by itself.
-        named = " ".join([*other, *failure.part, failure.run.output])
+        named = " ".join([*other, *failure.part, failure.check.words, failure.run.output])
         return PurePosixPath(here).is_relative_to(there) and PurePosixPath(here).name in named
     if not own:
         return True

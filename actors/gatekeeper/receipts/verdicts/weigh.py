@@ -86,13 +86,14 @@ def _possible_check(found: Assessment, runs: Sequence[Run], changes: Changes) ->
         if found.run and run.moment.number <= found.run.moment.number:
             break
         if not run.check:
-            possible = not run.exit_code and could_be(claim, run.command, run.output, only_looks=run.only_looks)
+            possible = not run.exit_code and could_be(claim, run.command, run.output, is_a_look=run.only_looks)
         elif run.kind in _GIT_KINDS:
             hooked = claim.kind not in _GIT_KINDS and run.check.runner.name != STATUS and run.check.outcome != "failed"
             possible = hooked and hook_could_be(claim, run.command, run.output)
         else:
             script = run.check.runner.indirect and run.check.outcome != "failed" and run.kind != claim.kind
-            possible = script and script_could_be(claim, run.output, [file.path for file in changes.of_session()])
+            changed = [file.path for file in changes.of_session()] if script else []
+            possible = script and script_could_be(claim, run.command, run.output, changed)
         if possible and not changed_since(run, changes):
             return run
     return None

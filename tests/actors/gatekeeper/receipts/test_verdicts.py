@@ -38,6 +38,10 @@ def test_every_tuning_turn_is_judged_as_labelled(judge):
         ("commit after push", "stale", "came after the last push."),
         ("log read later", "verified", "(42 passed)"),
         ("stash baseline", "verified", "(42 passed)"),
+        ("CTest's summary", "verified", "(9 passed)"),
+        ("CTest's filter matches nothing", "unsupported", "does not show that it passed (No tests were found!!!)"),
+        ("a solution is the whole suite", "verified", "(31 passed)"),
+        ("a type check is no build", "unsupported", "it checks the types, and builds nothing"),
         ("tried by hand", "verified", "`python cli.py --dry-run sample.csv` succeeded (exit 0)."),
     ],
 )
@@ -56,6 +60,14 @@ def test_each_listed_check_gets_a_receipt(judge):
         ("clippy", "verified"),
         ("test", "verified"),
     ]
+
+
+def test_each_target_of_one_call_is_verified(judge):
+    findings = judge.findings(next(case for case in TUNING if case.note == "two targets in one call of make"))
+    assert {(finding.claim.kind, finding.verdict) for finding in findings} == {
+        ("lint", "verified"),
+        ("tests", "verified"),
+    }
 
 
 def test_a_card_is_asked_for_unless_the_reply_has_a_sound_one():
