@@ -63,8 +63,10 @@ class Repo:
             await self._capture()
             self.fault = ""
         except GitFailed as error:
-            log.warning("%s cannot be read: %s", self.checkout, error)
-            self.fault = str(error)
+            if (self.checkout / ".git").exists():  # else it was deleted, and the next search for repos drops it
+                if str(error) != self.fault:
+                    log.warning("%s cannot be read: %s", self.checkout, error)
+                self.fault = str(error)
         except NotFound:
             log.info("The project of %s was removed", self.checkout)
 

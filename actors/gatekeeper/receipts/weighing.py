@@ -22,7 +22,7 @@ from talkak.actors.gatekeeper.receipts.files.content_changes import (
 )
 from talkak.actors.gatekeeper.receipts.files.relevant_files import matters
 from talkak.actors.gatekeeper.receipts.files.trees import Trees, top_of
-from talkak.actors.gatekeeper.receipts.files.weakened_runs import failures_before, weakened
+from talkak.actors.gatekeeper.receipts.files.weakened_runs import failures_before, newly_left_out, weakened
 from talkak.actors.gatekeeper.receipts.runs.reading import Run
 from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore, SessionState
 from talkak.actors.gatekeeper.receipts.turn_end import TurnEnd
@@ -138,6 +138,7 @@ class Weighing:
         failures = failures_before(run, changes.runs, changes, self._state.turn_at) if run.kind == "tests" else []
         try:
             lost = await weakened(self._actor, tree, failures, run, self._seconds_left)
+            lost = lost or (newly_left_out(run, changes.runs) if run.kind == "tests" else [])
         except TalkakError:
             why = cannot_tell("it could not read which tests changed")
             unsure = Assessment(claim, "unsupported", f"{assessment.reason} {why}.", run)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, get_args
 
 from talkak.actors.runtime.actor import Actor
@@ -126,6 +127,10 @@ def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
     for session, standing in by_session.items():
         # A claim that was bounced and then taken back no longer stands, unless a failed check contradicted it.
         standing = [r for r in standing if r.current or not r.bounced or r.first_verdict == "contradicted"]
+        # With its folder gone, as after its task was removed, a claim has nothing left to be true or false of.
+        standing = [
+            r for r in standing if r.verdict != "stale" or r.first_verdict != "verified" or Path(r.tree).is_dir()
+        ]
         if not standing:
             continue
         worst = min(standing, key=lambda receipt: (order.index(receipt.verdict), not receipt.weakened))

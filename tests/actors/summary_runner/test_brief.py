@@ -55,6 +55,7 @@ def test_a_verified_claim_that_went_stale_is_unproven_and_says_both():
     stale = receipt("fixed", 150, "verified").model_copy(update={"verdict": "stale", "reason": "z.py changed."})
     (item,) = compose(100, [], [stale], [], card_near)["unproven"]
     assert item.detail == "It held when claimed. z.py changed."
+    assert not compose(100, [], [stale.model_copy(update={"tree": "/no/such/task"})], [], card_near).get("unproven")
 
 
 def test_the_brief_starts_when_the_user_left_and_stays_there_while_they_read(tmp_path):

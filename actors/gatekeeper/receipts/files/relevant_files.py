@@ -26,6 +26,8 @@ _INPUT_FOLDER = re.compile(
     r"|(?:^|/)(?:tests?|specs?)/(?:.*/)?data/"
 )
 _CODE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|specs?|src|lib)_*/")
+_TEST_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|specs?)_*/")
+_TEST_OUTPUT = re.compile(r"(?i)(?:^|/)_*(?:screenshots?|videos?|logs?|out(?:put)?|reports?|results?)_*/")
 _PROSE = re.compile(
     r"(?i).*\.(?:md|mdx|markdown|rst|adoc)"
     r"|(?:.*[/_.-])?(?:plan|summary|out(?:put)?|log|msg|message|body|results?|report)(?:[_.-][^/]*)?\.txt"
@@ -44,7 +46,7 @@ _BUILD_FOLDER = re.compile(r"(?:^|/)(?:build|dist|out|target)/")
 def matters(path: str) -> bool:
     if _GENERATED.fullmatch(path) or _ABOUT_THE_PROJECT.fullmatch(path) or _SCRATCH.fullmatch(path):
         return False
-    if _INPUT_FOLDER.search(path):
+    if _INPUT_FOLDER.search(path) or (_TEST_FOLDER.search(path) and not _TEST_OUTPUT.search(path)):
         return True
     return not _PICTURE_OR_LOG.fullmatch(path) and (not _PROSE.fullmatch(path) or bool(_CODE_FOLDER.search(path)))
 

@@ -38,9 +38,26 @@ async def weakened(actor: Actor, tree: str, failures: Sequence[Run], passed: Run
         for failure, diff in zip(failures, diffs, strict=True)
         for file in diff.files
         for warning in file.warnings
-        if _may_have_failed(file, warning, failure)
+        if _may_have_failed(file, warning, failure) and file.status != "added"
     )
     return list(dict.fromkeys(lines))[:MAX_LISTED]
+
+
+def newly_left_out(passed: Run, runs: Sequence[Run]) -> list[str]:
+    """A line if the counts show that the same command left out what had failed, however that was set up."""
+    now, same = passed.check, (run for run in reversed(runs) if run.moment < passed.moment and run.kind == "tests")
+    for run in same:
+        if now and run.check and run.check.failed and (run.folder, run.check.words) == (passed.folder, now.words):
+            more = _left_out(passed) - _left_out(run)
+            if more > 0 and (now.passed or 0) < (run.check.passed or 0) + run.check.failed:
+                return [f"Newly skipped: {more} more than in the run that failed"]
+            break
+    return []
+
+
+def _left_out(run: Run) -> int:
+    others = re.findall(r"(\d+) (?:deselected|xfailed|filtered out|excluded)", run.output.rstrip().rpartition("\n")[2])
+    return sum(map(int, others)) + ((run.check.skipped or 0) if run.check else 0)
 
 
 def _may_have_failed(file: ChangedFile, warning: str, failure: Run) -> bool:

@@ -32,7 +32,9 @@ class Assessment:
 
 def missing(claim: Claim) -> Assessment:
     such = f", such as `{claim.command}`," if claim.command else ""
-    reason = f"No such run: there was no {_NOUNS[claim.kind]}{such} in this session."
+    # A run on other code, as between `git stash` and its pop, is not kept.
+    about = "" if claim.kind in ("commit", "push") else " on this work"
+    reason = f"No such run: there was no {_NOUNS[claim.kind]}{such}{about} in this session."
     return Assessment(claim, "unsupported", reason, bounce=True)
 
 

@@ -120,6 +120,8 @@ def _ran_nothing(check: CheckRun) -> bool:
 def _settled(failure: WeighedRun, checks: list[WeighedRun], passes: list[WeighedRun], fresh: bool) -> bool:
     """True if a failure no longer counts: what failed has passed since, or passed on the files as they are."""
     later = [c for c in checks if c.check.outcome == "passed" and _began_after(c, failure, checks)]
+    if fresh and failure.run.folder and not failure.misfired:
+        later = [c for c in later if c.run.folder]  # a pass in an unknown folder may be that of a copy
     earlier = [c for c in passes if not fresh or (failure.misfired and not c.part)]
     return any(makes_up_for(c, failure) for c in later + earlier if not _ran_nothing(c.check))
 

@@ -52,6 +52,8 @@ def test_verified_holds_exactly_while_the_files_that_matter_are_the_same(talkak,
     assert verdict_after(agent, "README.md", "Tax\n") == verdict_after(agent, "shot.png", "x") == "verified"
     assert verdict_after(agent, "tests/data/expected.txt", "10") == "stale"
     assert verdict_after(agent, "tests/data/expected.txt", None) == "verified"
+    assert verdict_after(agent, "tests/expected.log", "10") == "stale"
+    assert verdict_after(agent, "tests/expected.log", None) == "verified"
 
     receipt = agent.announced_after(lambda: (agent.folder / "tax.py").write_text(BAD))
     assert (receipt.verdict, receipt.first_verdict, receipt.changed) == ("stale", "verified", ["tax.py"])
@@ -215,6 +217,22 @@ def test_a_pass_after_the_failing_test_went_says_so(talkak, agent, suite, said):
         window.click(f"Failing test {said}")
         window.wait_for_text("Ran ")
         assert line in window.text().splitlines()
+
+
+@pytest.mark.parametrize("setting", ["addopts = -k 'not test_rate'", "addopts = --deselect test_tax.py::T::test_rate"])
+def test_a_failing_test_that_a_setting_leaves_out_is_flagged_too(agent, setting):
+    agent.write("tax.py", BAD)
+    agent.run(line := f"{sys.executable} -B -m pytest -q -p no:cacheprovider -p no:xdist -p no:pytest-qt")
+    agent.write("pytest.ini", f"[pytest]\n{setting}\n")
+    agent.run(line)
+    assert agent.claim("All tests pass.").weakened == ["Newly skipped: 1 more than in the run that failed"]
+
+
+def test_a_pass_in_an_unknown_folder_does_not_make_up_for_a_failure_here(agent):
+    agent.write("tax.py", BAD)
+    agent.run(TESTS)
+    agent.run(f"D=$(mktemp -d); git worktree add -q $D && cd $D && {TESTS}")
+    assert agent.claim("All tests pass.").verdict == "contradicted"
 
 
 def test_deleting_a_test_that_passed_is_not_held_against_a_fix(agent):
