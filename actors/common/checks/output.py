@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from talkak.actors.common.checks.runners import Kind, Runner
@@ -160,6 +160,8 @@ def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> OutputSum
         if len(summaries) == among:
             summaries = [summaries[nth]]
         last = summaries[-1]
+        if not language and not last.ok and summaries[0].ok:
+            last = replace(last, certain=False)  # it may be a retry, or the output of a test of a test runner
         if last.line.startswith(("test result", "Passed!", "Failed!")):
             last = _tally("; ".join(summary.line for summary in summaries))
         # In these, later binaries or modules can fail to compile after earlier ones have passed.
@@ -169,7 +171,11 @@ def read(runner: Runner, output: str, nth: int = 0, among: int = 1) -> OutputSum
     if success and kind in ("commit", "push"):
         return OutputSummary(True, success)
     if failure := _search(_FAILURES[kind], language, output):
-        return OutputSummary(False, failure, certain=False)
+        # A build that goes on to finish may only have warned.
+        finished = (
+            kind == "build" and language == "javascript" and success and output.rfind(success) > output.rfind(failure)
+        )
+        return None if finished else OutputSummary(False, failure, certain=False)
     return OutputSummary(True, success, certain=False) if success else None
 
 

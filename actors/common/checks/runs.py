@@ -68,7 +68,10 @@ def find_checks(
         # An unknown program that prints a test runner's summary has run tests.
         runner = Runner(commands[doers[-1]].program, "tests", indirect=True)
         summary = read(runner, output)
-        runners = {doers[-1]: runner} if summary and summary.certain and runner.name not in REMOTE else {}
+        # One that prints failures and yet succeeds may only be showing a report.
+        may_quote = summary and not summary.ok and exit_code == 0 and not commands[doers[-1]].hidden
+        ran_tests = summary and (summary.certain or summary.failed) and not may_quote and runner.name not in REMOTE
+        runners = {doers[-1]: runner} if ran_tests else {}
     line = _Line(commands, runners, doers, output, exit_code)
     runs: list[CheckRun] = []
     for position in runners:
@@ -126,6 +129,8 @@ class _Line:
             run = replace(_with(run, reading), hidden=run.hidden or (succeeded is True and not reading.ok))
             if succeeded is False and reading.ok and not reading.passed:
                 run = replace(run, outcome="failed")
+        elif reading and reading.failed and succeeded and not runner.language:
+            run = replace(run, detail=reading.line)
         elif succeeded is not None:
             run = replace(run, outcome="passed" if succeeded else "failed")
         elif complaint := broke(unwrap(command.argv)[0], self._output):

@@ -8,7 +8,8 @@ _ROW = re.compile(r"\s*(?:[-*+•] |\d+[.)] |\|)")
 _NUMBERED = re.compile(r"\s*\d+[.)] ")
 # A value, and then what it stands for.
 _LEGEND_ROW = re.compile(
-    r"(?i)\W*(?:(?:exit |code |status )*\d{1,3}|green|red|amber|yellow|orange|gr[ae]y|blue|true|false|null|none)"
+    r"(?i)\W*(?:(?:exit |code |status )*\d{1,3}|green|red|amber|yellow|orange|gr[ae]y|blue|true|false|null|none"
+    r"|pass(?:ed)?|fail(?:ed|ure)?|success|error)"
     r"[`*\"]* ?(?:[:|=→—–]| - )[^|]*\|?\s*"
 )
 _BAD_OUTCOME = re.compile(r"(?i)fail|error|skip|broke")

@@ -33,6 +33,7 @@ _PLACE = re.compile(
     r"(?:(?: \w+){0,2} (?:pass\w*|green))? (?:in|for|under|of|covering|around|related to|i|you) (?>(?:the )?)"
     r"(?!\d|repo|project|suite|workspace|about|under|total)([\w@/.-]+)"
 )
+_CHAIN = re.compile(r"\b(?:pass(?:es)?|succeeds) (?:→|->) [^→>]* (?:→|->) ")  # the stages of a process
 _PART = r"(?!(?:\w+ed|done|yes|the|all|both|now|then|they|it)\b)[\w@/-]+"
 _PARTS = rf"({_PART}(?:, {_PART}){{0,5}},? (?:and|&|\+) (?:the )?{_PART})"
 _PARTS_BEFORE = re.compile(rf"(?:^|[:;(—–✅✓✔] ?)(?:(?:the|both|all) )*{_PARTS} (?:unit )?$")
@@ -46,7 +47,7 @@ _SOME_FILES = re.compile(
 def claims(sentence: str, before: str) -> Iterator[Claim]:
     """The claims in one sentence. `before` is the previous sentence, which "they all pass" may refer to."""
     for clause in clauses(sentence):
-        if not clause.endswith("?"):
+        if not clause.endswith("?") and not _CHAIN.search(clause):
             found = _in_clause(clause, before)
             yield from (replace(claim, in_passing=not opens_with_claim(clause)) for claim in found)
         before = f"{before} {clause}" if not _kinds(clause) else clause

@@ -22,7 +22,7 @@ _NAMES: dict[ClaimKind, re.Pattern[str]] = {
 }
 _RESULTS: dict[ClaimKind, re.Pattern[str]] = {
     "tests": re.compile(r"(?im)\bpass(?:ed|ing|es)?\b|^\W*ok\b|\bok$|[✓✔✅]|\b0 fail|\bsuccess\b"),
-    "lint": re.compile(r"(?i)lint|ruff|clippy|\b(?:no|0) (?:issues|problems|warnings|offenses)|(?:\.|checks )passed"),
+    "lint": re.compile(r"(?i)lint|ruff|clippy|\b(?:no|0) (?:issues|problems|warning|offenses)|(?:\.|checks )passed"),
     "types": re.compile(r"(?i)type.?check|\btsc\b|mypy|\b(?:no|0) (?:\w+ )?(?:errors|issues)|compiled"),
     "build": re.compile(r"(?i)\bbuil[dt]\b|compil(?:ed|ing)|\b0 errors|ready in"),
     "commit": re.compile(r"(?i)\bcommit|\[\S+ [0-9a-f]{7,}\]"),
@@ -43,7 +43,7 @@ _COMPILES_AND_RUNS = re.compile(r"\b(?:cargo|go|dotnet|swift|zig) run\b")
 _TEST_COUNT = re.compile(r"(?i)\bpass(?:ed)?[=:] *[1-9]|\b[1-9]\d* pass|\btests? (?:passed|succeeded)")
 _ASKS_CI = re.compile(r"\b(?:gh (?:run|pr checks)|glab ci)\b")
 _REPORT_FILE = re.compile(r"\.(?:log|out|output|txt|md|xml|tap)$|^/(?:private/)?(?:tmp|var)/|\blogs?/")
-_COMPILED = (".go", ".rs", ".java", ".kt", ".swift", ".cs", ".c", ".cc", ".cpp")
+_COMPILED = re.compile(r"\.(?:go|rs|java|kt|swift|cs|c|cc|cpp|h|m|fs|hs|ml|scala|ex|dart|zig|elm|erl|nim)$")
 _FORGES = ("gh", "glab")
 _GIT_OWN_LINES = re.compile(r"(?m)^(?:\[\S+ .*|\s*(?:create|delete|rename) .*|remote:.*|To .*|.* -> .*)$")
 _HOOK = re.compile(r"(?i)hook|pre-?(?:commit|push)|husky|lint-staged|훅")
@@ -90,8 +90,8 @@ def _has_unknown_program(line: str) -> bool:
 
 
 def script_could_be(claim: Claim, command: str, output: str, changed: Sequence[str]) -> bool:
-    """For a script of another kind of check. It may do more than its name says, and tests must be compiled first."""
-    if claim.kind in ("build", "types") and any(path.endswith(_COMPILED) for path in changed):
+    """For a script or a toolchain that ran another kind of check. It may do more than its name says."""
+    if claim.kind in ("build", "types") and any(map(_COMPILED.search, changed)):
         return True
     if claim.kind == "tests":
         return bool(_TEST_COUNT.search(output))

@@ -32,6 +32,7 @@ _WHOLE_SIDES = {*SUFFIXES, "js", "typescript", "previously", "failing", "backend
 _WHOLE_SIDES |= {"백엔드", "프론트엔드"}
 _PAGE_FILES = (".vue", ".svelte", ".jsx", ".tsx", ".css", ".scss")
 _TOOL_NAMES = {
+    "tests": re.compile(r"\b(?:pytest|jest|vitest|mocha|rspec)\b(?=,| and | &| both| all| pass)"),
     "lint": re.compile(r"\b(?:ruff|eslint|clippy|flake8|pylint|golangci-lint|biome|rubocop|shellcheck)\b"),
     "types": re.compile(r"\b(?:mypy|pyright|tsc|dialyzer|phpstan)\b"),
 }
@@ -182,7 +183,8 @@ def _not_covered(claim: Claim, passes: list[WeighedRun]) -> str:
     shown = " ".join(f"{c.run.command} {c.run.output}" for c in passes).lower()
     if claim.beside and not any(is_named(claim, c) for c in passes) and claim.scope[0] not in shown:
         others = replace(claim, scope=claim.beside)
-        if all(c.part or is_named(others, c) for c in passes):
+        runs_apart = claim.scope[0] == "e2e" and not re.search(_SUITES["e2e"], shown)
+        if runs_apart or all(c.part or is_named(others, c) for c in passes):
             return f"nothing shows that the {claim.scope[0]} tests ran"
     runners = [c.check.runner for c in passes]
     if claim.kind in _TOOL_NAMES and not claim.command and not any(runner.indirect for runner in runners):

@@ -91,12 +91,24 @@ def _possible_check(found: Assessment, runs: Sequence[Run], changes: Changes) ->
             hooked = claim.kind not in _GIT_KINDS and run.check.runner.name != STATUS and run.check.outcome != "failed"
             possible = hooked and hook_could_be(claim, run.command, run.output)
         else:
-            script = run.check.runner.indirect and run.check.outcome != "failed" and run.kind != claim.kind
-            changed = [file.path for file in changes.of_session()] if script else []
-            possible = script and script_could_be(claim, run.command, run.output, changed)
+            possible = _other_check_could_be(found, WeighedRun(run, run.check), changes)
         if possible and not changed_since(run, changes):
             return run
     return None
+
+
+def _other_check_could_be(found: Assessment, other: WeighedRun, changes: Changes) -> bool:
+    claim, run, runner = found.claim, other.run, other.check.runner
+    if other.check.outcome == "failed" or runner.kind == claim.kind:
+        return False
+    # A known runner does not undo the failure of another kind of check, but a script may have run that again.
+    if found.verdict == "contradicted" and not runner.indirect:
+        return False
+    says_compiles = claim.kind == "build" and "compile" in claim.text.lower()
+    if says_compiles and runner.kind == "tests" and found.verdict != "contradicted":
+        return True  # code that has run has compiled
+    may_do_more = runner.indirect or runner.language == "other" or runner.name == "next build"
+    return may_do_more and script_could_be(claim, run.command, run.output, [f.path for f in changes.of_session()])
 
 
 def _weigh_command(claim: Claim, runs: Sequence[Run], changes: Changes) -> Assessment | None:
