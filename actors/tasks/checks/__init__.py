@@ -1,0 +1,1 @@
+"""The check of a project: running it, judging it, and remembering the result."""

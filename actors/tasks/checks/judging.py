@@ -1,0 +1,81 @@
+"""Decides whether a run that has ended is a pass, from its command, its exit code and its output."""
+
+import re
+import signal
+from typing import NamedTuple
+
+from talkak.actors.common.checks.output import plain
+from talkak.actors.common.checks.runners import CODE_KINDS, NO_RUN
+from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks, only_looks
+from talkak.actors.common.shell import Command, TooComplex, parse
+from talkak.actors.tasks.checks.process import STRICT
+from talkak.proto.messages.checks import Outcome
+from talkak.proto.messages.receipts import ClaimKind
+
+# How runners that exit with 0 say that they found nothing to run.
+_NONE_RAN = re.compile(
+    r"(?im)^[^\w\n]*(?:\[\w+\] |warning: )?(?:no tests? (?:files )?(?:ran|found|were found|to run|executed|defined"
+    r"|is available|match)|there are no tests to run|tests are skipped|executed 0 (?:tests|of)|1\.\.0\b|0 specs,"
+    r"|no specs found|Task \S*:test (?:NO-SOURCE|SKIPPED))|\[no test files\]|\[no tests to run\]"
+)
+_SOME_RAN = re.compile(
+    r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^[#ℹ] pass +[1-9]|^ok[ \t]+\S+[ \t](?!.*\[no tests to run\])"
+    r"|^> Task \S*:test(?: UP-TO-DATE| FROM-CACHE)?$|Executed [1-9]\d* tests?|^OK \([1-9]"
+    r"|Tests run: ([1-9]\d*),(?!.*Skipped: \1\b)"
+)
+_COMPARING = ("test", "[", "grep", "diff")
+_SIGNALS = {128 + number: number.name for number in signal.Signals}
+
+
+class Judgement(NamedTuple):
+    outcome: Outcome
+    reason: str
+    kind: ClaimKind = "work"
+    summary: str = ""
+
+
+def judge(command: str, exit_code: int, output: str, own: OwnChecks | None = None) -> Judgement:
+    try:
+        commands = parse(STRICT + command)
+    except TooComplex as error:
+        return Judgement("unclear", f"Talkak cannot tell whether the check hides a failure, as {error}.")
+    runs = [run for run in find_checks(commands, output, exit_code, own) if run.runner.kind in CODE_KINDS]
+    tests = [run for run in runs if run.runner.kind == "tests"]
+    kind: ClaimKind = (tests or runs)[0].runner.kind if runs else "work"
+    failed = [run for run in runs if run.outcome == "failed"]
+    summary = next((run.detail for run in (*failed, *tests, *runs) if run.detail), "") or f"exit {exit_code}"
+    outcome, reason = _outcome(commands, runs, exit_code, plain(output), summary)
+    return Judgement(outcome, reason, kind, summary)
+
+
+def _outcome(
+    commands: list[Command], runs: list[CheckRun], exit_code: int, output: str, summary: str
+) -> tuple[Outcome, str]:
+    if exit_code in (126, 127):
+        return "not_run", f"The check exited with {exit_code}: a program is not installed, or cannot be run."
+    if exit_code in _SIGNALS:
+        return "killed", f"The check was ended by {_SIGNALS[exit_code]}."
+    doers = [command for command in commands if not only_looks(command)]
+    if _ran_no_tests(doers, runs, exit_code, output):
+        return "no_tests", "The check ran no tests."
+    if exit_code:
+        return "failed", f"The check failed ({summary})."
+    if any(run.outcome == "failed" for run in runs):
+        return "failed", f"The check exited with 0, but its output shows a failure ({summary})."
+    hidden = [run.words for run in runs if run.outcome == "unknown"]
+    deciding = doers or [command for command in commands if command.program in _COMPARING]
+    if not runs and deciding and all(command.hidden for command in deciding):
+        hidden = [deciding[-1].text]
+    if hidden:
+        return "unclear", f"The check would exit with 0 even if `{hidden[0]}` failed. Change it in your settings."
+    return "passed", f"The check passed ({summary})."
+
+
+def _ran_no_tests(doers: list[Command], runs: list[CheckRun], exit_code: int, output: str) -> bool:
+    tests = [run for run in runs if run.runner.kind == "tests"]
+    if any(run.passed or run.failed for run in tests) or _SOME_RAN.search(output):
+        return False
+    if exit_code:
+        return any(run.passed == 0 and _NONE_RAN.search(run.detail) for run in tests)
+    only_lists = bool(doers) and all(NO_RUN.intersection(command.argv) for command in doers)
+    return only_lists or any(run.passed == 0 for run in tests) or bool(_NONE_RAN.search(output))

@@ -1,0 +1,111 @@
+"""Runs a project's check in a folder, and remembers the result by the folder's content."""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+
+from talkak.actors.common.masking import mask, mask_command
+from talkak.actors.common.remasking import remask_models
+from talkak.actors.runtime.actor import Actor
+from talkak.actors.runtime.database import scrub_in_thread
+from talkak.actors.runtime.erasures import Erased, follow_erasures
+from talkak.actors.tasks.checks import process
+from talkak.actors.tasks.checks.judging import Judgement, judge
+from talkak.actors.tasks.checks.output import Output, masked_tail
+from talkak.actors.tasks.checks.store import CheckStore, erase_rows
+from talkak.proto import config
+from talkak.proto.errors import Refused
+from talkak.proto.message import new_id
+from talkak.proto.messages.checks import CheckResult
+from talkak.proto.messages.launch import LaunchPlan
+from talkak.proto.messages.workspace import Project
+from talkak.proto.settings.checks import CheckSettings
+from talkak.proto.settings.receipts import ReceiptSettings
+
+
+class CheckRunner:
+    """The actor has one, which all of its parts share."""
+
+    def __init__(self, actor: Actor) -> None:
+        self._actor, self.store = actor, CheckStore(actor.store)
+        self.erased = follow_erasures(actor, self._erase)
+        remask_models(actor, "checks", self.store.database, {"results": "result"})
+
+    def command(self, project: Project) -> str:
+        """Empty if the user has set none."""
+        return self._settings(project).command.strip()
+
+    def remembered(self, project: Project, key: str, setup: str = "") -> CheckResult | None:
+        found = self.store.result(_stored_key(project, key, setup, self.command(project)))
+        return found and found.model_copy(update={"remembered": True})
+
+    async def run(
+        self,
+        project: Project,
+        folder: Path,
+        *,
+        key: str,
+        setup: str = "",
+        env: Mapping[str, str] | None = None,
+        again: bool = False,
+        on_output: Callable[[str], object] = lambda _: None,
+        cancel: asyncio.Event | None = None,
+        unchanged: Callable[[], Awaitable[bool]] | None = None,
+    ) -> CheckResult:
+        """Run `setup` and then the check, unless a result is remembered for `key`, which names the folder's content.
+
+        `on_output` gets masked, whole lines. To stop it, set `cancel` or cancel the calling task.
+        A result is remembered only if it is `conclusive`, and if `unchanged` says that `key` still holds afterwards.
+        """
+        command, seconds = self.command(project), self._settings(project).timeout_seconds
+        if not command:
+            raise Refused(f"{project.name} has no check. Set `command` under [checks] in your settings.")
+        if not again and (known := self.remembered(project, key, setup)):
+            return known
+        began, mark = time.time(), new_id("talkak-") + new_id("")
+        words = process.command_line(mark, folder, setup, command, env or {})
+        launch = await self._actor.call(LaunchPlan(pane="", project=project.id, command=words))
+        output = Output(mark, on_output)
+        ending = await process.run(launch, folder, output, seconds, cancel or asyncio.Event())
+        found = self._judge(project, command, ending, output, seconds)
+        result = CheckResult(
+            outcome=found.outcome,
+            reason=mask(found.reason),
+            kind=found.kind,
+            summary=mask(found.summary),
+            command=mask_command(command),
+            exit_code=ending if isinstance(ending, int) else None,
+            output=masked_tail(output.raw),
+            started_at=began,
+            ended_at=time.time(),
+        )
+        holds = result.conclusive and (not unchanged or await unchanged())
+        if holds and not self.erased.covers(None, project.id, began):
+            self.store.remember(_stored_key(project, key, setup, command), project.id, result)
+        return result
+
+    def _judge(self, project: Project, command: str, ending: process.Ending, output: Output, limit: float) -> Judgement:
+        if ending == "cancelled":
+            return Judgement(ending, "The check was cancelled.")
+        if ending == "timed_out":
+            return Judgement(ending, f"The check was stopped at its time limit of {limit:g} s (`timeout_seconds`).")
+        if output.stage == "shell":
+            return Judgement("not_run", "Your shell ended before it ran the check. Look at its start-up files.")
+        if output.stage == "setup":
+            return Judgement("setup_failed", f"The set-up command exited with {ending}, so the check did not run.")
+        own = config.load(self._actor.home, ReceiptSettings, (project.name, project.id)).runners
+        return judge(command, ending, output.raw, own)
+
+    def _settings(self, project: Project) -> CheckSettings:
+        return config.load(self._actor.home, CheckSettings, (project.name, project.id))
+
+    async def _erase(self, erased: Erased) -> None:
+        erase_rows(self.store.database, erased)
+        await scrub_in_thread(self.store.database)
+
+
+def _stored_key(project: Project, key: str, setup: str, command: str) -> str:
+    return hashlib.sha256(json.dumps([project.id, key, setup, command]).encode()).hexdigest()
