@@ -19,7 +19,7 @@ _NONE_RAN = re.compile(
     r"|no specs found|Task \S*:test (?:NO-SOURCE|SKIPPED))|\[no test files\]|\[no tests to run\]"
 )
 _SOME_RAN = re.compile(
-    r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^[#ℹ] pass +[1-9]|^ok[ \t]+\S+[ \t](?!.*\[no tests to run\])"
+    r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^[#ℹ] pass +[1-9]|^ok[ \t]+[^\s|]+[ \t](?!.*\[no tests to run\])"
     r"|^> Task \S*:test(?: UP-TO-DATE| FROM-CACHE)?$|Executed [1-9]\d* tests?|^OK \([1-9]"
     r"|Tests run: ([1-9]\d*),(?!.*Skipped: \1\b)"
 )

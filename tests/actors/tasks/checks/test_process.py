@@ -42,7 +42,9 @@ def test_no_failure_is_lost(tmp_path, command, code):
     assert run(tmp_path, command)[0] == code
 
 
-@pytest.mark.parametrize(("rest", "ending"), [("setsid sleep 99 & echo $! >> pids; echo up; wait", "cancelled"), ("", 0)])
+@pytest.mark.parametrize(
+    ("rest", "ending"), [("setsid sleep 99 & echo $! >> pids; echo up; wait", "cancelled"), ("", 0)]
+)
 def test_nothing_is_left_running(tmp_path, rest, ending):
     command = f"sleep 99 & echo $! > pids; timeout 99 sleep 99 & echo $! >> pids; {rest}"
     assert run(tmp_path, command, cancel_on="up")[0] == ending
