@@ -1,0 +1,6 @@
+"""Repairing and erasing the stores of the tasks actor."""
+
+from talkak.actors.runtime.upkeep import Upkeep
+from talkak.actors.tasks.checks import store as checks
+
+UPKEEP = Upkeep([checks.DATABASE])
