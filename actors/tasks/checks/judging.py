@@ -4,9 +4,9 @@ import re
 import signal
 from typing import NamedTuple
 
-from talkak.actors.common.checks.output import plain
-from talkak.actors.common.checks.runners import CODE_KINDS, NO_RUN
-from talkak.actors.common.checks.runs import CheckRun, OwnChecks, find_checks, only_looks
+from talkak.actors.common.checks.output import plain, read
+from talkak.actors.common.checks.runners import CODE_KINDS, NO_RUN, Runner
+from talkak.actors.common.checks.runs import MAX_OUTPUT_CHARACTERS, CheckRun, OwnChecks, find_checks, only_looks
 from talkak.actors.common.shell import Command, TooComplex, parse
 from talkak.actors.tasks.checks.process import STRICT
 from talkak.proto.messages.checks import Outcome
@@ -23,6 +23,7 @@ _SOME_RAN = re.compile(
     r"|^> Task \S*:test(?: UP-TO-DATE| FROM-CACHE)?$|Executed [1-9]\d* tests?|^OK \([1-9]"
     r"|Tests run: ([1-9]\d*),(?!.*Skipped: \1\b)"
 )
+_ANY_TESTS = Runner("", "tests", indirect=True)
 _COMPARING = ("test", "[", "grep", "diff")
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
@@ -40,6 +41,9 @@ def judge(command: str, exit_code: int, output: str, own: OwnChecks | None = Non
     except TooComplex as error:
         return Judgement("unclear", f"Talkak cannot tell whether the check hides a failure, as {error}.")
     runs = [run for run in find_checks(commands, output, exit_code, own) if run.runner.kind in CODE_KINDS]
+    if not runs and (seen := read(_ANY_TESTS, plain(output[-MAX_OUTPUT_CHARACTERS:]))) and seen.certain:
+        # An unknown program that prints a test runner's summary has run tests.
+        runs = [CheckRun(_ANY_TESTS, 0, "passed" if seen.ok else "failed", False, seen.line, seen.passed, seen.failed)]
     tests = [run for run in runs if run.runner.kind == "tests"]
     kind: ClaimKind = (tests or runs)[0].runner.kind if runs else "work"
     failed = [run for run in runs if run.outcome == "failed"]
