@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from talkak.proto.messages.tasks import CollisionList, CollisionsChanged, TaskNew
-from talkak.ui.desktop.features.review.dialogs import NewTaskDialog, merge_task, remove_task
+from talkak.ui.desktop.features.review.dialogs import NewTaskDialog, remove_task
+from talkak.ui.desktop.features.review.merging import merge_task
 from talkak.ui.desktop.kit.code import CodeView, DiffView
 from tests.support.agents import FLAGS, Agent, Run, Say, Write, start_agent
 from tests.support.waiting import PATIENCE

@@ -41,7 +41,8 @@ _MODULES = {
     "overview": ["brief", "overview", "pulse", "gauges"],
     "review": ["review", "comment", "collisions"],
     "turns": ["turns", "undo", "redo"],
-    "task": ["task list", "task merge", "task remove"],
+    "task": ["task list", "task remove"],
+    "merge": ["task merge"],
 }
 _GROUPS = {
     "bus": "Subscribe to events from your own tools.",

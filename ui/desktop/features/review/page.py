@@ -9,8 +9,9 @@ from talkak.proto.messages.status import PaneState
 from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.receipts.badges import look
-from talkak.ui.desktop.features.review.dialogs import merge_task, remove_task
+from talkak.ui.desktop.features.review.dialogs import remove_task
 from talkak.ui.desktop.features.review.file import Drafts, FileView
+from talkak.ui.desktop.features.review.merging import merge_task
 from talkak.ui.desktop.features.review.turn_bar import ALL, TurnBar
 from talkak.ui.desktop.features.turns.looks import FILE_LOOKS
 from talkak.ui.desktop.kit.controls import Button

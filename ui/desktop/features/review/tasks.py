@@ -3,7 +3,8 @@
 from talkak.proto.messages.tasks import Collision, CollisionList, Collisions, CollisionsChanged, Task, TaskList, Tasks
 from talkak.proto.messages.workspace import PaneNew, WorkspaceChanged
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.features.review.dialogs import merge_task, remove_task
+from talkak.ui.desktop.features.review.dialogs import remove_task
+from talkak.ui.desktop.features.review.merging import merge_task
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Scroll, column, row
