@@ -34,6 +34,9 @@ class Receipt(Model):
     commit: str | None = Field(default=None, description="The commit that was made or pushed, abbreviated.")
     changed: list[str] = Field(default=[], description="Files whose change made it stale.")
     weakened: list[str] = Field(default=[], description="Failing tests that were deleted or skipped before the pass.")
+    ran_by: Literal["agent", "talkak"] = Field(
+        default="agent", description="`talkak` if it ran the project's check itself. `session` may then be empty."
+    )
     bounced: bool = Field(default=False, description="The agent was sent back over it.")
     current: bool = Field(default=True, description="The pane's badge shows it: no later claim has replaced it.")
 

@@ -31,6 +31,7 @@ _MODULES = {
     "record": ["sessions", "show", "resume", "forget"],
     "usage": ["usage"],
     "receipts": ["receipts"],
+    "check": ["check"],
     "audit": ["audit"],
     "graph": [
         f"graph {verb}" for verb in ("list", "show", "add", "confirm", "correct", "retire", "rejected", "rebuild")

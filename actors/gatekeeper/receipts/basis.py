@@ -20,6 +20,7 @@ class Basis:
     runs: list[Run] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)  # files that the session's runs wrote themselves
     commit: str = ""  # in place of runs, for "committed" and "pushed"
+    own_reason: str = ""  # if Talkak ran the check itself: the reason while the files are those that it ran on
 
 
 def with_weakened(reason: str, weakened: list[str]) -> str:
@@ -29,6 +30,8 @@ def with_weakened(reason: str, weakened: list[str]) -> str:
 
 
 def by_files(receipt: Receipt, basis: Basis, changes: Changes) -> Receipt:
+    if basis.own_reason:
+        return _of_own_run(receipt, basis, changes)
     found = weigh(basis.claim, basis.runs, changes)
     if found and found.verdict == "verified":
         return _changed_to(receipt, "verified", with_weakened(found.reason, receipt.weakened))
@@ -39,6 +42,16 @@ def by_files(receipt: Receipt, basis: Basis, changes: Changes) -> Receipt:
     if why := changes.since(basis.runs[-1]).unknown:
         return unknown(receipt, why)
     return _changed_to(receipt, found.verdict, found.reason) if found else receipt
+
+
+def _of_own_run(receipt: Receipt, basis: Basis, changes: Changes) -> Receipt:
+    difference = changes.since(basis.runs[0])
+    if paths := [file.path for file in difference.files]:
+        reason = f"{assessments.listed(paths)} changed after Talkak ran {assessments.named(basis.runs[0])}."
+        return _changed_to(receipt, "stale", reason, paths[:KEPT_FILES])
+    if difference.unknown:
+        return unknown(receipt, difference.unknown)
+    return _changed_to(receipt, receipt.first_verdict, basis.own_reason)
 
 
 def by_repo(receipt: Receipt, basis: Basis, commit: Commit | None) -> Receipt:

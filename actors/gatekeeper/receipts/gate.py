@@ -80,6 +80,8 @@ class Gate:
         """A new turn's claims replace the pane's badge; those after a bounce replace only their own kinds."""
         kinds = {receipt.kind for receipt in issued}
         shown = self._store.find(ReceiptList(pane=stop.pane, current=True)) if issued else []
+        # What Talkak saw for itself on these very files is not hidden by an agent's words.
+        shown = [r for r in shown if r.ran_by != "talkak" or r.verdict not in ("verified", "contradicted")]
         gone = (r for r in shown if r.kind in kinds or not stop.repeated or r.turn != stop.turn)
         return [receipt.model_copy(update={"current": False}) for receipt in gone]
 

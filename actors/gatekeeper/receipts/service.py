@@ -6,6 +6,7 @@ It owns receipts.sqlite. Evidence and the cursor into the activity are saved tog
 from talkak.actors.common.remasking import remask_models
 from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.actors.gatekeeper.receipts.gate import Gate
+from talkak.actors.gatekeeper.receipts.own_runs import OwnRuns
 from talkak.actors.gatekeeper.receipts.project_settings import ProjectSettings
 from talkak.actors.gatekeeper.receipts.runs.activity_feed import ActivityFeed
 from talkak.actors.gatekeeper.receipts.runs.store import EvidenceStore
@@ -13,6 +14,7 @@ from talkak.actors.gatekeeper.receipts.store import ReceiptStore
 from talkak.actors.gatekeeper.receipts.turn_end import StopGate
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
+from talkak.proto.messages.checks import CheckReceiptIssue
 from talkak.proto.messages.receipts import ReceiptList, Receipts
 
 LOOK_SECONDS = 1.5
@@ -34,4 +36,5 @@ def start(actor: Actor, workspace: WorkspaceMirror) -> StopGate:
         return Receipts(receipts=found if request.after is not None else await following.as_of_now(found, LOOK_SECONDS))
 
     actor.serve(ReceiptList, list_receipts)
+    actor.serve(CheckReceiptIssue, OwnRuns(actor, store, following, feed.erased).issue)
     return Gate(actor, store, evidence, feed, projects, following).check

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from talkak.actors.common.masking import mask, mask_command
@@ -53,12 +53,12 @@ class CheckRunner:
         again: bool = False,
         on_output: Callable[[str], object] = lambda _: None,
         cancel: asyncio.Event | None = None,
-        unchanged: Callable[[], Awaitable[bool]] | None = None,
+        remember: bool = True,
     ) -> CheckResult:
         """Run `setup` and then the check, unless a result is remembered for `key`, which names the folder's content.
 
         `on_output` gets masked, whole lines. To stop it, set `cancel` or cancel the calling task.
-        A result is remembered only if it is `conclusive`, and if `unchanged` says that `key` still holds afterwards.
+        Turn `remember` off where the files may change meanwhile, and call `remember` once sure that they did not.
         """
         command, seconds = self.command(project), self._settings(project).timeout_seconds
         if not command:
@@ -82,10 +82,14 @@ class CheckRunner:
             started_at=began,
             ended_at=time.time(),
         )
-        holds = result.conclusive and (not unchanged or await unchanged())
-        if holds and not self.erased.covers(None, project.id, began):
-            self.store.remember(_stored_key(project, key, setup, command), project.id, result)
+        if remember:
+            self.remember(project, key, setup, command, result)
         return result
+
+    def remember(self, project: Project, key: str, setup: str, command: str, result: CheckResult) -> None:
+        """A result that is not `conclusive` is dropped."""
+        if result.conclusive and not self.erased.covers(None, project.id, result.started_at):
+            self.store.remember(_stored_key(project, key, setup, command), project.id, result)
 
     def _judge(self, project: Project, command: str, ending: process.Ending, output: Output, limit: float) -> Judgement:
         if ending == "cancelled":

@@ -45,7 +45,9 @@ def _in_full(receipt: Receipt) -> str:
     lines = [
         f"{verdict_words(receipt)}: {receipt.claim}",
         f"  {receipt.reason}",
-        f"  Claimed {minute(receipt.at)} by {receipt.agent} in pane {receipt.pane}, session {receipt.session}",
+        f"  Checked {minute(receipt.at)} by Talkak itself, for pane {receipt.pane}"
+        if receipt.ran_by == "talkak"
+        else f"  Claimed {minute(receipt.at)} by {receipt.agent} in pane {receipt.pane}, session {receipt.session}",
     ]
     if receipt.first_verdict != receipt.verdict:
         lines.append(f"  It was {receipt.first_verdict} when claimed.")

@@ -42,10 +42,11 @@ def look(receipt: Receipt) -> tuple[theme.Tone, str]:
 
 
 def _badge(receipts: Sequence[Receipt]) -> Badge:
-    shown = worst(receipts)
-    kinds = ", ".join(dict.fromkeys(r.kind for r in receipts if r.verdict == shown.verdict))
+    shown = worst(sorted(receipts, key=lambda receipt: receipt.ran_by != "talkak"))
+    kinds = ", ".join(dict.fromkeys(r.kind for r in receipts if (r.verdict, r.ran_by) == (shown.verdict, shown.ran_by)))
+    own = " by Talkak" if shown.ran_by == "talkak" and shown.verdict == "verified" else ""
     return Badge(
-        receipt_title(shown) if is_weakened(shown) else f"{kinds.capitalize()} {shown.verdict}",
+        receipt_title(shown) if is_weakened(shown) else f"{kinds.capitalize()} {shown.verdict}{own}",
         *look(shown),
         tip="\n".join(f"{receipt_title(receipt)}: {receipt.reason}" for receipt in receipts),
         command="receipts.open",

@@ -30,6 +30,7 @@ class ReceiptsPanel(View):
         self._shown: Receipt | None = None
         self._list, self._evidence = RowList(), column(gap=10, pad=PAD)
         self._list.selected.connect(lambda chosen: self._show_evidence(chosen.value))
+        self.tools.add(Button("Check", lambda: api.run("check.run", pane=self._pane), icon="play", small=True))
         self._list.setMinimumHeight(theme.scaled(LIST_HEIGHT))
         self.set_content((Scroll(column(self._evidence, Divider(), (self._list, 1), gap=0)), 1))
         self.setFocusProxy(self._list)
@@ -65,15 +66,17 @@ class ReceiptsPanel(View):
         self._shown, changed_verdict = receipt, receipt.verdict != receipt.first_verdict
         chip = Chip(verdict_words(receipt).capitalize(), *look(receipt))
         sent_back = Chip("Sent back", icon="arrow-u-up-left") if receipt.bounced else None
+        own = Chip("Run by Talkak", icon="play") if receipt.ran_by == "talkak" else None
+        read = Button("Open the conversation", self._read, icon="chat-text", small=True) if receipt.session else None
         self._evidence.replace(
-            row(chip, sent_back, STRETCH, Label(moment(receipt.at, time.time()), "small", "faint")),
-            Text(f"“{receipt.claim}”", "strong"),
+            row(chip, sent_back, own, STRETCH, Label(moment(receipt.at, time.time()), "small", "faint")),
+            Text(receipt.claim if own else f"“{receipt.claim}”", "strong"),
             Text(receipt.reason.replace("`", ""), tone="muted"),
             Text(f"It was {receipt.first_verdict} when claimed.", "small", "faint") if changed_verdict else None,
             *([section("Deleted or skipped"), Text("\n".join(receipt.weakened), "mono")] if receipt.weakened else []),
             *_run(receipt),
             *([section("Changed since"), Text("\n".join(receipt.changed), "mono")] if receipt.changed else []),
-            row(Button("Open the conversation", self._read, icon="chat-text", small=True), STRETCH),
+            row(read, STRETCH),
         )
 
     def _read(self) -> None:
