@@ -5,6 +5,7 @@ its git folder. After a crash, tasks on disk are listed again, and a merge in pr
 """
 
 from talkak.actors.runtime.actor import Actor
+from talkak.actors.tasks.checks.requests import CheckRequests
 from talkak.actors.tasks.checks.runner import CheckRunner
 from talkak.actors.tasks.recovery import Recovery
 from talkak.actors.tasks.requests import TaskRequests
@@ -18,7 +19,7 @@ from talkak.proto.messages import tasks as m
 def start(actor: Actor) -> None:
     records = TaskRecords(actor)
     checks = CheckRunner(actor)
-    actor.on_close(checks.store.database.close)
+    CheckRequests(actor, records, checks)
     collisions, recovery = CollisionWatch(actor, records.mirror), Recovery(actor, records)
     tasks, reviews = TaskRequests(actor, records, recovery, collisions.look_again), ReviewRequests(actor, records)
 

@@ -35,6 +35,8 @@ def note_prompt(graph: Graph, entry: Entry) -> None:
 
 
 def note_receipt(graph: Graph, receipt: Receipt) -> None:
+    if not receipt.session:  # Talkak's own check, in a pane with no agent, belongs to no turn
+        return
     ref, session, at = f"receipt:{receipt.id}", receipt.session, receipt.at
     label = f"{receipt.first_verdict} when claimed: {receipt.claim}"
     thing = Thing(ref=ref, kind="receipt", label=label, at=at, session=session, pane=receipt.pane)

@@ -121,8 +121,10 @@ def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
     newest: dict[tuple[str, str], float] = {}
     for receipt in receipts:
         # A later claim of the same kind settles an earlier one.
-        if newest.setdefault((receipt.session, receipt.kind), receipt.at) == receipt.at:
-            by_session[receipt.session].append(receipt)
+        session = receipt.session or receipt.pane
+        dropped = receipt.ran_by == "talkak" and not receipt.current  # cancelled, or run again since
+        if not dropped and newest.setdefault((session, receipt.kind), receipt.at) == receipt.at:
+            by_session[session].append(receipt)
     order = list(_SECTIONS)
     for session, standing in by_session.items():
         # A claim that was bounced and then taken back no longer stands, unless a failed check contradicted it.
@@ -136,7 +138,8 @@ def _of_claims(receipts: Sequence[Receipt], card_near: CardNear) -> Found:
         worst = min(standing, key=lambda receipt: (order.index(receipt.verdict), not receipt.weakened))
         card = card_near(session, worst.at) if worst.verdict == "verified" and not worst.weakened else None
         where = worst.model_dump(include={"at", "project", "pane", "session"})
-        text = card.headline if card and abs(card.at - worst.at) < SAME_REPLY_SECONDS else f"Claimed “{worst.claim}”"
+        said = "Talkak ran the project's check" if worst.ran_by == "talkak" else f"Claimed “{worst.claim}”"
+        text = card.headline if card and abs(card.at - worst.at) < SAME_REPLY_SECONDS else said
         held = worst.first_verdict == "verified" and worst.verdict != "verified"
         detail = f"It held when claimed. {worst.reason}" if held else worst.reason
         yield _SECTIONS[worst.verdict], BriefItem(text=text, detail=detail, receipt=worst.id, **where)
