@@ -8,7 +8,7 @@ from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.receipts.basis import Basis
 from talkak.actors.gatekeeper.receipts.claims.claim import Claim
 from talkak.actors.gatekeeper.receipts.files.content_changes import ContentChanges, compare, during
-from talkak.actors.gatekeeper.receipts.files.relevant_files import is_output, matters
+from talkak.actors.gatekeeper.receipts.files.relevant_files import is_output, is_scratch_code, matters
 from talkak.actors.gatekeeper.receipts.following import Following
 from talkak.actors.gatekeeper.receipts.runs.reading import Moment, Run, tail
 from talkak.actors.gatekeeper.receipts.store import ReceiptStore
@@ -21,7 +21,7 @@ from talkak.proto.messages.checks import CheckEvidence, CheckEvidenceGet, CheckR
 from talkak.proto.messages.receipts import Receipt, ReceiptList, ReceiptsChanged, Verdict
 
 PATIENCE_SECONDS = 60
-CLAIM = "The project's check passes."
+CLAIM = "The project's check, run by Talkak"
 _VERDICTS: dict[str, Verdict] = {"passed": "verified", "failed": "contradicted"}
 
 
@@ -79,7 +79,8 @@ class OwnRuns:
             if change.status == "modified" and not is_output(change.path, added=False):
                 paths.add(change.path)
         unknown = whole.unknown or "Too many files changed to compare them." * (whole.count > len(whole.changes))
-        return sorted(filter(matters, paths - outputs)), sorted(outputs), unknown
+        changed = sorted(path for path in paths - outputs if matters(path) or is_scratch_code(path))
+        return changed, sorted(outputs), unknown
 
     def _save(self, receipt: Receipt, basis: Basis | None) -> None:
         if self._store.by_id([receipt.id]):

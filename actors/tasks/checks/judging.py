@@ -24,6 +24,7 @@ _SOME_RAN = re.compile(
     r"|Tests run: ([1-9]\d*),(?!.*Skipped: \1\b)"
 )
 _ANY_TESTS = Runner("", "tests", indirect=True)
+_NOT_INSTALLED = re.compile(r"(?m)^\S+: (?:line )?\d+: \S+: (?:command )?not found$")
 _COMPARING = ("test", "[", "grep", "diff")
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
@@ -66,6 +67,8 @@ def _outcome(
         return "failed", f"The check failed ({summary})."
     if any(run.outcome == "failed" for run in runs):
         return "failed", f"The check exited with 0, but its output shows a failure ({summary})."
+    if sign := _sign_of_failure(runs, output):
+        return "unclear", f"The check exited with 0, but its output suggests a failure ({sign})."
     hidden = [run.words for run in runs if run.outcome == "unknown"]
     deciding = doers or [command for command in commands if command.program in _COMPARING]
     if not runs and deciding and all(command.hidden for command in deciding):
@@ -73,6 +76,18 @@ def _outcome(
     if hidden:
         return "unclear", f"The check would exit with 0 even if `{hidden[0]}` failed. Change it in your settings."
     return "passed", f"The check passed ({summary})."
+
+
+def _sign_of_failure(runs: list[CheckRun], output: str) -> str:
+    """A script or a target may drop the exit code of a runner that prints no summary, or that is not installed."""
+    for runner in [run.runner for run in runs if run.runner.indirect and not run.passed] if runs else [_ANY_TESTS]:
+        if runner.kind != "tests":
+            continue
+        if (seen := read(runner, output[-MAX_OUTPUT_CHARACTERS:])) and not seen.ok:
+            return seen.line
+        if not seen and (missing := _NOT_INSTALLED.search(output)):
+            return missing[0]
+    return ""
 
 
 def _ran_no_tests(doers: list[Command], runs: list[CheckRun], exit_code: int, output: str) -> bool:

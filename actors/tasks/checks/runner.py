@@ -92,16 +92,17 @@ class CheckRunner:
             self.store.remember(_stored_key(project, key, setup, command), project.id, result)
 
     def _judge(self, project: Project, command: str, ending: process.Ending, output: Output, limit: float) -> Judgement:
-        if ending == "cancelled":
-            return Judgement(ending, "The check was cancelled.")
-        if ending == "timed_out":
-            return Judgement(ending, f"The check was stopped at its time limit of {limit:g} s (`timeout_seconds`).")
-        if output.stage == "shell":
-            return Judgement("not_run", "Your shell ended before it ran the check. Look at its start-up files.")
-        if output.stage == "setup":
-            return Judgement("setup_failed", f"The set-up command exited with {ending}, so the check did not run.")
         own = config.load(self._actor.home, ReceiptSettings, (project.name, project.id)).runners
-        return judge(command, ending, output.raw, own)
+        if isinstance(ending, int) and output.stage == "check":
+            return judge(command, ending, output.raw, own)
+        kind = judge(command, 0, "", own).kind
+        if ending == "cancelled":
+            return Judgement(ending, "The check was cancelled.", kind)
+        if ending == "timed_out":
+            return Judgement(ending, f"The check was stopped at its time limit of {limit:g} s.", kind)
+        if output.stage == "shell":
+            return Judgement("not_run", "Your shell ended before it ran the check. Look at its start-up files.", kind)
+        return Judgement("setup_failed", f"The set-up command exited with {ending}, so the check did not run.", kind)
 
     def _settings(self, project: Project) -> CheckSettings:
         return config.load(self._actor.home, CheckSettings, (project.name, project.id))

@@ -29,6 +29,7 @@ REQUESTS = {
     "graph.amend": {"project": "none", "node": "none", "action": "retire"},
     "graph.file": {"project": "none", "claim": {}, "source": "user"},
     "record.forget": {"session": "none"},
+    "check.set": {"project": "none", "command": "true"},
     "turn.undo": {"pane": "none"},
     "turn.redo": {"pane": "none"},
     "pane.new": {"project": "none", "command": ["talkak", "approve", "i1"]},

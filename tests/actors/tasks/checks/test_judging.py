@@ -24,6 +24,8 @@ CARGO = "test result: ok. {} passed; 0 failed; 0 ignored; 0 measured; 0 filtered
         ("sh -c 'pytest | tail -1'", 0, "1 failed, 2 passed in 0.1s", "failed"),
         ("pytest -q >/dev/null || true", 0, "", "unclear"),
         ("./gauntlet || true", 0, "", "unclear"),
+        ("make test", 0, "--- FAIL: TestTax (0.00s)\nFAIL\tx/a\t0.1s", "unclear"),
+        ("sh test.sh", 0, "test.sh: 1: pytest: not found", "unclear"),
         ("./gauntlet &", 0, "", "unclear"),
         ("test -f ready || true", 0, "", "unclear"),
         ("pytest", 127, "bash: pytest: command not found", "not_run"),

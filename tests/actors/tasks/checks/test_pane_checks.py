@@ -7,9 +7,11 @@ import pytest
 
 from talkak.actors.runtime.process_exits import lives
 from talkak.proto.errors import NotFound, Refused
+from talkak.proto.messages.checkpoints import CheckpointTake
 from talkak.proto.messages.checks import CheckCancel, CheckReceiptIssue, CheckSet, CheckStart, CheckWait
 from talkak.proto.messages.receipts import ReceiptList
 from talkak.proto.messages.record import Forget
+from tests.support.hook_agent import HookAgent
 from tests.support.transcripts import Transcript, caught_up
 from tests.support.waiting import eventually
 
@@ -76,6 +78,28 @@ def test_files_that_change_under_the_check_leave_it_unverified(repo):
     checked.code.write_text("good = 1\n")
     assert checked.badge() == ["stale"]
     assert (checked.receipt().verdict, len(checked.runs())) == ("verified", 2)
+
+
+def test_an_edit_that_is_taken_back_during_the_run_counts_too(repo):
+    steps = 'for step in one two; do echo $step; until [ -e "$OUT/$step" ]; do sleep 0.02; done; done'
+    checked = Checked(repo, f"{steps}; {PASSES}")
+    run = checked.start()
+    for step, code in (("one", "good = 2\n"), ("two", "good = 1\n")):
+        run = checked.until(run, step)
+        checked.code.write_text(code)
+        repo.talkak.call(CheckpointTake(folder=str(repo.root)))
+        (checked.outside / step).touch()
+    assert checked.until(run).receipt.verdict == "stale"
+
+
+def test_an_agents_claim_does_not_hide_a_failed_check(talkak):
+    project = talkak.project(git=True)
+    agent = HookAgent(talkak, project)
+    agent.prompt()
+    assert "The check failed" in talkak.fails("check", agent.pane, "--set", "false")
+    agent.stop("All tests pass.")
+    shown = talkak.call(ReceiptList(pane=agent.pane, current=True)).receipts
+    assert [(r.ran_by, r.verdict) for r in shown] == [("agent", "unsupported"), ("talkak", "contradicted")]
 
 
 def test_a_cancel_or_a_time_out_ends_it_and_is_not_remembered(repo):

@@ -23,4 +23,4 @@ def test_the_suggestion_is_accepted_cancelled_and_run_to_a_badge(talkak):
         window.wait_for_text("Tests verified by Talkak")
         window.wait_for_text("The check passed")
         window.run("Receipts")
-        window.wait_for_text("Run by Talkak")
+        window.wait_for_text("check, run by Talkak")

@@ -69,7 +69,11 @@ class CheckPanel(View):
     def _show_top(self, status: m.CheckStatus) -> None:
         run = status.latest
         running, error = bool(run and run.running), run.error if run else ""
-        own = (r for r in self._receipts.receipts if r.ran_by == "talkak" and r.pane == status.pane)
+        own = (
+            r
+            for r in self._receipts.receipts
+            if r.ran_by == "talkak" and (r.pane, r.command) == (status.pane, status.command)
+        )
         receipt = None if running or error else next(own, None)
         headline = status.pane, status.project, status.command, running, error, receipt
         if headline == self._headline:

@@ -66,11 +66,10 @@ class ReceiptsPanel(View):
         self._shown, changed_verdict = receipt, receipt.verdict != receipt.first_verdict
         chip = Chip(verdict_words(receipt).capitalize(), *look(receipt))
         sent_back = Chip("Sent back", icon="arrow-u-up-left") if receipt.bounced else None
-        own = Chip("Run by Talkak", icon="play") if receipt.ran_by == "talkak" else None
         read = Button("Open the conversation", self._read, icon="chat-text", small=True) if receipt.session else None
         self._evidence.replace(
-            row(chip, sent_back, own, STRETCH, Label(moment(receipt.at, time.time()), "small", "faint")),
-            Text(receipt.claim if own else f"“{receipt.claim}”", "strong"),
+            row(chip, sent_back, STRETCH, Label(moment(receipt.at, time.time()), "small", "faint")),
+            Text(receipt.claim if receipt.ran_by == "talkak" else f"“{receipt.claim}”", "strong"),
             Text(receipt.reason.replace("`", ""), tone="muted"),
             Text(f"It was {receipt.first_verdict} when claimed.", "small", "faint") if changed_verdict else None,
             *([section("Deleted or skipped"), Text("\n".join(receipt.weakened), "mono")] if receipt.weakened else []),
