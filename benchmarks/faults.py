@@ -2,6 +2,7 @@
 
 Twelve real agents (eight Claude Code, four Codex) prompt, commit and file facts against scripted models, while actors,
 the window and supervisord get SIGKILL in a seeded order. Then every prompt, commit and fact must be stored once.
+Meanwhile three tasks are merged in rounds: each piece of work must reach main once, and only in a tree that passed.
 """
 
 import argparse
@@ -37,6 +38,7 @@ def main():
         run = FaultRun(instance, display, panes=12, seed=options.seed)
         faults = run.run(options.kills)
         report("rounds of a prompt, a commit and a fact", sum(map(len, run.jobs.values())), "rounds")
+        report("pieces of tasks' work merged", len(run.merges.written), "pieces")
         report(f"faults after {options.kills} kills", len(faults), "faults", at_most=0)
         tracebacks = re.findall(r"(?m)^Traceback.*\n(?: .*\n)*.*", instance.logs())
         report("tracebacks in the logs", len(tracebacks), "", at_most=0)

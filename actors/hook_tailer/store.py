@@ -102,7 +102,7 @@ class HookStore:
         rows = self.database.execute(
             f"""SELECT number, body FROM activity WHERE number > ? AND at >= ?
                 AND (? = '[]' OR kind IN (SELECT value FROM json_each(?))) {"".join(f"AND {k} = ? " for k in named)}
-                ORDER BY number LIMIT ?""",
+                ORDER BY number {"DESC" if request.newest_first else "ASC"} LIMIT ?""",
             (request.after, request.since, *[json.dumps(request.kinds)] * 2, *named.values(), request.limit),
         )
         page, size = [], 0

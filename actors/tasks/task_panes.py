@@ -9,6 +9,7 @@ from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.process_exits import lives
 from talkak.actors.tasks.worktrees import processes
 from talkak.proto.errors import Refused
+from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.status import PaneStatus, StatusList
 from talkak.proto.messages.tasks import Task
 from talkak.proto.messages.terminal import Terminal, TerminalList
@@ -23,9 +24,8 @@ def panes_opened_in(workspace: Workspace, worktree: Worktree) -> list[str]:
 
 
 def task_opened_in(workspace: Workspace, pane_id: str) -> Worktree | None:
-    folder = next((Path(pane.cwd) for pane in workspace.panes if pane.id == pane_id), None)
-    worktrees = (worktree for project in workspace.projects for worktree in project.worktrees)
-    return next((worktree for worktree in worktrees if folder and folder.is_relative_to(worktree.path)), None)
+    folder = next((pane.cwd for pane in workspace.panes if pane.id == pane_id), None)
+    return workspace.task_around(folder) if folder else None
 
 
 async def agents_in(actor: Actor, panes: Collection[str]) -> list[PaneStatus]:
@@ -33,12 +33,29 @@ async def agents_in(actor: Actor, panes: Collection[str]) -> list[PaneStatus]:
     return [status for status in statuses if status.pane in panes and status.agent]
 
 
-async def refuse_agent_at_work(actor: Actor, task: Task, terminals: list[Terminal]) -> None:
+async def receipts_of(actor: Actor, task: Task, earlier_panes: Collection[str]) -> list[Receipt]:
+    """Of each kind of claim about the task's files, those of the latest reply. Newest first."""
+    if not actor.home.socket(ReceiptList.served_by).exists():
+        return []
+    pages = [await actor.call(ReceiptList(pane=pane)) for pane in {*task.panes, *earlier_panes}]
+    own = sorted((r for page in pages for r in page.receipts if r.tree == task.path), key=lambda r: r.at)
+    latest = {receipt.kind: receipt.at for receipt in own}
+    return [receipt for receipt in reversed(own) if receipt.at == latest[receipt.kind]]
+
+
+async def agent_pane(actor: Actor, task: Task) -> str:
+    if not (agents := await agents_in(actor, task.panes)):
+        raise Refused(f"Nothing was sent, as no agent runs in {task.name}. Start one there first.")
+    return min((status.pane for status in agents), key=task.panes.index)
+
+
+async def refuse_agent_at_work(actor: Actor, task: Task) -> None:
     """This includes an agent whose pane opened elsewhere and has gone into the task since."""
+    terminals = (await actor.call(TerminalList())).terminals
     for status in await agents_in(actor, {*task.panes, *await _panes_working_in(task, terminals)}):
         if status.state in _AT_WORK:
             raise Refused(
-                f"Nothing was merged. The agent in {status.pane} is in the middle of a turn, so its files may be "
+                f"The agent in {status.pane} is in the middle of a turn, so its files may be "
                 "half written. Let it finish, or interrupt it."
             )
 

@@ -38,7 +38,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.ProjectMove, projects.move)
     actor.serve(m.ProjectRemove, projects.remove)
     actor.serve(m.PaneNew, panes.new)
-    actor.serve(m.PaneNewWithSetup, lambda request: panes.new(request, request.setup))
+    actor.serve(m.PaneNewWithSetup, panes.new)
     actor.serve(m.PaneReopen, panes.reopen)
     actor.serve(m.PaneClose, panes.close)
     actor.serve(m.PaneRename, projects.rename_pane)

@@ -17,13 +17,16 @@ from talkak.proto.errors import Invalid, Refused, TalkakError
 from talkak.proto.message import Done
 from talkak.proto.messages.launch import LaunchPlan
 from talkak.proto.messages.terminal import TerminalClose, TerminalList, TerminalOpen
-from talkak.proto.messages.workspace import RECOVERED, Pane, PaneClose, PaneNew, PaneReopen
+from talkak.proto.messages.workspace import RECOVERED, Pane, PaneClose, PaneNew, PaneNewWithSetup, PaneReopen
 
-# $1 is the set-up command; the rest is what the pane runs after it.
+# $1 is the set-up command, and $2 a file that tells of its failure. The rest is what the pane runs after it.
 _SET_UP_THEN_RUN = """\
 printf '$ %s\\n' "$1"
-sh -c "$1" || { printf '\\nSet-up failed with exit code %s. Press Enter to go on anyway. ' $?; read -r _; }
-shift
+sh -c "$1" || {
+    printf '\\nSet-up failed with exit code %s. Press Enter to go on anyway. ' $?
+    if [ -n "$2" ]; then : >"$2"; read -r _; rm -f "$2"; else read -r _; fi
+}
+shift 2
 exec "$@"
 """
 log = logging.getLogger(__name__)
@@ -36,7 +39,7 @@ class Panes:
         # Reconciling must not see a pane that is half opened or half closed.
         self._turn = asyncio.Lock()
 
-    async def new(self, request: PaneNew, setup: str = "") -> Pane:
+    async def new(self, request: PaneNew) -> Pane:
         if any("\0" in word for word in request.command):
             raise Invalid("A command cannot hold a NUL character. Remove it.")
         pane = self._known(request.id) or await self._describe(request)
@@ -45,7 +48,7 @@ class Panes:
                 return known
             self._store.commit(edits.add_pane(self._store.current, pane, request.beside, request.side))
             try:
-                await self._open(pane, await self._after_setup(pane, request.command, setup), pane.cwd)
+                await self._open(pane, await self._after_setup(pane, request), pane.cwd)
             except TalkakError:
                 self._store.commit(edits.remove_pane(self._store.current, self._store.current.pane(pane.id)))
                 raise
@@ -126,14 +129,26 @@ class Panes:
         folders = [pane.cwd, *self._store.current.project(pane.project).folders]
         return await self._folders.first_folder(folders) or str(Path.home())
 
-    async def _after_setup(self, pane: Pane, command: list[str], setup: str) -> list[str]:
-        """A command that runs `setup`, if there is one, and then `command`."""
-        if not setup:
-            return command
-        launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=command))
+    async def _after_setup(self, pane: Pane, request: PaneNew) -> list[str]:
+        """A command that runs the request's set-up, if it has one, and then its command."""
+        if not isinstance(request, PaneNewWithSetup) or not request.setup:
+            return request.command
+        launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=request.command))
         assignments = [f"{name}={value}" for name, value in launch.env.items()]
-        return ["sh", "-c", _SET_UP_THEN_RUN, "set-up", setup, "env", *assignments, *launch.argv]
+        return [
+            "sh",
+            "-c",
+            _SET_UP_THEN_RUN,
+            "set-up",
+            request.setup,
+            request.failure_file,
+            "env",
+            *assignments,
+            *launch.argv,
+        ]
 
     async def _open(self, pane: Pane, command: list[str], cwd: str, *, revive: bool = False) -> None:
         launch = await self._actor.call(LaunchPlan(pane=pane.id, project=pane.project, command=command))
-        await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=launch.env, revive=revive))
+        task = self._store.current.task_around(cwd)
+        env = launch.env | (task.variables if task else {})
+        await self._actor.call(TerminalOpen(pane=pane.id, cwd=cwd, argv=launch.argv, env=env, revive=revive))

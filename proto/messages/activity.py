@@ -52,6 +52,7 @@ class ActivityList(Request[Activities], route="activity.list", actor="hook_taile
     session: str | None = None
     pane: str | None = None
     kinds: list[ActivityKind] = []
+    newest_first: bool = False
     limit: int = Field(default=1000, ge=1, le=10_000)
 
 

@@ -32,6 +32,7 @@ class UsageGet(Request[Usage], route="record.usage", actor="transcript_scanner")
     project: str | None = None
     agent: str | None = None
     session: str | None = None
+    folder: str | None = Field(default=None, description="Only sessions that started in or below it.")
     since: float | None = None
     until: float | None = None
     by: list[Grouping] = []

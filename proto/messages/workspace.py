@@ -37,10 +37,20 @@ def panes_in(layout: Layout | None) -> list[str]:
 class Worktree(Model):
     """A checkout that Talkak made for one task."""
 
-    name: str = Field(description="Also its branch.")
+    name: str = Field(description="Also its branch, unless `branch` is set.")
     path: str
     repo: str = Field(description="The checkout that it was made from.")
     base: str = Field(description="The branch that it started from, or the commit if there was none.")
+    branch: str = Field(default="", description="Set if it goes on with a branch that existed before it.")
+    port: int | None = Field(default=None, description="The first of its ten ports, and its panes' `TALKAK_PORT`.")
+
+    @property
+    def own_branch(self) -> str:
+        return self.branch or self.name
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"TALKAK_PORT": str(self.port)} if self.port else {}
 
 
 class Project(Model):
@@ -81,6 +91,10 @@ class Workspace(Model):
             if pane.id == pane_id:
                 return pane
         raise NotFound(f"There is no pane {pane_id!r}. See `talkak pane list`.")
+
+    def task_around(self, folder: str) -> Worktree | None:
+        tasks = (task for project in self.projects for task in project.worktrees)
+        return next((task for task in tasks if f"{folder}/".startswith(f"{task.path}/")), None)
 
 
 class WorkspaceChanged(Event, topic="workspace.changed", actor="workspace"):
@@ -143,6 +157,7 @@ class PaneNewWithSetup(
     """As `pane.new`, but the pane first runs a shell command, which is not stored."""
 
     setup: str
+    failure_file: str = Field(default="", description="It exists while the pane waits after a failed set-up.")
 
     def needs_user(self) -> bool:
         return holds_user_command(self.setup, *self.command)

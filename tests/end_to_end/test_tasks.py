@@ -1,11 +1,14 @@
+import json
 from pathlib import Path
+
+import pytest
 
 from talkak.proto.messages.tasks import CollisionList, CollisionsChanged, TaskNew
 from talkak.ui.desktop.features.review.dialogs import NewTaskDialog, remove_task
-from talkak.ui.desktop.features.review.merging import merge_task
+from talkak.ui.desktop.features.review.merging import merge_tasks
 from talkak.ui.desktop.kit.code import CodeView, DiffView
 from tests.support.agents import FLAGS, Agent, Run, Say, Write, start_agent
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, eventually
 from tests.support.window import open_window
 
 DONE = 'Written. <dk-summary>{"kind": "note", "headline": "Written"}</dk-summary>'
@@ -63,6 +66,7 @@ def test_two_tasks_collide_are_reviewed_and_finish(talkak):
 
         window.press("Mod+L")
         window.click("Merge")
+        window.wait_for_text("this merge is unchecked")
         window.click("Merge")
         window.wait_for_text("Merged one into main")
     assert (root / "cart.py").read_text() == "total = 1\n"
@@ -127,10 +131,47 @@ def test_the_window_says_why_a_merge_stopped_and_where_a_removed_tasks_files_are
     talkak.git(pane.cwd, "init", "inner")
     with open_window(talkak) as window:
         window.until(lambda: window.api.place.project)
-        merge_task(window.api, project.id, "work", lambda: None)
+        merge_tasks(window.api, [(project.id, "work")])
         window.click("Merge")
         window.wait_for_text("A repo of its own, at inner")
         window.click("OK")
         remove_task(window.api, project.id, "work")
         window.click("Remove")
         assert str(talkak.home.trash) in window.until(lambda: window.find(CodeView))[0].toPlainText()
+
+
+@pytest.mark.parametrize("vendor", ["claude", "codex"])
+def test_a_task_goes_from_its_prompt_through_a_failure_to_main_and_is_resumed_after_its_removal(talkak, vendor):
+    project = talkak.project(git=True)
+    root = Path(project.folders[0])
+    talkak.home.config_file.write_text(
+        f'projects.{project.name}.checks.command = "! grep -r wrong --include=*.py . || exit 1"'
+    )
+    task = talkak.json("task", "new", "--name", "cart", "--agent", vendor, "--", *FLAGS[vendor], cwd=root)
+    agent = Agent(talkak, vendor, project, task["panes"][0])
+    agent.folder = Path(task["path"])
+    agent.await_prompt().turn("Write the cart", Write("cart.py", "total = 'wrong'\n"), Say(DONE))
+
+    def listed():
+        return talkak.json("task", "list", "-p", project.id)[0]
+
+    assert (listed()["state"], listed()["title"], listed()["agent"]) == ("ready", "Write the cart", vendor)
+    eventually(lambda: listed()["tokens"]["output"])
+    assert "talkak task fix cart" in talkak.fails("task", "merge", "cart", "-p", project.id)
+    agent.script(Run("echo 'total = 41 + 1' > cart.py"), Say(DONE))
+    talkak.run("task", "fix", "cart", "-p", project.id)
+    eventually(lambda: listed()["state"] == "ready")
+    session = agent.wait("done").session
+    assert "| ./cart.py:total = 'wrong'" in json.dumps(agent.model.requests[-1], default=str)
+
+    (root / "other.txt").touch()
+    talkak.git(root, "add", ".")
+    talkak.git(root, "commit", "-m", "Other")
+    talkak.run("task", "merge", "cart", "-p", project.id, "--squash")
+    talkak.run("task", "clean", "-p", project.id)
+    talkak.run("sync")
+    assert talkak.json("why", f"{root}/cart.py:1")["session"] == session
+
+    pane = talkak.json("resume", session)["pane"]
+    assert (listed()["panes"], listed()["title"]) == ([pane], "Write the cart")
+    assert (agent.folder / "other.txt").exists()

@@ -1,4 +1,4 @@
-"""Real agents prompt, turn, commit and file facts while Talkak's processes are killed in a seeded random order."""
+"""Real agents prompt, turn, commit and file facts, and tasks merge, while processes are killed in a seeded order."""
 
 import contextlib
 import itertools
@@ -17,6 +17,7 @@ from talkak.proto.messages.record import EntryList
 from talkak.proto.messages.terminal import TerminalList
 from tests.support import main_job
 from tests.support.agents import start_agent
+from tests.support.merge_rounds import MergeRounds
 from tests.support.terminals import tmux
 from tests.support.waiting import eventually
 
@@ -28,14 +29,16 @@ class FaultRun:
         self.instance, self.display, self.random = instance.up(), display, random.Random(seed)
         self.agents = [start_agent(instance, "codex" if number % 3 == 2 else "claude") for number in range(panes)]
         self.jobs = {agent.pane: [] for agent in self.agents}
+        self.merges = MergeRounds(instance)
         self._stopping = threading.Event()
         self._window = None
 
     def run(self, kills, longest_pause=0.5):
         """Returns what was found wrong: nothing, if all is well."""
         before = self._identities()
-        with ThreadPoolExecutor(len(self.agents)) as pool:
+        with ThreadPoolExecutor(len(self.agents) + 1) as pool:
             workers = [pool.submit(self._work, agent) for agent in self.agents]
+            workers.append(pool.submit(self.merges.run, self._stopping))
             try:
                 for victim in itertools.islice(self._victims(), kills):
                     time.sleep(self.random.uniform(0, longest_pause))  # the moment of a fault is part of the seed
@@ -134,6 +137,7 @@ class FaultRun:
             ]
             if counts != [1] * 6:
                 yield f"{job}: prompt, turn, commit and fact listed, commit and fact logged: {counts} times"
+        yield from self.merges.faults()
         findings = json.loads(self.instance.run("doctor", "--json", check=False).stdout)["findings"]
         yield from (str(f) for f in findings if f["level"] == "error" or "damaged" in f["detail"].lower())
         for name in (*ACTORS, "supervisord"):

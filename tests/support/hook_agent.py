@@ -12,8 +12,8 @@ CARD = '\n<dk-summary>{"kind": "recap", "headline": "Done"}</dk-summary>'
 
 
 class HookAgent(HookedPane):
-    def __init__(self, instance, project):
-        super().__init__(instance, project)
+    def __init__(self, instance, project, folder=None):
+        super().__init__(instance, project, folder)
         instance.call(CheckpointTake(folder=str(self.folder)))
 
     def stop(self, reply):

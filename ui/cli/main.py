@@ -42,15 +42,16 @@ _MODULES = {
     "overview": ["brief", "overview", "pulse", "gauges"],
     "review": ["review", "comment", "collisions"],
     "turns": ["turns", "undo", "redo"],
-    "task": ["task list", "task remove"],
-    "merge": ["task merge"],
+    "task": ["task new", "task list", "task run", "task setup", "task remove", "task clean"],
+    "merge": ["task merge", "task fix"],
+    "pull_request": ["task pr", "task pr-status", "task pr-send"],
 }
 _GROUPS = {
     "bus": "Subscribe to events from your own tools.",
     "project": "Projects and the folders granted to them.",
     "pane": "Open, drive and watch panes.",
     "graph": "A project's facts, with their provenance.",
-    "task": "Worktrees made by `pane new --worktree`.",
+    "task": "Start tasks in worktrees of their own, and land them.",
 }
 COMMANDS = {tuple(command.split()): module for module, commands in _MODULES.items() for command in commands}
 

@@ -20,8 +20,9 @@ from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.errors import Invalid, NotFound, Refused, TimedOut
 from talkak.proto.messages.status import PaneResumeSession, PaneStatus
+from talkak.proto.messages.task_actions import TaskRestore
 from talkak.proto.messages.terminal import TerminalKeys, TerminalPaste
-from talkak.proto.messages.workspace import PaneNew, PaneReopen
+from talkak.proto.messages.workspace import PaneNew, PaneReopen, WorkspaceGet
 
 START_SECONDS, ALIAS_SECONDS, SHELL_SECONDS, LOOK_SECONDS = 60, 10, 3, 0.1
 _Outcome = Literal["silent", "refused", "starting", "up", "ended"]
@@ -55,16 +56,19 @@ class Resumer:
         last = self._states.conversations.find(request.session) or ResumableConversation(
             unknown, request.session, request.cwd
         )
-        if not (pane := self._pane_that_offers(request.session)):
+        if Path(last.cwd).is_relative_to(self._actor.home.worktrees.resolve()) and not Path(last.cwd).is_dir():
+            await self._actor.call(TaskRestore(folder=last.cwd))  # an agent finds its conversation by the folder
+        if not (pane := await self._pane_that_offers(request.session)):
             pane = (await self._actor.call(PaneNew(project=request.project, cwd=last.cwd))).id
             self._states.enter(pane, request.project)
             self._states.offer(pane, last)
         await self.resume(pane, any_endpoint=request.any_endpoint)
         return self._states.status(pane)
 
-    def _pane_that_offers(self, session: str) -> str | None:
+    async def _pane_that_offers(self, session: str) -> str | None:
+        listed = {pane.id for pane in (await self._actor.call(WorkspaceGet())).panes}  # a closed one lingers in states
         idle = ((pane, model.last) for pane, model in self._states.panes.items() if model.lost and not model.run)
-        return next((pane for pane, last in idle if last and last.session == session), None)
+        return next((pane for pane, last in idle if pane in listed and last and last.session == session), None)
 
     async def _resume(self, pane: str, script: Path, report: Path, any_endpoint: bool) -> None:
         last = self._conversation(pane)

@@ -25,6 +25,7 @@ _SOME_RAN = re.compile(
 )
 _ANY_TESTS = Runner("", "tests", indirect=True)
 _NOT_INSTALLED = re.compile(r"(?m)^\S+: (?:line )?\d+: \S+: (?:command )?not found$")
+_NEGATION = re.compile(r"\s*!\s[^;|\n]*(\|\| exit [1-9]\s*)?$")
 _COMPARING = ("test", "[", "grep", "diff")
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
@@ -49,6 +50,8 @@ def judge(command: str, exit_code: int, output: str, own: OwnChecks | None = Non
     kind: ClaimKind = (tests or runs)[0].runner.kind if runs else "work"
     failed = [run for run in runs if run.outcome == "failed"]
     summary = next((run.detail for run in (*failed, *tests, *runs) if run.detail), "") or f"exit {exit_code}"
+    if _NEGATION.match(command):  # its exit code is the line's, turned round
+        commands = [step._replace(hidden=False) for step in commands]
     outcome, reason = _outcome(commands, runs, exit_code, plain(output), summary)
     return Judgement(outcome, reason, kind, summary)
 

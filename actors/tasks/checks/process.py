@@ -19,8 +19,10 @@ STRICT = "set -e -o pipefail\n"  # a step that fails, also within a pipe, fails 
 CHUNK_BYTES = 2**16
 LAST_CHUNKS = 20  # more than a pipe holds; a daemon that the check left may write for ever
 _GUARD = str(Path(__file__).with_name("guard.py"))
+FIRST_IMPORTS = "TALKAK_FIRST_IMPORTS"  # a variable with folders that go before those of the user's PYTHONPATH
 _STAGES = """
 cd "$2" || exit
+if [ -n "$TALKAK_FIRST_IMPORTS" ]; then export PYTHONPATH="$TALKAK_FIRST_IMPORTS${PYTHONPATH:+:$PYTHONPATH}"; fi
 if [ -n "$3" ]; then echo "$1 setup"; sh -c "$3" || exit; fi
 echo "$1 check"
 exec bash -c "$4"

@@ -10,15 +10,17 @@ from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.erasures import Erased, follow_erasures
 from talkak.actors.tasks.checks.pane_run import PaneRun, Target
 from talkak.actors.tasks.checks.runner import CheckRunner
-from talkak.actors.tasks.checks.setting import save_command
 from talkak.actors.tasks.checks.suggesting import suggest
+from talkak.actors.tasks.review.own_worktree import agents_own_worktree
+from talkak.actors.tasks.saving_settings import save_command
 from talkak.actors.tasks.task_panes import agents_in, task_opened_in
 from talkak.actors.tasks.task_records import TaskRecords
-from talkak.proto.errors import NotFound, Refused
+from talkak.proto.errors import Invalid, NotFound, Refused
 from talkak.proto.message import Done
 from talkak.proto.messages import checks as m
 from talkak.proto.messages.checkpoints import CheckpointTaken
 from talkak.proto.messages.terminal import TerminalList
+from talkak.proto.settings.checks import MAX_COMMAND_CHARACTERS
 
 WAIT_SECONDS = 30
 KEPT_RUNS = 50  # of those that have ended
@@ -83,7 +85,12 @@ class CheckRequests:
 
     async def _set(self, request: m.CheckSet) -> Done:
         workspace = await self._records.workspace()
-        save_command(self._actor.home, workspace, workspace.project(request.project), request.command)
+        project, command = workspace.project(request.project), request.command
+        if not command.strip() or "\0" in command or len(command) > MAX_COMMAND_CHARACTERS:
+            raise Invalid(
+                f"A check is a command of 1 to {MAX_COMMAND_CHARACTERS:,} characters, with no NUL. Correct it."
+            )
+        save_command(self._actor.home, workspace, project, "checks", "command", command)
         self._announce("")
         return Done()
 
@@ -99,13 +106,17 @@ class CheckRequests:
         status = next(iter(await agents_in(self._actor, [pane.id])), None)
         terminals = (await self._actor.call(TerminalList())).terminals
         folders = [task.path] if task else [*(t.cwd for t in terminals if t.pane == pane.id), pane.cwd]
+        if status and (made := await agents_own_worktree(self._actor, workspace, status, folders[0])):
+            folders = [made]
         folder = next((folder for folder in folders if folder and Path(folder).is_dir()), None)
         if not folder:
             raise NotFound(f"The folder {folders[-1]} is gone, so there is nothing to check. Move it back.")
         if not (tree := granted.root(folder)) or not (owner := granted.owner(folder)):
             raise Refused(f"The pane is in {folder}, which is in no project. Grant it with `talkak project add`.")
         agent, session = (status.agent, status.session) if status else ("", "")
-        return Target(pane.id, workspace.project(owner), tree, {}, agent or "", session or "")
+        return Target(
+            pane.id, workspace.project(owner), tree, task.variables if task else {}, agent or "", session or ""
+        )
 
     def _run(self, run_id: str) -> PaneRun:
         if run_id not in self._runs:

@@ -12,7 +12,7 @@ from talkak.actors.common.remasking import remask_models
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import scrub_in_thread
 from talkak.actors.runtime.erasures import Erased, follow_erasures
-from talkak.actors.tasks.checks import process
+from talkak.actors.tasks.checks import other_checkout, process
 from talkak.actors.tasks.checks.judging import Judgement, judge
 from talkak.actors.tasks.checks.output import Output, masked_tail
 from talkak.actors.tasks.checks.store import CheckStore, erase_rows
@@ -20,7 +20,7 @@ from talkak.proto import config
 from talkak.proto.errors import Refused
 from talkak.proto.message import new_id
 from talkak.proto.messages.checks import CheckResult
-from talkak.proto.messages.launch import LaunchPlan
+from talkak.proto.messages.launch import AgentPrograms, LaunchPlan
 from talkak.proto.messages.workspace import Project
 from talkak.proto.settings.checks import CheckSettings
 from talkak.proto.settings.receipts import ReceiptSettings
@@ -66,7 +66,9 @@ class CheckRunner:
         if not again and (known := self.remembered(project, key, setup)):
             return known
         began, mark = time.time(), new_id("talkak-") + new_id("")
-        words = process.command_line(mark, folder, setup, command, env or {})
+        words = process.command_line(
+            mark, folder, setup, command, {**(env or {}), **await self._own_imports(command, folder)}
+        )
         launch = await self._actor.call(LaunchPlan(pane="", project=project.id, command=words))
         output = Output(mark, on_output)
         ending = await process.run(launch, folder, output, seconds, cancel or asyncio.Event())
@@ -90,6 +92,16 @@ class CheckRunner:
         """A result that is not `conclusive` is dropped."""
         if result.conclusive and not self.erased.covers(None, project.id, result.started_at):
             self.store.remember(_stored_key(project, key, setup, command), project.id, result)
+
+    async def _own_imports(self, command: str, folder: Path) -> dict[str, str]:
+        if not (checkout := other_checkout.main_checkout(folder)):
+            return {}
+        other_checkout.refuse_going_there(command, folder, checkout)
+        if not await asyncio.to_thread(other_checkout.is_python_project, folder):
+            return {}
+        search_path = (await self._actor.call(AgentPrograms())).path
+        places = await asyncio.to_thread(other_checkout.python_path, command, search_path, folder, checkout)
+        return {process.FIRST_IMPORTS: ":".join(places)} if places else {}
 
     def _judge(self, project: Project, command: str, ending: process.Ending, output: Output, limit: float) -> Judgement:
         own = config.load(self._actor.home, ReceiptSettings, (project.name, project.id)).runners

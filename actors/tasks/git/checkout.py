@@ -76,8 +76,7 @@ class Checkout:
         return ref and ref.removeprefix("refs/heads/")
 
     async def base_tip(self, base: str) -> str | None:
-        """A task's base is a branch, or a commit if it began on none."""
-        return await self.commit(base if re.fullmatch(r"[0-9a-f]{40,64}", base) else f"refs/heads/{base}")
+        return await self.commit(base_ref(base))
 
     async def fork_point(self, first: str, second: str) -> str | None:
         return await self.ask("merge-base", first, second)
@@ -116,6 +115,11 @@ class Checkout:
             # The copy keeps the index's time, by which git tells which files it must read again.
             shutil.copy2(self.git_dir / "index", copy)
         return {"GIT_INDEX_FILE": str(copy)}
+
+
+def base_ref(base: str) -> str:
+    """A task's base is a branch, or a commit if it began on none."""
+    return base if re.fullmatch(r"[0-9a-f]{40,64}", base) else f"refs/heads/{base}"
 
 
 async def worktrees_of(folder: Path | str) -> list[dict[str, str]]:

@@ -23,7 +23,9 @@ async def stage_all(checkout: Checkout, index: Mapping[str, str], left_out: Coll
     return tree, [path.removesuffix("/") for path in new if path.endswith("/")]
 
 
-async def private_commit(checkout: Checkout, tree: str, parents: Sequence[str], message: str) -> str:
+async def private_commit(
+    checkout: Checkout, tree: str, parents: Sequence[str], message: str, env: Mapping[str, str] = {}
+) -> str:
     """A commit in Talkak's name, which is never put on a branch."""
     options = [part for parent in parents for part in ("-p", parent)]
-    return (await git(checkout.root, "commit-tree", *options, "-m", message, tree, env=_TALKAK)).strip()
+    return (await git(checkout.root, "commit-tree", *options, "-m", message, tree, env={**env, **_TALKAK})).strip()

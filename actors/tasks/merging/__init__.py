@@ -1,1 +1,1 @@
-"""Merges a task into its base. `building` makes the commit, `moving` puts the base on it, and `merge` runs both."""
+"""The merge queue: `queue` takes requests, `batch` decides what lands, `building` commits, and `moving` lands it."""

@@ -30,6 +30,11 @@ class Progress:
     new: str | None = None  # set just before the base is moved to it
     holder: str | None = None  # the checkout that has the base, whose files move with it
     absent: list[str] = field(default_factory=list)  # files that the merge changes and that `holder` lacked
+    moving_since: float = 0  # when `holder`'s files began to change
+    squash: bool = False
+    work: str | None = None  # the task's commit with all of its work; its branch moves there once the base has moved
+    commit: str | None = None  # the one that brings the task into the base: `new`, or an ancestor of it
+    note: str = ""  # what the check said of `new`
 
 
 class Journal:

@@ -5,7 +5,8 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from talkak.actors.common.git import GitFailed, git, git_fields, nul_separated
@@ -50,16 +51,20 @@ async def refuse_overwriting(target: Checkout, old: str, new: str) -> list[str]:
     return sorted(before.keys() - present)
 
 
-async def move_base(task: Checkout, journal: Journal, progress: Progress, new: str) -> None:
+async def move_base(task: Checkout, journals: Sequence[tuple[Journal, Progress]], old: str, new: str) -> None:
+    """Every task's journal names the commit before the base moves. The first also follows git and the files."""
+    journal, progress = journals[0]
     branch, target = progress.branch, await movable_checkout_on(task, progress.branch)
-    if await task.base_tip(branch) != progress.old:
+    if await task.base_tip(branch) != old:
         raise Refused(f"{branch} moved meanwhile. Merge again.")
     if target:
-        progress.holder, progress.absent = (str(target.root), await refuse_overwriting(target, progress.old, new))
-    progress.new = new
-    journal.write(progress)
+        progress.holder, progress.absent = (str(target.root), await refuse_overwriting(target, old, new))
+        progress.moving_since = time.time()
+    for each_journal, each in journals:
+        each.old, each.new = old, new
+        each_journal.write(each)
     if target is None:
-        await journal.git(task.root, "update-ref", "-m", "talkak: merge", f"refs/heads/{branch}", new, progress.old)
+        await journal.git(task.root, "update-ref", "-m", "talkak: merge", f"refs/heads/{branch}", new, old)
         return
     # Each option overrules a setting that would make this something other than a fast-forward.
     options = ("--ff-only", "--no-squash", "--commit", "--no-autostash", "--no-overwrite-ignore")

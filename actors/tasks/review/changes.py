@@ -1,28 +1,31 @@
 """What differs between a checkout's files and a commit, new files included."""
 
 import asyncio
+import hashlib
+import os
+import re
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
+from pathlib import Path
 
-from talkak.actors.common.diffs import DIFF, FULL_INDEX, DiffBudget, diff_files
+from talkak.actors.common.diffs import FULL_INDEX, DiffBudget, diff_files
 from talkak.actors.common.git import git, git_fields, nul_separated, without_filters
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.proto.messages.tasks import ChangedFile
 
 
-async def changed_paths(checkout: Checkout, base: str) -> set[str]:
-    env, parts = await without_filters(checkout.root), ("--", *checkout.parts)
-    with checkout.scratch_index() as index:
-        tracked, new = await asyncio.gather(
-            git(checkout.root, *DIFF, "--no-renames", "--name-only", "-z", base, *parts, env=env | index),
-            git(checkout.root, "ls-files", "-z", "--others", "--exclude-standard", *parts),
-        )
-    return set((tracked + new).split("\0")[:-1])
-
-
 async def changed_files(checkout: Checkout, base: str, included: Collection[str] = ()) -> list[ChangedFile]:
     """The changed files, inside submodules too. Files in `included` are left out while git does not track them."""
-    return await _with_submodules(checkout, base, included, DiffBudget())
+    files = await _with_submodules(checkout, base, included, DiffBudget())
+    return [file.model_copy(update={"digest": _digest(checkout.root, file)}) for file in files]
+
+
+def _digest(root: Path, file: ChangedFile) -> str:
+    """Of a file that is not drawn, only its size and time can be known at no cost."""
+    found = (root / file.path).lstat() if not file.diff and os.path.lexists(root / file.path) else None
+    lines = re.sub(r"(?m)^@@.*", "@@", file.diff)  # a hunk that has only moved is the same change
+    shown = (file.status, file.old_path, lines, found and (found.st_size, found.st_mtime_ns, found.st_mode))
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
 
 
 async def _with_submodules(

@@ -1,10 +1,10 @@
-"""Files that two live agents have both changed. Nothing is stored: a restart works it out again."""
+"""Files that two live agents or open tasks have both changed. Nothing is stored: a restart works it out again."""
 
 import asyncio
 import itertools
 import logging
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,14 +12,20 @@ from talkak.actors.common.git import GitFailed
 from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.sync_task import SyncTask
-from talkak.actors.runtime.workspace_mirror import WorkspaceMirror
 from talkak.actors.tasks.git.checkout import Checkout
-from talkak.actors.tasks.review import trial_merge
-from talkak.actors.tasks.review.changes import changed_paths
-from talkak.actors.tasks.task_panes import task_opened_in
+from talkak.actors.tasks.life.listing import TaskListing
+from talkak.actors.tasks.review.trial_merge import TrialMerges
 from talkak.proto.messages.activity import ActivityList, ActivitySeen
 from talkak.proto.messages.status import PaneState, StatusList
-from talkak.proto.messages.tasks import Collision, CollisionList, Collisions, CollisionsChanged
+from talkak.proto.messages.tasks import (
+    MAX_TRIED_PANES,
+    Collision,
+    CollisionList,
+    Collisions,
+    CollisionsChanged,
+    Task,
+    TaskList,
+)
 
 PAGE = 2000
 PAUSE_SECONDS = 0.15  # between two looks, so that many busy agents share one
@@ -29,41 +35,37 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Agent:
-    """What one live agent has changed. `task` is its worktree and the name of its base."""
+    """What one live agent has changed with its edit tools."""
 
     project: str
     session: str
     cursor: int = 0  # the number of its last edit that was read
     behind: bool = True  # True while it may have edits that are not read yet
     edited: set[tuple[Checkout, str]] = field(default_factory=set)
-    # Shell commands change files too. Only in a task's own worktree can git tell whose change that is.
-    task: tuple[Checkout, str] | None = None
-    differing: set[str] | None = None  # files that differ from the task's base; None when git must be asked again
-
-    def changes(self) -> set[tuple[Checkout, str]]:
-        return self.edited | {(self.task[0], path) for path in self.differing or () if self.task}
 
 
 class CollisionWatch:
-    def __init__(self, actor: Actor, workspace: WorkspaceMirror) -> None:
-        self._actor, self._workspace = actor, workspace
+    def __init__(self, actor: Actor, listing: TaskListing) -> None:
+        self._actor, self._listing, self._workspace = actor, listing, listing.records.mirror
         self._agents: dict[str, _Agent] = {}
         self._current: list[Collision] = []
         self._verdicts: Verdicts = {}
+        self._tasks_seen: object = []
         self._look = SyncTask(actor, "looking for collisions", self._refresh)
-        actor.follow(ActivitySeen, self._active, self.look_again)
+        actor.follow(ActivitySeen, self._active, self._read_again)
         actor.follow(PaneState, self._state_changed, self._look.wake)
+        listing.listeners.append(self._tasks_changed)
 
     async def list(self, _: CollisionList) -> Collisions:
-        self.look_again()
+        await self._listing.get(TaskList(fresh=True))
+        self._read_again()
         await self._look.finish()
         return Collisions(collisions=self._current)
 
     def _active(self, activity: ActivitySeen) -> None:
-        agent = self._agents.get(activity.pane)
-        if activity.kind == "edit" or (activity.kind == "command" and agent and agent.task):
-            if agent:
-                agent.behind, agent.differing = True, None
+        if activity.kind == "edit":
+            if agent := self._agents.get(activity.pane):
+                agent.behind = True
             self._look.wake()
 
     def _state_changed(self, status: PaneState) -> None:
@@ -71,57 +73,51 @@ class CollisionWatch:
         if (agent.session if agent else None) != (status.session if status.agent else None):
             self._look.wake()
 
-    def look_again(self) -> None:
+    def _tasks_changed(self) -> None:
+        known = self._listing.contents.known
+        seen = [(task.panes, task.state == "merged", known.get(task.path)) for task in self._listing.current]
+        if seen != self._tasks_seen:
+            self._tasks_seen = seen
+            self._look.wake()
+
+    def _read_again(self) -> None:
         for agent in self._agents.values():
-            agent.behind, agent.differing = True, None
+            agent.behind = True
         self._look.wake()
 
     async def _refresh(self) -> None:
-        known = self._agents
-        live = {s.pane: s for s in (await self._actor.call(StatusList())).statuses if s.agent and s.state != "exited"}
-        self._agents = {
-            pane: known[pane]
-            if pane in known and known[pane].session == s.session
-            else _Agent(s.project, s.session or "")
-            for pane, s in live.items()
-        }
-        found: list[Collision] = []
-        if len(self._agents) > 1:
-            await self._workspace.fresh()
-            for pane, agent in self._agents.items():
-                await self._catch_up(pane, agent)
-            verdicts: Verdicts = {}
-            judged = [await self._judge(path, sides, verdicts) for path, sides in _shared_files(self._agents)]
-            found = [collision for collision in judged if collision.panes]
-            self._verdicts = verdicts
+        await self._read_agents()
+        tasks, verdicts, trials = self._listing.current, dict[object, bool | None](), TrialMerges()
+        found = [await self._judge(path, sides, trials, verdicts) for path, sides in self._shared_files(tasks)]
+        found = [collision for collision in found if collision.panes] + [
+            Collision(project=task.project, path=path, panes=task.panes[:1], conflict=True, base=task.base)
+            for task in tasks
+            for path in (task.conflicts if task.panes else ())
+        ]
+        self._verdicts = verdicts
         if found != self._current:
             self._current = found
             self._actor.publish(CollisionsChanged(collisions=found))
         await asyncio.sleep(PAUSE_SECONDS if len(self._agents) > 4 else 0)
 
-    async def _catch_up(self, pane: str, agent: _Agent) -> None:
-        while agent.behind:
-            agent.behind = False
-            try:
-                await self._read_edits(pane, agent)
-            except BaseException:
-                agent.behind = True
-                raise
-        if agent.task is None:
-            agent.task = await self._task_of(pane)
-        if agent.task and agent.differing is None:
-            checkout, base = agent.task
-            agent.differing = paths = set()
-            try:
-                tip = await checkout.base_tip(base)
-                if fork := tip and await checkout.fork_point(tip, "HEAD"):
-                    paths |= await changed_paths(checkout, fork)
-            except GitFailed as error:
-                log.warning("Cannot compare %s: %s", checkout.root, error)
+    async def _read_agents(self) -> None:
+        if not self._actor.home.socket(StatusList.served_by).exists():
+            return
+        known = self._agents
+        live = [s for s in (await self._actor.call(StatusList())).statuses if s.agent and s.state != "exited"]
+        kept = {s.pane: known[s.pane] for s in live if s.pane in known and known[s.pane].session == s.session}
+        self._agents = {s.pane: kept.get(s.pane) or _Agent(s.project, s.session or "") for s in live}
+        await self._workspace.fresh()
+        for pane, agent in self._agents.items():
+            while agent.behind and agent.session:
+                agent.behind = False
+                try:
+                    await self._read_edits(pane, agent)
+                except BaseException:
+                    agent.behind = True
+                    raise
 
     async def _read_edits(self, pane: str, agent: _Agent) -> None:
-        if not agent.session:
-            return
         request = ActivityList(pane=pane, session=agent.session, kinds=["edit"], after=agent.cursor, limit=PAGE)
         edits = (await self._actor.call(request)).activities
         files = {Path(edit.cwd, path).resolve() for edit in edits for path in edit.paths}
@@ -133,41 +129,48 @@ class CollisionWatch:
         agent.cursor = edits[-1].number if edits else agent.cursor
         agent.behind |= len(edits) == PAGE
 
-    async def _task_of(self, pane_id: str) -> tuple[Checkout, str] | None:
-        worktree = task_opened_in(self._workspace.current, pane_id)
-        checkout = await Checkout.at(worktree.path) if worktree else None
-        return (checkout, worktree.base) if worktree and checkout else None
+    def _shared_files(self, tasks: Sequence[Task]) -> Iterator[tuple[str, dict[str, Checkout]]]:
+        """Each file that several panes have changed, with the checkout of each."""
+        by_file: defaultdict[tuple[Path, str], dict[str, Checkout]] = defaultdict(dict)
+        merged = {Path(task.path) for task in tasks if task.state == "merged"}
+        for pane, agent in self._agents.items():
+            for checkout, path in agent.edited:
+                if checkout.root not in merged:
+                    by_file[checkout.repo, path][pane] = checkout
+        # Shell commands change files too. Only in a task's own worktree can git tell whose change that is.
+        for task in tasks:
+            if task.panes and task.state != "merged" and (content := self._listing.contents.known.get(task.path)):
+                for sides in (by_file[content.checkout.repo, path] for path in content.paths):
+                    if content.checkout not in sides.values():
+                        sides[task.panes[0]] = content.checkout
+        yield from ((path, sides) for (_, path), sides in sorted(by_file.items()) if len(sides) > 1)
 
-    async def _judge(self, path: str, sides: dict[str, Checkout], verdicts: Verdicts) -> Collision:
-        conflict = None
-        colliding = {side for side, agents in Counter(sides.values()).items() if agents > 1}
-        for pair in itertools.combinations(dict.fromkeys(sides.values()), 2):
-            key = (pair, path, *(_stamp(file) for side in pair for file in (side.root / path, side.git_dir / "index")))
-            try:
-                verdicts[key] = (
-                    self._verdicts[key] if key in self._verdicts else await trial_merge.conflicts(*pair, path)
-                )
-            except GitFailed as error:
-                log.warning("No trial merge of %s: %s", path, error)
-                colliding |= set(pair)
-            if verdicts.get(key) is not None:
-                conflict, colliding = conflict or verdicts[key], colliding | set(pair)
-        panes = sorted(pane for pane, side in sides.items() if side in colliding)
-        return Collision(project=self._agents[min(sides)].project, path=path, panes=panes, conflict=conflict)
+    async def _judge(self, path: str, sides: dict[str, Checkout], trials: TrialMerges, verdicts: Verdicts) -> Collision:
+        conflict, pairs, panes = None, [], set[str]()
+        for (one, first), (other, second) in itertools.combinations(sorted(sides.items())[:MAX_TRIED_PANES], 2):
+            verdict = None if first == second else await self._try(first, second, path, trials, verdicts)
+            if first == second or verdict is not None:
+                panes |= {one, other}
+            conflict = conflict if verdict is None else conflict or verdict
+            pairs += [(one, other)] if verdict else []
+        if len(sides) > MAX_TRIED_PANES:
+            conflict, panes = conflict or None, set(sides)
+        project = next((pane.project for pane in self._workspace.current.panes if pane.id in sides), "")
+        text = path.encode(errors="replace").decode()
+        return Collision(project=project, path=text, panes=sorted(panes), conflict=conflict, pairs=pairs)
 
-
-def _shared_files(agents: dict[str, _Agent]) -> Iterator[tuple[str, dict[str, Checkout]]]:
-    by_file: dict[tuple[Path, str], dict[str, Checkout]] = {}
-    by_own_edit = {(pane, *change) for pane, agent in agents.items() for change in agent.edited}
-    for pane, agent in agents.items():
-        for checkout, path in agent.changes():
-            by_file.setdefault((checkout.repo, path), {})[pane] = checkout
-    for (_, path), sides in sorted(by_file.items()):
-        # Two agents in one worktree both see its whole diff; that alone says nothing about who changed a file.
-        editors = {pane: side for pane, side in sides.items() if (pane, side, path) in by_own_edit}
-        involved = {pane: side for pane, side in sides.items() if pane in editors or side not in editors.values()}
-        if len(editors) > 1 or len(set(involved.values())) > 1:
-            yield path, involved
+    async def _try(
+        self, first: Checkout, second: Checkout, path: str, trials: TrialMerges, verdicts: Verdicts
+    ) -> bool | None:
+        files = (file for side in (first, second) for file in (side.root / path, side.git_dir / "index"))
+        key = (first, second, path, *map(_stamp, files))
+        try:
+            verdicts[key] = (
+                self._verdicts[key] if key in self._verdicts else await trials.conflicts(first, second, path)
+            )
+        except (GitFailed, FileNotFoundError) as error:  # a task may be removed meanwhile
+            log.info("No trial merge of %s: %s", path, error)
+        return verdicts.get(key)
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:

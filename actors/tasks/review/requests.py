@@ -9,9 +9,11 @@ from talkak.actors.common.masking import mask
 from talkak.actors.common.weakened_tests import with_warnings
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.tasks.git.checkout import Checkout
+from talkak.actors.tasks.git.squashes import start_of_work
+from talkak.actors.tasks.life.listing import TaskListing
 from talkak.actors.tasks.review.changes import changed_files
+from talkak.actors.tasks.review.own_worktree import agents_own_worktree
 from talkak.actors.tasks.task_panes import agents_in, task_opened_in
-from talkak.actors.tasks.task_records import TaskRecords
 from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY, task_checkout
 from talkak.actors.tasks.worktrees.notes import copied_files
 from talkak.proto.errors import NotFound, Refused, Unavailable
@@ -27,13 +29,17 @@ RECORD_SECONDS = 2
 
 
 class ReviewRequests:
-    def __init__(self, actor: Actor, records: TaskRecords) -> None:
-        self._actor, self._records = actor, records
+    def __init__(self, actor: Actor, listing: TaskListing) -> None:
+        self._actor, self._listing, self._records = actor, listing, listing.records
 
     async def get(self, request: ReviewGet) -> Review:
         workspace = await self._records.workspace()
-        pane, task = workspace.pane(request.pane), task_opened_in(workspace, request.pane)
+        pane, task = await self._pane_and_task(workspace, request)
         checkout = await task_checkout(task) if task else await self._granted_checkout(workspace, pane)
+        made = None
+        for status in await agents_in(self._actor, [pane.id] if pane.id else []):
+            made = await agents_own_worktree(self._actor, workspace, status, str(checkout.root))
+        checkout = (made and await Checkout.at(made)) or checkout
         (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
         files = await asyncio.to_thread(
             with_warnings, await changed_files(checkout, base, copied_files(checkout.git_dir))
@@ -44,10 +50,17 @@ class ReviewRequests:
             root=str(checkout.root),
             only=[] if checkout.whole else list(checkout.parts),
             branch=mask(branch) if branch and checkout.whole else None,
-            task=task.name if task else None,
+            task=task.name if task and not made else None,
             base=described,
             files=await self._with_prompts(checkout, files, since=0 if task else pane.created_at),
         )
+
+    async def _pane_and_task(self, workspace: Workspace, request: ReviewGet) -> tuple[Pane, Worktree | None]:
+        """For a task that has no pane, one with an empty id stands in."""
+        if not any(task.name == request.pane for project in workspace.projects for task in project.worktrees):
+            return workspace.pane(request.pane), task_opened_in(workspace, request.pane)
+        task = await self._listing.find(request.pane, request.project)
+        return workspace.pane(task.panes[0]) if task.panes else Pane(id="", project=task.project, cwd=task.path), task
 
     async def comment(self, request: ReviewComment) -> Done:
         pane = (await self._records.mirror.fresh()).pane(request.pane)
@@ -102,7 +115,7 @@ async def _base(checkout: Checkout, pane: Pane, task: Worktree | None) -> tuple[
     start = None
     if await checkout.commit():
         start = await checkout.base_tip(task.base) if task else None
-        if task and start and (fork := await checkout.fork_point(start, "HEAD")):
+        if task and start and (fork := await start_of_work(checkout, start)):
             return fork, f"{task.base} at {fork[:7]}"
         if pane.start_commit and await checkout.commit(pane.start_commit):
             start = await checkout.fork_point(pane.start_commit, "HEAD")

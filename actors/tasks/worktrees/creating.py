@@ -2,87 +2,84 @@
 
 import asyncio
 import contextlib
+import os
 import shutil
+import time
 from pathlib import Path
 
 from talkak.actors.common.checkouts import own_dir
-from talkak.actors.common.folders import existing_folder
-from talkak.actors.common.git import GitFailed, git, git_fields, ignored_among
-from talkak.actors.common.grants import GrantedFolders
-from talkak.actors.common.masking import mask
+from talkak.actors.common.git import GitFailed, git, git_fields, ignored_among, without_filters
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.git.user_git import user_git
-from talkak.actors.tasks.merging.unfinished import refuse_between_branches
-from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY
-from talkak.actors.tasks.worktrees.notes import TaskNote, write_note
-from talkak.proto.errors import Invalid, NotFound, Refused
-from talkak.proto.messages.workspace import Project, Workspace, Worktree
+from talkak.actors.tasks.worktrees.notes import TaskNote, read_note, write_note
+from talkak.actors.tasks.worktrees.planning import Plan
+from talkak.proto.errors import Refused
 
 INCLUDE_FILE = ".worktreeinclude"
+CRYPT_KEYS = "git-crypt"
+RACY_SECONDS = 2
 
 
-async def find_source(workspace: Workspace, project: Project, asked: str | None) -> tuple[Path, Checkout]:
-    """The folder that a task starts from, and the checkout around it."""
-    if not asked and project.folders and not Path(project.folders[0]).is_dir():
-        raise NotFound(f"The folder {project.folders[0]} of {project.name} is missing. {MOVED_REMEDY}.")
-    folder, granted = existing_folder(asked or next(iter(project.folders), "/")), GrantedFolders.of(workspace)
-    if granted.owner(folder) is None:
-        raise Refused(f"{folder} is in no project. Grant it with `talkak project add`.")
-    if (source := await Checkout.granted(folder, granted)) is None:
-        raise Refused(f"{folder} is not in a git repo, and a task needs one. Run `git init` there and commit.")
-    if not source.whole:
-        raise Refused(
-            f"A task copies the whole repo, and this one begins above the grant, at {source.root}. Grant that "
-            f"folder with `talkak project add --to {project.id}`, or run `git init` in {folder}."
-        )
-    return Path(folder), source
-
-
-async def plan(source: Checkout, project: Project, name: str, home: Path) -> Worktree:
-    """Raise for whatever would stop the task, before anything is made."""
-    if mask(name) != name:
-        raise Invalid("That name seems to hold a secret, and would be stored as a branch and a folder. Choose another.")
-    head, branch, valid, branches = await asyncio.gather(
-        source.commit(),
-        source.branch(),
-        source.ask("check-ref-format", "--normalize", f"refs/heads/{name}"),
-        git(source.root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"),
-    )
-    if head is None:
-        raise Refused(f"{source.root} has no commit to branch from. Make a first commit.")
-    if branch is None:
-        await refuse_between_branches(source)
-    if branch and mask(branch) != branch:
-        raise Refused(
-            f"The name of the branch in {source.root} seems to hold a secret. Rename it with `git branch -m`."
-        )
-    if valid != f"refs/heads/{name}" or name.startswith("-") or name in ("HEAD", "@"):
-        raise Invalid(f"{name!r} is not a valid branch name. Use letters, digits, dashes and slashes, as in fix/login.")
-    for other in (*branches.splitlines(), *(worktree.name for worktree in project.worktrees)):
-        if f"{other}/".startswith(f"{name}/") or name.startswith(f"{other}/"):
-            raise Refused(f"The name {name!r} is taken by the branch {mask(other)!r}. Choose another.")
-    path = home.resolve() / f"{source.root.name[:40]}-{project.id}" / name
-    if path.exists():
-        raise Refused(f"The folder {path} is taken. Choose another name, or remove that folder.")
-    return Worktree(name=name, path=str(path), repo=str(source.root), base=branch or head)
-
-
-async def create(source: Checkout, worktree: Worktree) -> None:
-    target = Path(worktree.path)
+async def create(source: Checkout, plan: Plan) -> None:
+    worktree, target = plan.worktree, Path(plan.worktree.path)
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    await user_git(source.root, "worktree", "add", "--quiet", "--no-track", "-b", worktree.name, worktree.path, "HEAD")
-    included = await included_files(source.root)
-    copied = [path.encode(errors="replace").decode() for path in included]
-    write_note(own_dir(target), TaskNote(name=worktree.name, base=worktree.base, repo=worktree.repo, copied=copied))
-    await check_out_submodules(source, target)
-    await asyncio.to_thread(_copy, included, source.root, target)
+    for branch, remote in plan.tracked.items():
+        # A clone of one branch has no setting by which git could track another.
+        await user_git(source.root, "branch", "--no-track", "--", branch, remote)
+        with contextlib.suppress(GitFailed):
+            await user_git(source.root, "branch", f"--set-upstream-to={remote}", "--", branch)
+    new = ("--no-track", "-b", worktree.own_branch) if plan.start else ()
+    later = ("--no-checkout",) if (source.repo / CRYPT_KEYS).is_dir() else ()
+    await user_git(
+        source.root, "worktree", "add", "--quiet", *later, *new, worktree.path, plan.start or worktree.branch
+    )
+    note = TaskNote(**worktree.model_dump(include={"name", "base", "repo", "branch"}))
+    write_note(own_dir(target), note)
+    if later:
+        await _check_out_encrypted(source, target)
+    if (await without_filters(target))["GIT_CONFIG_COUNT"] != "0":
+        await _backdate_files(target)
+    await check_out_submodules(source, target, optional=plan.start != "HEAD")
+    await lend_files(source.root, target)
 
 
-async def undo(worktree: Worktree) -> None:
+async def lend_files(source: Path, target: Path) -> None:
+    """Copy in the files that .worktreeinclude names and the task lacks. Its note lists them before they are there."""
+    if (included := await included_files(source)) and (note := read_note(own_dir(target))):
+        copied = {*note.copied, *(path.encode(errors="replace").decode() for path in included)}
+        write_note(own_dir(target), note.model_copy(update={"copied": sorted(copied)}))
+        await asyncio.to_thread(_copy, included, source, target)
+
+
+async def undo(plan: Plan) -> None:
     """Take back a `create` that no pane has used."""
-    for command in (("worktree", "remove", "--force", worktree.path), ("branch", "--delete", worktree.name)):
+    worktree = plan.worktree
+    made = [*plan.tracked, *([worktree.own_branch] if plan.start else [])]
+    for command in (("worktree", "remove", "--force", worktree.path), *(("branch", "-D", name) for name in made)):
         with contextlib.suppress(GitFailed):
             await git(worktree.repo, *command)
+
+
+def share_crypt_keys(repo: Path, git_dir: Path) -> None:
+    """git-crypt looks for its keys in each worktree's own git folder."""
+    if (repo / CRYPT_KEYS).is_dir():
+        (git_dir / CRYPT_KEYS).symlink_to(repo / CRYPT_KEYS)
+
+
+async def _check_out_encrypted(source: Checkout, target: Path) -> None:
+    share_crypt_keys(source.repo, own_dir(target))
+    await user_git(target, "reset", "--hard", "--quiet", "--no-recurse-submodules")
+    head = (await git(target, "rev-parse", "HEAD")).strip()
+    await user_git(target, "hook", "run", "--ignore-missing", "post-checkout", "--", "0" * len(head), head, "1")
+
+
+async def _backdate_files(target: Path) -> None:
+    """git reads a file again if it is as new as the index. A review runs no filter, and would take it for changed."""
+    earlier = time.time() - RACY_SECONDS
+    for path in await git_fields(target, "ls-files", "-z"):
+        with contextlib.suppress(FileNotFoundError):
+            os.utime(target / path, (earlier, earlier), follow_symlinks=False)
+    await user_git(target, "update-index", "-q", "--refresh", ok=(0, 1))
 
 
 async def included_files(source: Path) -> list[str]:

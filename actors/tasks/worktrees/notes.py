@@ -15,6 +15,7 @@ class TaskNote(Model):
     name: str
     base: str
     repo: str
+    branch: str = ""
     copied: list[str] = []  # the files that .worktreeinclude brought in
 
 

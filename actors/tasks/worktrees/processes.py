@@ -17,7 +17,8 @@ def still_running(folder: str, pane_pids: set[int]) -> list[str]:
         with contextlib.suppress(psutil.Error):
             name = process.name()
             waits = process.pid in pane_pids and name.endswith("sh")
-            if not (waits or name in (*AGENTS, "talkak") or name.startswith("tmux")):
+            is_talkaks = any(word.startswith("talkak.ui.") for word in process.cmdline())
+            if not (waits or is_talkaks or name in (*AGENTS, "talkak") or name.startswith("tmux")):
                 found.append(f"{mask(name)} ({process.pid})")
     return found
 
@@ -47,6 +48,16 @@ def with_descendants(pids: Iterable[int]) -> set[int]:
         with contextlib.suppress(psutil.Error):
             found |= {pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))}
     return found
+
+
+def listening_ports(pid: int) -> set[int]:
+    """The TCP ports on which a process and its descendants listen."""
+    ports = set()
+    for each in with_descendants([pid]):
+        with contextlib.suppress(psutil.Error):
+            sockets = psutil.Process(each).net_connections("tcp")
+            ports |= {found.laddr[1] for found in sockets if found.status == psutil.CONN_LISTEN and found.laddr}
+    return ports
 
 
 def _working_in(folder: str) -> list[psutil.Process]:

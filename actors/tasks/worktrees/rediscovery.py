@@ -30,7 +30,7 @@ async def unlisted_tasks(home: Home, workspace: Workspace) -> AsyncIterator[tupl
             if _still_there(folder):
                 log.warning("Cannot list the task in %s: %s", folder, error)
             continue
-        differs = worktree != listed.get(folder) and _still_there(folder)
+        differs = (worktree != listed.get(folder) or not (worktree and worktree.port)) and _still_there(folder)
         if worktree and differs and (project := _owner(workspace, folder, Path(worktree.repo))):
             log.info("Found the task in %s", folder)
             yield project, worktree
@@ -84,13 +84,14 @@ async def _task_in(workspace: Workspace, folder: Path, name: str, known: Worktre
         return None
     note = read_note(git_dir)
     if note is None and known:
-        write_note(git_dir, note := TaskNote(name=known.name, base=known.base, repo=known.repo))
+        write_note(git_dir, note := TaskNote(name=known.name, base=known.base, repo=known.repo, branch=known.branch))
     if note is None and not _owner(workspace, folder, common.parent):
         return None
     # With no note, the base is unknown. A commit stands in, so that no merge goes to a branch that was guessed.
     note = note or TaskNote(name=name, base=await _first_commit(folder), repo=str(common.parent))
     repo = note.repo if common_dir(Path(note.repo)) == common else str(common.parent)
-    return Worktree(name=note.name, path=str(folder), repo=repo, base=note.base)
+    port = known.port if known else None
+    return Worktree(name=note.name, path=str(folder), repo=repo, base=note.base, branch=note.branch, port=port)
 
 
 def _owner(workspace: Workspace, folder: Path, repo: Path) -> str | None:

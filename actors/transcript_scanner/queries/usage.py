@@ -35,7 +35,8 @@ def usage(database: sqlite3.Connection, request: UsageGet) -> Usage:
     session = None if request.session is None else find_session(database, request.session)[0]
     given = dict(request) | {"since": since, "until": until, "first": first, "last": last, "session": session}
     rows = f"""({spent}) CROSS JOIN sessions ON sessions.id = session
-        WHERE {IN_PROJECT} AND agent = coalesce(:agent, agent) AND session = coalesce(:session, session)"""
+        WHERE {IN_PROJECT} AND agent = coalesce(:agent, agent) AND session = coalesce(:session, session)
+        AND (:folder IS NULL OR instr(cwd || '/', :folder || '/') = 1)"""
     by: dict[Grouping, list[Share]] = {}
     for grouping in request.by:
         groups = database.execute(f"SELECT {_KEY_AND_LABEL[grouping]}, {_SUMS} FROM {rows} GROUP BY 1", given)

@@ -1,10 +1,11 @@
+import json
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from talkak.proto.errors import TalkakError
-from talkak.proto.messages.tasks import TaskMerge, TaskNew, TaskRemove
+from talkak.proto.messages.tasks import TaskList, TaskMerge, TaskNew, TaskRemove
 
 POEM = "".join(f"line {number}\n" for number in range(30))
 
@@ -47,6 +48,28 @@ class Repo:
         self.git("-c", "protocol.file.allow=always", "submodule", "add", origin, path)
         self.git("commit", "-m", "Submodule")
         return origin
+
+    def settings(self, **tables):
+        """Such as `checks={"command": "make"}`."""
+        lines = [
+            f"projects.{self.project.name}.{table}.{key} = {json.dumps(value)}\n"
+            for table, values in tables.items()
+            for key, value in values.items()
+        ]
+        self.talkak.home.config_file.write_text("".join(lines))
+
+    def listed(self):
+        tasks = self.talkak.call(TaskList(project=self.project.id, fresh=True)).tasks
+        return {task.name: task for task in tasks}
+
+    def states(self):
+        return {name: task.state for name, task in self.listed().items()}
+
+    def add_remote(self):
+        bare = self.talkak.folder() / "origin.git"
+        self.git("clone", "--bare", self.root, bare)
+        self.sh(f"git remote add origin {bare}; git fetch origin; git branch -u origin/main")
+        return bare
 
     def merge(self, name="work"):
         return self.talkak.call(TaskMerge(task=name, project=self.project.id))

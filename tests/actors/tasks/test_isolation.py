@@ -65,6 +65,6 @@ def test_killing_either_actor_loses_no_task(own_repo):
     talkak.kill("tasks")
     assert "tasks stopped before it answered" in finish()
     first, second = talkak.call(TaskList()).tasks
-    assert (first, second.name, second.missing) == (task, "cut-short", False)
+    assert (first.panes, first.state, second.name, second.missing) == (task.panes, "merged", "cut-short", False)
     own_repo.remove("cut-short")
-    assert talkak.call(TaskList()).tasks == [task]
+    assert talkak.call(TaskList()).tasks == [first]

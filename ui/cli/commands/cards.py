@@ -12,13 +12,14 @@ from talkak.proto.message import ReplyT, Request
 from talkak.proto.messages import cards as m
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.text.values import duration
 
 _STEP_MARKS = {"done": "[x]", "now": "[>]", "todo": "[ ]"}
 
 
 @click.command()
-@click.option("--pane", help="A pane's id.")
+@click.option("--pane", type=PANE, help="Only this pane's.")
 @click.option("--session", help="A session's id.")
 @project_option
 @click.option("--limit", type=click.IntRange(1, 500), default=20, show_default=True)
@@ -32,7 +33,7 @@ def cards(pane: str | None, session: str | None, project: str | None, limit: int
 
 
 @click.command()
-@click.argument("target", metavar="ID")
+@click.argument("target", type=PANE, metavar="ID")
 @json_option
 def summarize(target: str, as_json: bool) -> None:
     """Make a card for the whole session of a pane, or for a session, with your own agent CLI. Ctrl+C cancels."""
@@ -44,7 +45,7 @@ def summarize(target: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--pane", help="Put the result in this pane, without pressing Enter.")
+@click.option("--pane", type=PANE, help="Put the result in this pane, without pressing Enter.")
 @json_option
 def phrase(words: tuple[str, ...], pane: str | None, as_json: bool) -> None:
     """Turn TEXT, or standard input for `-`, into natural English with your own agent CLI. Ctrl+C cancels."""

@@ -9,13 +9,14 @@ from talkak.proto.client import Client
 from talkak.proto.errors import Refused, TalkakError
 from talkak.proto.messages import checks as m
 from talkak.ui.cli.output import json_option, print_json, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.text.values import counted, inert
 
 INTERRUPTED = 130
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.option("--again", is_flag=True, help="Run it even if a result is remembered for these files.")
 @click.option("--set", "command", metavar="COMMAND", help="First make this the project's check, in config.toml.")
 @click.option("--cancel", is_flag=True, help="End the check that runs for PANE, and start none.")

@@ -22,6 +22,7 @@ from talkak.proto.messages.workspace import (
 )
 from talkak.ui.cli.arguments import Number, absolute
 from talkak.ui.cli.output import json_option, print_json, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.current_project import project_here
 
 
@@ -29,7 +30,7 @@ from talkak.ui.current_project import project_here
 @click.option("--project", "-p", help="A project's id or name. By default that of the current folder.")
 @click.option("--name", default="", help="Shown in the pane's header.")
 @click.option("--cwd", type=click.Path(), help="By default the project's first folder.")
-@click.option("--beside", help="The pane to split. By default the largest.")
+@click.option("--beside", type=PANE, help="The pane to split. By default the largest.")
 @click.option("--side", type=click.Choice(get_args(Side)))
 @click.option("--worktree", metavar="NAME", help="Make a task: a branch NAME in a worktree of its own.")
 @click.argument("command", nargs=-1)
@@ -60,7 +61,7 @@ def new(
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @json_option
 def close(pane: str, as_json: bool) -> None:
     """End PANE and whatever runs in it."""
@@ -70,7 +71,7 @@ def close(pane: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.argument("name")
 @json_option
 def rename(pane: str, name: str, as_json: bool) -> None:
@@ -81,8 +82,8 @@ def rename(pane: str, name: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
-@click.option("--beside", help="The pane to put it next to.")
+@click.argument("pane", type=PANE)
+@click.option("--beside", type=PANE, help="The pane to put it next to.")
 @click.option("--side", type=click.Choice([*get_args(Side), "swap"]), default="right")
 @click.option("--project", "-p", help="The project to send it to.")
 @json_option
@@ -94,7 +95,7 @@ def move(pane: str, beside: str | None, side: Side | Literal["swap"], project: s
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.option("--off", is_flag=True, help="Bring the other panes back.")
 @json_option
 def zoom(pane: str, off: bool, as_json: bool) -> None:
@@ -105,7 +106,7 @@ def zoom(pane: str, off: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.argument("command", nargs=-1)
 @json_option
 def reopen(pane: str, command: list[str], as_json: bool) -> None:
@@ -116,7 +117,7 @@ def reopen(pane: str, command: list[str], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.argument("percent", type=Number(5, 95))
 @json_option
 def resize(pane: str, percent: float, as_json: bool) -> None:

@@ -22,6 +22,7 @@ from talkak.proto.messages.status import (
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import Number
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.text.values import duration
 
 PANE_CHECK_SECONDS = 2
@@ -49,7 +50,7 @@ def list_panes(project: str | None, as_json: bool) -> None:
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.argument("text")
 @json_option
 def send(pane: str, text: str, as_json: bool) -> None:
@@ -65,7 +66,7 @@ def send(pane: str, text: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.option(
     "--state",
     "states",
@@ -104,7 +105,7 @@ def _next_status(client: Client, status: PaneStatus, states: set[State], seconds
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @json_option
 def explain(pane: str, as_json: bool) -> None:
     """Say which signal put PANE in its state, and list the latest signals."""
@@ -123,7 +124,7 @@ def explain(pane: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane", required=False)
+@click.argument("pane", type=PANE, required=False)
 @click.option("--all", "every", is_flag=True, help="Every pane whose agent was lost, in turn. The same as no PANE.")
 @json_option
 def resume(pane: str | None, every: bool, as_json: bool) -> None:
@@ -151,7 +152,7 @@ def resume(pane: str | None, every: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("panes", nargs=-1, required=True)
+@click.argument("panes", type=PANE, nargs=-1, required=True)
 @json_option
 def seen(panes: list[str], as_json: bool) -> None:
     """Mark the finished turns of PANES as looked at."""

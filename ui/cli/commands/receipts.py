@@ -9,13 +9,14 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.text.moments import minute
 from talkak.ui.text.receipts import verdict_words
 from talkak.ui.text.values import duration
 
 
 @click.command()
-@click.option("--pane", help="A pane's id; it may have been closed.")
+@click.option("--pane", type=PANE, help="A pane's id; it may have been closed.")
 @project_option
 @click.option("--session", help="The agent's own session id.")
 @click.option("--limit", type=click.IntRange(1, 2000), default=200, show_default=True)

@@ -21,6 +21,7 @@ from talkak.proto.messages.record import (
 from talkak.ui.cli.arguments import agent_option, project_option
 from talkak.ui.cli.moments import range_options
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.text.conversation import entry_markdown, session_markdown
 from talkak.ui.text.moments import minute
 from talkak.ui.text.values import counted, one_line
@@ -29,7 +30,7 @@ from talkak.ui.text.values import counted, one_line
 @click.command()
 @project_option
 @agent_option
-@click.option("--pane", help="Only sessions that last ran in this pane.")
+@click.option("--pane", type=PANE, help="Only sessions that last ran in this pane.")
 @range_options
 @click.option("--limit", default=30, type=click.IntRange(1, 20_000), show_default=True, help="How many sessions.")
 @json_option

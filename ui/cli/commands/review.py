@@ -1,15 +1,19 @@
 """Read a pane's work, comment on it, and see where agents collide."""
 
+import contextlib
+from functools import cache, partial
 from pathlib import PurePath
 
 import click
 
 from talkak.proto.client import Client
-from talkak.proto.errors import Invalid, Unavailable
+from talkak.proto.errors import Invalid, NotFound, Unavailable
 from talkak.proto.messages.checkpoints import TurnReview
 from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.tasks import ChangedFile, CollisionList, Comment, ReviewComment, ReviewGet
+from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import PANE, pane_name
 from talkak.ui.text.reviews import change_size, collision_verdict
 from talkak.ui.text.values import counted, inert, one_line
 
@@ -24,6 +28,8 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 def review(pane: str, turn: int | None, stat: bool, as_json: bool) -> None:
     """Show all that PANE's work changed against its base, committed or not, with its receipts."""
     with Client() as client:
+        with contextlib.suppress(NotFound):  # a task that has no pane is reviewed by its name
+            pane = PANE.convert(pane, None, None)
         found = client.call(TurnReview(pane=pane, turn=turn) if turn else ReviewGet(pane=pane))
         receipts: list[Receipt] | None
         try:
@@ -56,7 +62,7 @@ def _print_file(file: ChangedFile, *, with_diff: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.argument("notes", nargs=-1, required=True, metavar="FILE:LINE TEXT [FILE:LINE TEXT]...")
 @json_option
 def comment(pane: str, notes: tuple[str, ...], as_json: bool) -> None:
@@ -75,8 +81,8 @@ def comment(pane: str, notes: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @json_option
 def collisions(as_json: bool) -> None:
-    """List files that two live agents have both changed."""
+    """List files that two agents or tasks have both changed, and name those that conflict."""
     with Client() as client:
-        found = client.call(CollisionList()).collisions
-    rows = [(collision.path, " ".join(collision.panes), collision_verdict(collision)) for collision in found]
+        found, name = client.call(CollisionList()).collisions, cache(partial(pane_name, client.call(WorkspaceGet())))
+    rows = [(each.path, " ".join(map(name, each.panes)), collision_verdict(each, name)) for each in found]
     print_json(found) if as_json else print_table(("file", "panes", "verdict"), rows, "No two agents changed one file.")

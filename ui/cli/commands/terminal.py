@@ -5,10 +5,11 @@ import click
 from talkak.proto.client import Client
 from talkak.proto.messages.terminal import TerminalKeys, TerminalRead
 from talkak.ui.cli.output import json_option, print_json, say
+from talkak.ui.cli.pane_names import PANE
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.option("--history", type=click.IntRange(0), default=0, metavar="LINES", help="Add lines from above the screen.")
 @json_option
 def read(pane: str, history: int, as_json: bool) -> None:
@@ -19,7 +20,7 @@ def read(pane: str, history: int, as_json: bool) -> None:
 
 
 @click.command("keys")
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.argument("keys", nargs=-1, required=True)
 @json_option
 def press(pane: str, keys: list[str], as_json: bool) -> None:

@@ -9,6 +9,7 @@ from talkak.proto.client import Client
 from talkak.proto.messages.checkpoints import Restored, TurnList, TurnRedo, TurnUndo
 from talkak.ui.cli.arguments import absolute
 from talkak.ui.cli.output import json_option, print_json, say
+from talkak.ui.cli.pane_names import PANE
 from talkak.ui.text.moments import moment
 from talkak.ui.text.turns import DONE_TO_FILE, restored_summary, turn_changes
 from talkak.ui.text.values import one_line
@@ -17,7 +18,7 @@ MAX_PRINTED = 20  # files of one turn
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @json_option
 def turns(pane: str, as_json: bool) -> None:
     """List PANE's turns, oldest first, with the files that each changed."""
@@ -34,7 +35,7 @@ def turns(pane: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @click.option("--to", type=click.IntRange(0), metavar="N", help="Take back every turn after turn N; 0 means all.")
 @click.option("--turn", type=click.IntRange(1), metavar="N", help="Take back turn N alone.")
 @click.option("--file", metavar="PATH", help="Only this file or folder, from here or as `talkak turns` names it.")
@@ -51,7 +52,7 @@ def undo(pane: str, to: int | None, turn: int | None, file: str | None, as_json:
 
 
 @click.command()
-@click.argument("pane")
+@click.argument("pane", type=PANE)
 @json_option
 def redo(pane: str, as_json: bool) -> None:
     """Take back the last undo in PANE."""

@@ -106,6 +106,21 @@ class CopyButton(Button):
         self.set(icon="copy")
 
 
+class Toggle(Button):
+    """A choice that is on or off."""
+
+    def __init__(self, text: str, on: bool = False, on_change: Callable[[bool], object] = lambda _: None) -> None:
+        super().__init__(text, kind="ghost", small=True)
+        self.setCheckable(True)
+        self.setChecked(on)
+        self.toggled.connect(self._show)
+        self.clicked.connect(lambda: on_change(self.isChecked()))
+        self._show()
+
+    def _show(self) -> None:
+        self.set(self._text, "check-square-fill" if self.isChecked() else "square")
+
+
 class Segmented(Box, Generic[ValueT]):
     """A few choices side by side. `options` maps each value to its label."""
 

@@ -106,17 +106,20 @@ class Dialog(Sheet):
         on_accept: Callable[[], object],
         danger: bool = False,
         width: int = 440,
+        cancel: str = "Cancel",
+        wary: bool = False,
     ) -> None:
+        """With an empty `cancel`, there is one button. With `wary`, Enter cancels, and `action` needs its button."""
         self._on_accept = on_accept
         self.title, self.problem = Text(title, "heading"), Text(style="small", tone="danger")
         self.problem.hide()
-        self.accept_button, cancel = Button(action, kind="danger" if danger else "primary"), Button("Cancel")
-        buttons = row(STRETCH, cancel, self.accept_button)
+        self.accept_button = Button(action, self.accept, "danger" if danger else "normal" if wary else "primary")
+        other = Button(cancel, self.dismiss, "primary" if wary else "normal") if cancel else None
+        self.default_button = other if wary and other else self.accept_button
+        buttons = row(STRETCH, other, self.accept_button)
         super().__init__(parent, column(self.title, *items, self.problem, 4, buttons, gap=10, pad=18), width)
-        self.accept_button.clicked.connect(self.accept)
-        cancel.clicked.connect(self.dismiss)
-        if cancel.hasFocus():
-            self.accept_button.setFocus()
+        if wary or (other and other.hasFocus()):
+            self.default_button.setFocus()
 
     def accept(self) -> None:
         if self._on_accept() is not False:
@@ -128,7 +131,7 @@ class Dialog(Sheet):
         self.problem.show()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.accept_button.click() if event.key() in ENTER_KEYS else super().keyPressEvent(event)
+        self.default_button.click() if event.key() in ENTER_KEYS else super().keyPressEvent(event)
 
 
 def confirm(
@@ -139,9 +142,7 @@ def confirm(
 
 def tell(parent: QWidget, title: str, detail: Item) -> None:
     """In a dialog, because a toast would be gone before a command or a path was copied from it."""
-    dialog = Dialog(parent, title, detail, action="OK", on_accept=lambda: None, width=560)
-    for button in dialog.findChildren(Button):
-        button.setVisible(button is dialog.accept_button)  # there is nothing left to cancel
+    Dialog(parent, title, detail, action="OK", on_accept=lambda: None, width=560, cancel="").accept_button.setFocus()
 
 
 def prompt(

@@ -33,8 +33,10 @@ class _Contents:
     items: dict[str, Path]  # files and repos, by the name that each gets in the trash
 
 
-async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Callable[[], Awaitable[bool]]) -> Removal:
-    """`close_panes` closes the task's panes, and returns True if it had any."""
+async def remove(
+    home: Home, worktree: Worktree, trash: Trash, close_panes: Callable[[], Awaitable[bool]], landed: str | None
+) -> Removal:
+    """`close_panes` closes the task's panes, and returns True if it had any. `landed` is a tree that was merged."""
     checkout = await task_checkout(worktree) if Path(worktree.path).exists() else None
     repo = await source_checkout(worktree, checkout) if checkout else await Checkout.at(worktree.repo)
     if repo is None and checkout:
@@ -59,12 +61,14 @@ async def remove(home: Home, worktree: Worktree, trash: Trash, close_panes: Call
     saved = await commits.save(repo, unmerged, worktree.name) if unmerged else None
     also_saved = [await commits.save(repo, commit, worktree.name) for commit in contents.stray]
     await _delete(home, worktree, repo, registered=git_dir is not None)
-    kept = await _keep_or_delete_branch(worktree, repo)
+    squashed = unmerged if unmerged and await repo.ask("rev-parse", f"{unmerged}^{{tree}}") == landed else None
+    kept = await _keep_or_delete_branch(worktree, repo, squashed)
     await commits.prune_saved(repo, worktree.base)
     removal = Removal(
         task=worktree.name, saved_as=saved, also_saved=also_saved, trashed=trashed, branch_kept=kept, advice=""
     )
-    return removal.model_copy(update={"advice": _advice(removal, worktree, repo, on_disk=checkout is not None)})
+    advice = _advice(removal, worktree, repo, on_disk=checkout is not None, squashed=bool(squashed))
+    return removal.model_copy(update={"advice": advice})
 
 
 def _nested_worktrees(repo: Checkout, worktree: Worktree) -> dict[Path, Path]:
@@ -108,27 +112,27 @@ async def _delete(home: Home, worktree: Worktree, repo: Checkout, *, registered:
             folder.rmdir()
 
 
-async def _keep_or_delete_branch(worktree: Worktree, repo: Checkout) -> bool:
-    """Delete the task's branch if the base holds it and nothing uses it. True if the branch is kept."""
-    ref = f"refs/heads/{worktree.name}"
-    if (tip := await repo.commit(ref)) is None:
-        return False
+async def _keep_or_delete_branch(worktree: Worktree, repo: Checkout, squashed: str | None) -> bool:
+    """Delete a branch that was made for the task, if nothing uses it and its work is merged. True if it is kept."""
+    ref = f"refs/heads/{worktree.own_branch}"
+    if (tip := await repo.commit(ref)) is None or worktree.branch:
+        return tip is not None
     try:
         refuse_reserved_branch(repo.repo, worktree.name)
         refuse_reserved_branch(repo.repo, worktree.base)  # a rebase may yet drop the task's commits from it
     except Refused:
         return True
     in_use = any(entry.get("branch") == ref for entry in await worktrees_of(repo.root))
-    if in_use or not await repo.holds(worktree.base, tip):
+    if in_use or not (tip == squashed or await repo.holds(worktree.base, tip)):
         return True
     await git(repo.root, "update-ref", "-d", ref, tip)
     return False
 
 
-def _advice(removal: Removal, worktree: Worktree, repo: Checkout, *, on_disk: bool) -> str:
+def _advice(removal: Removal, worktree: Worktree, repo: Checkout, *, on_disk: bool, squashed: bool) -> str:
     sentences = [] if on_disk else ["Its folder was gone already."]
     if removal.branch_kept:
-        sentences.append(f"The branch {worktree.name} is kept.")
+        sentences.append(f"The branch {worktree.own_branch} is kept.")
     elif on_disk and not (removal.saved_as or removal.also_saved or removal.trashed):
         sentences.append(f"{worktree.base} has all of its work.")
     if trashed := removal.trashed:
@@ -141,7 +145,9 @@ def _advice(removal: Removal, worktree: Worktree, repo: Checkout, *, on_disk: bo
         sentences.append(
             f"Commits that no branch holds are saved under {' and '.join(removal.also_saved)} in its repo."
         )
-    if removal.saved_as:
+    if squashed:
+        sentences.append(f"Its work was merged as other commits, and its own are saved under {removal.saved_as}.")
+    elif removal.saved_as:
         restore = ["git", "-C", str(repo.root), "worktree", "add", "--detach", worktree.path, removal.saved_as]
         sentences.append(f"Its work is saved. To get it back: {shlex.join(restore)}")
     return " ".join(sentences)

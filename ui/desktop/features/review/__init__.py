@@ -12,7 +12,7 @@ from talkak.proto.messages.tasks import (
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit.page import View
-from talkak.ui.text.reviews import collision_verdict
+from talkak.ui.text.reviews import collision_verdict, endangers
 from talkak.ui.text.values import counted
 
 MAX_IN_TIP = 10
@@ -65,8 +65,9 @@ def _mark_branches(api: FeatureApi) -> None:
 def _mark_collisions(api: FeatureApi, found: Collisions) -> None:
     for pane in api.model.panes:
         own = [collision for collision in found.collisions if pane in collision.panes]
-        tip = "\n".join(f"{collision.path}: {collision_verdict(collision)}" for collision in own[:MAX_IN_TIP])
-        harmless = all(collision.conflict is False for collision in own)
-        text = counted(len(own), "shared file" if harmless else "collision")
-        badge = Badge(text, "warning" if harmless else "danger", "warning", tip, "tasks.open", 20, in_sidebar=True)
+        tip = "\n".join(f"{each.path}: {collision_verdict(each, api.model.pane_title)}" for each in own[:MAX_IN_TIP])
+        if harmful := {collision.path for collision in own if endangers(collision, pane)}:
+            badge = Badge(counted(len(harmful), "collision"), "danger", "warning", tip, "tasks.open", 20, True)
+        else:
+            badge = Badge(counted(len(own), "shared file"), "muted", "files", tip, "tasks.open", 20)
         api.indicators.set_badge(pane, "collision", badge if own else None)

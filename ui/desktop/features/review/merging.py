@@ -1,40 +1,126 @@
-"""Merging a task."""
+"""Merging tasks: what speaks against it, the user's choices, and what came of it."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from talkak.proto.errors import TalkakError
-from talkak.proto.messages.tasks import Merge, TaskMerge
+from talkak.proto.messages.merges import FailureSend, MergePreview, MergePreviewGet, MergeRun, Merges
+from talkak.proto.messages.tasks import Merge
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.features.review.dialogs import remove_task
-from talkak.ui.desktop.kit.dialogs import confirm, tell
-from talkak.ui.desktop.kit.labels import Text
+from talkak.ui.desktop.kit.code import CodeView
+from talkak.ui.desktop.kit.controls import Button, TextArea, Toggle
+from talkak.ui.desktop.kit.dialogs import Dialog, Sheet, tell
+from talkak.ui.desktop.kit.labels import Icon, Text
+from talkak.ui.desktop.kit.layout import STRETCH, Box, Item, column, row
+from talkak.ui.desktop.kit.page import section
+from talkak.ui.text.tasks import merge_sentence
+from talkak.ui.text.values import counted
 
-MAX_CONFLICTS_NAMED = 12
+TaskKey = tuple[str, str]  # a project's id, and a task's name
+MAX_WARNINGS, MAX_FAILURES, MAX_NAMED = 8, 4, 12
+OUTPUT_LINES = 10
 
 
-def merge_task(api: FeatureApi, project: str, task: str, done: Callable[[], object]) -> None:
-    def ask(*, hand_over: bool) -> None:
-        api.bus.ask(TaskMerge(project=project, task=task, hand_over=hand_over), answered, failed)
+def merge_tasks(api: FeatureApi, tasks: Sequence[TaskKey], seen: Mapping[TaskKey, dict[str, str]] = {}) -> None:
+    """`seen` has the digests of the files that the user has reviewed."""
+    previews: dict[TaskKey, MergePreview] = {}
 
-    def failed(error: TalkakError) -> None:
-        done()
-        tell(api.window, f"The merge of {task} stopped", Text(str(error)))
+    def arrived(key: TaskKey, preview: MergePreview) -> None:
+        previews[key] = preview
+        if len(previews) == len(tasks) and not isinstance(Sheet.over(api.window), MergeDialog):
+            MergeDialog(api, {key: previews[key] for key in tasks})
 
-    def answered(result: Merge) -> None:
-        done()
-        if result.commit:
-            remove = ("Remove worktree", lambda: remove_task(api, project, task))
-            running = f" Still running there: {', '.join(result.still_running[:3])}." if result.still_running else ""
-            api.toast(f"Merged {task} into {result.base}.{running}", "success", remove)
-        elif result.handed_to:
-            api.navigator.show_pane(result.handed_to)
-        else:
-            files = "\n".join(result.conflicts[:MAX_CONFLICTS_NAMED])
-            title, detail = (
-                f"{task} conflicts with {result.base}",
-                f"Nothing was changed. The conflicts are in:\n{files}",
+    for key in tasks:
+        api.bus.ask(MergePreviewGet(project=key[0], task=key[1], reviewed=seen.get(key)), partial(arrived, key))
+
+
+class MergeDialog(Dialog):
+    def __init__(self, api: FeatureApi, previews: Mapping[TaskKey, MergePreview]) -> None:
+        self._api, self._previews = api, previews
+        first, *others = shown = list(previews.values())
+        warnings = [f"{p.task}: {text}" if others else text for p in shown for text in p.warnings]
+        bases, remotes = (" and ".join(dict.fromkeys(filter(None, names))) for names in _places(shown))
+        self._remembered = f"push/{next(iter(previews))[0]}"
+        self.squash = Toggle("Squash", first.squash)
+        self.push = Toggle(f"Push to {remotes}", bool(remotes) and api.memory.value(self._remembered) == "yes")
+        self.message = TextArea("The commit's message", lines=4)
+        self.message.setPlainText(first.message)
+        super().__init__(
+            api.window,
+            f"Merge {counted(len(shown), 'task') if others else first.task} into {bases}?",
+            *(row(Icon("warning", "warning"), (Text(text), 1)) for text in warnings[:MAX_WARNINGS]),
+            Text(f"And {len(warnings) - MAX_WARNINGS} more.") if len(warnings) > MAX_WARNINGS else None,
+            Text(", ".join(p.task for p in shown[:MAX_NAMED]) + "…" * (len(shown) > MAX_NAMED)) if others else None,
+            Text(_check_sentence(shown, bases), tone="muted"),
+            *(() if others else (section("Message"), self.message)),
+            row(self.squash, self.push if remotes else None, STRETCH),
+            action="Merge anyway" if warnings else "Merge",
+            on_accept=self._merge,
+            width=540,
+            wary=bool(warnings),
+        )
+        self.message.submitted.connect(self.default_button.click)
+        self.default_button.setFocus()
+
+    def _merge(self) -> None:
+        api, first = self._api, next(iter(self._previews.values()))
+        typed = self.message.toPlainText().strip()
+        api.memory.setValue(self._remembered, "yes" if self.push.isChecked() else "no")
+        for project in dict.fromkeys(project for project, _ in self._previews):
+            own = {name: preview for (owner, name), preview in self._previews.items() if owner == project}
+            squash_untouched = self.squash.isChecked() == first.squash
+            request = MergeRun(
+                project=project,
+                tasks=list(own),
+                reviewed={name: preview.reviewed for name, preview in own.items()},
+                message=typed if typed and typed != first.message else None,
+                squash=None if squash_untouched else self.squash.isChecked(),
+                push=self.push.isChecked() and any(preview.remote for preview in own.values()),
             )
-            confirm(api.window, title, detail, "Hand to the agent", lambda: ask(hand_over=True), danger=False)
+            api.bus.ask(request, partial(_report, api), partial(_stopped, api))
 
-    detail = "What is uncommitted is committed first, and your git hooks run. A conflict changes nothing."
-    confirm(api.window, f"Merge {task} into its base?", detail, "Merge", lambda: ask(hand_over=False), danger=False)
+
+def send_failure(api: FeatureApi, project: str, task: str) -> None:
+    api.bus.ask(FailureSend(project=project, task=task), lambda _: api.toast(f"The agent of {task} is fixing it."))
+
+
+def _places(previews: Sequence[MergePreview]) -> tuple[list[str], list[str | None]]:
+    return [preview.base for preview in previews], [preview.remote for preview in previews]
+
+
+def _check_sentence(previews: Sequence[MergePreview], bases: str) -> str:
+    if not all(preview.check for preview in previews):
+        return "The project has no check, so this merge is unchecked. Set one in Settings."
+    checks = " and ".join(dict.fromkeys(preview.check for preview in previews))
+    return f"{bases} moves only if the merged files pass your check: {checks}"
+
+
+def _stopped(api: FeatureApi, error: TalkakError) -> None:
+    tell(api.window, "The merge stopped", Text(str(error)))
+
+
+def _report(api: FeatureApi, found: Merges) -> None:
+    merged, left = [m for m in found.merges if m.commit], [m for m in found.merges if not m.commit]
+    if merged:
+        names, last = ", ".join(m.task for m in merged[:MAX_NAMED]), merged[-1]
+        pushed = f" Pushed to {last.pushed}." if last.pushed else ""
+        text = merge_sentence(last) if len(merged) == 1 else f"Merged {names} into {last.base}. {last.reason}"
+        api.toast(text + pushed, "success" if last.check == "passed" and not last.retried else "muted")
+    for error in {merge.push_error for merge in merged} - {""}:
+        tell(api.window, "The push failed", Text(error))
+    if left:
+        alike = list({(merge.reason, merge.outcome): merge for merge in left}.values())
+        parts = [_failure(api, merge, OUTPUT_LINES // len(alike[:MAX_FAILURES])) for merge in alike[:MAX_FAILURES]]
+        names = left[0].task if len(left) == 1 else counted(len(left), "task")
+        tell(api.window, f"{names} did not merge", column(*parts, gap=14))
+
+
+def _failure(api: FeatureApi, merge: Merge, lines: int) -> Box:
+    def send() -> None:
+        button.setEnabled(False)
+        send_failure(api, merge.project, merge.task)
+
+    button, output = Button("Send to its agent", send, small=True), "\n".join(merge.output.splitlines()[-lines:])
+    reason = f"{merge.task}: {merge.reason}" if merge.outcome == "refused" else merge.reason
+    offer: Item = row(button, STRETCH) if merge.outcome in ("conflict", "failed") else None
+    return column(Text(reason), CodeView(output, fit=lines, wrap=False) if output else None, offer, gap=6)

@@ -11,7 +11,7 @@ from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.receipts.badges import look
 from talkak.ui.desktop.features.review.dialogs import remove_task
 from talkak.ui.desktop.features.review.file import Drafts, FileView
-from talkak.ui.desktop.features.review.merging import merge_task
+from talkak.ui.desktop.features.review.merging import merge_tasks
 from talkak.ui.desktop.features.review.turn_bar import ALL, TurnBar
 from talkak.ui.desktop.features.turns.looks import FILE_LOOKS
 from talkak.ui.desktop.kit.controls import Button
@@ -144,7 +144,8 @@ class ReviewPage(View):
 
     def _merge_task(self) -> None:
         if self._review and self._review.task:
-            merge_task(self._api, self._review.project, self._review.task, self._live.refresh)
+            key, seen = (self._review.project, self._review.task), {f.path: f.digest for f in self._review.files}
+            merge_tasks(self._api, [key], {key: seen})
 
     def _remove_task(self) -> None:
         if self._review and self._review.task:

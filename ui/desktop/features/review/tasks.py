@@ -1,10 +1,19 @@
 """Every task, also those without a pane, and every collision."""
 
-from talkak.proto.messages.tasks import Collision, CollisionList, Collisions, CollisionsChanged, Task, TaskList, Tasks
-from talkak.proto.messages.workspace import PaneNew, WorkspaceChanged
+from talkak.proto.messages.tasks import (
+    Collision,
+    CollisionList,
+    Collisions,
+    CollisionsChanged,
+    Task,
+    TaskList,
+    Tasks,
+    TasksChanged,
+)
+from talkak.proto.messages.workspace import PaneNew
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.review.dialogs import remove_task
-from talkak.ui.desktop.features.review.merging import merge_task
+from talkak.ui.desktop.features.review.merging import merge_tasks
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Chip, Label, Text
 from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Scroll, column, row
@@ -25,7 +34,7 @@ class TasksPanel(View):
         )
         self.set_content((Scroll(content), 1))
         api.bus.live(self, CollisionList, self._show_collisions, self.show_error, on=[CollisionsChanged])
-        api.bus.live(self, TaskList, self._show_tasks, self.show_error, on=[WorkspaceChanged])
+        api.bus.live(self, TaskList, self._show_tasks, self.show_error, on=[TasksChanged])
 
     def _show_collisions(self, found: Collisions) -> None:
         cards = [self._collision(collision) for collision in found.collisions[:MAX_COLLISIONS_DRAWN]]
@@ -44,7 +53,8 @@ class TasksPanel(View):
             )
 
         verdict = Chip(
-            collision_verdict(collision).capitalize(), "warning" if collision.conflict is False else "danger"
+            collision_verdict(collision, self._api.model.pane_title),
+            "warning" if collision.conflict is False else "danger",
         )
         return BorderedBox(
             row((Label(collision.path, "mono", path=True), 1), verdict), row(*map(link, collision.panes), STRETCH)
@@ -66,7 +76,7 @@ class TasksPanel(View):
 
         usable = [
             Button("Open", go, small=True),
-            Button("Merge", lambda: merge_task(api, task.project, task.name, lambda: None), small=True),
+            Button("Merge", lambda: merge_tasks(api, [(task.project, task.name)]), small=True),
         ]
         return BorderedBox(
             row(

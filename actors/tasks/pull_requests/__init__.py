@@ -1,0 +1,1 @@
+"""Pull requests of tasks, through the `gh` and the login of the user."""
