@@ -8,13 +8,15 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from talkak.actors.common.shell.grammar import syntax_tree
-from talkak.actors.common.shell.steps import ShellStep, lost_to_later_steps, steps
+from talkak.actors.common.shell.steps import Fate, ShellStep, fates, steps
 from talkak.actors.common.shell.words import fields, source, value
 from talkak.actors.common.shell.wrappers import SHELLS, after_options, program_name, strip_wrappers
 
 MAX_BYTES, MAX_DEPTH, MAX_STEPS = 2**20, 60, 20_000
 MAX_LOOP_VALUES = 20
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
+_BRANCHING = ("if_statement", "case_statement", "while_statement")
+_CLAUSES = ("elif_clause", "else_clause", "case_item", "do_group")
 _PLAIN = ("word", "raw_string", "number", "string_content", "heredoc_content")
 
 
@@ -28,12 +30,13 @@ class Command(NamedTuple):
     env: Mapping[str, str]
     cwd: str | None  # as `cd` left it, from where the line starts; None if only a running shell can know
     then: str  # the operator that follows: && || | ; & or nothing
-    hidden: bool  # its failure may not reach the exit code of the line
+    hidden: bool  # the line may exit with 0 although this command failed, or did not run
     fed_by: tuple["Command", ...]  # the step that pipes into it
     uses: tuple["Command", ...]  # the commands in its substitutions
     writes: tuple[str, ...]  # the files that its standard output goes to
     stdin: str  # a here-document or here-string
     text: str
+    fate: Fate  # of its failure, if it runs
 
     @property
     def program(self) -> str:
@@ -48,6 +51,9 @@ class _Place(NamedTuple):
     fed_by: tuple[Command, ...] = ()
     writes: tuple[str, ...] = ()
     depth: int = 0
+    fate: Fate = Fate.COUNTS
+    tested: bool = False  # it is within a condition, where `set -e` does not act
+    goes_on: bool = False  # the same shell runs more after the statement around it
 
 
 class _Shell:
@@ -99,17 +105,22 @@ class _Reader:
         self._steps += len(row)
         if around.depth > MAX_DEPTH or self._steps > MAX_STEPS:
             raise TooComplex(f"it has more than {MAX_DEPTH} levels or {MAX_STEPS:,} parts")
-        lost = {errexit: lost_to_later_steps(row, errexit) for errexit in (False, True)}
+        by_errexit = {errexit: fates(row, errexit, around.goes_on) for errexit in (False, True)}
         fed_by = around.fed_by
         for index, step in enumerate(row):
             piped, first = step.then == "|", len(self.commands)
-            hidden = lost[shell.has("errexit", "e")][index] or (piped and not shell.has("pipefail"))
+            errexit = shell.has("errexit", "e") and not around.tested
+            in_pipe = Fate.UNSURE if piped and not shell.has("pipefail") else Fate.COUNTS
+            fate = max(around.fate, by_errexit[errexit][index], in_pipe)
             place = _Place(
                 then=step.then or around.then,
-                hidden=around.hidden or hidden or step.negated,
+                hidden=around.hidden or fate != Fate.COUNTS or step.negated,
                 fed_by=fed_by,
                 writes=() if piped else around.writes,
                 depth=around.depth + 1,
+                fate=fate,
+                tested=around.tested or step.negated or step.then in ("&&", "||"),
+                goes_on=errexit and (step.then == ";" or (around.goes_on and not step.then)),
             )
             self._step(step, shell.fork() if piped else shell, place)
             fed_by = tuple(self.commands[first:]) if piped else around.fed_by
@@ -130,12 +141,27 @@ class _Reader:
             name = source(node.named_children[0])
             for word in [value(word, shell.variables) for word in words[:MAX_LOOP_VALUES]] or [f"${name}"]:
                 shell.variables[name] = word
-                self._row(body.children, shell, place._replace(hidden=True))
+                self._row(body.children, shell, place._replace(hidden=True, goes_on=True))
+        elif node.type in _BRANCHING:
+            self._branches(node, shell, place._replace(hidden=True))
+        elif node.type == "subshell":
+            self._row(node.children, shell.fork(), place._replace(goes_on=False))
+        elif node.type == "compound_statement":
+            self._row(node.children, shell, place)
         elif node.type not in _PLAIN:
-            branches = node.type not in ("subshell", "compound_statement")
-            inner = shell.fork() if node.type in ("subshell", *_SUBSTITUTIONS) else shell
-            self._row(node.children, inner, place._replace(hidden=place.hidden or branches))
+            inner = shell.fork() if node.type in _SUBSTITUTIONS else shell
+            self._row(node.children, inner, _unsure(place))
         return None
+
+    def _branches(self, node: Node, shell: _Shell, place: _Place) -> None:
+        """An `if`, `case` or `while`, or one of its clauses."""
+        parts = node.children
+        start = next((n for n, part in enumerate(parts) if part.type in ("then", "in", "do_group")), 0)
+        self._row(parts[:start], shell, _unsure(place)._replace(then=";", tested=True))
+        body = [part for part in parts[start:] if part.type not in _CLAUSES]
+        self._row(body, shell, place._replace(goes_on=place.goes_on or node.type == "do_group"))
+        for clause in (part for part in parts if part.type in _CLAUSES):
+            self._branches(clause, shell, place)
 
     def _command(self, step: ShellStep, shell: _Shell, place: _Place) -> None:
         parts = step.node.named_children
@@ -160,12 +186,13 @@ class _Reader:
                 shell.enter(folder)
         command = Command(
             *(argv, wrappers, env, shell.cwd, place.then, place.hidden),
-            *(place.fed_by, uses, place.writes, stdin, source(step.node)),
+            *(place.fed_by, uses, place.writes, stdin, source(step.node), place.fate),
         )
         if command.program == "eval":
             self.script(" ".join(argv[1:]), shell, place)
         elif command.program in SHELLS and (script := _script_of(command)):
-            self.script(script[0], _Shell(shell.cwd, shell.variables | env | script[2], script[1]), place)
+            inner = _Shell(shell.cwd, shell.variables | env | script[2], script[1])
+            self.script(script[0], inner, place._replace(tested=False, goes_on=False))
         else:
             self.commands.append(command)
             _apply_builtin(argv, shell)
@@ -175,7 +202,7 @@ class _Reader:
         while pending:
             node = pending.pop()
             if node.type in _SUBSTITUTIONS:
-                self._row(node.children, shell.fork(), _Place(hidden=True, depth=place.depth + 1))
+                self._row(node.children, shell.fork(), _Place(hidden=True, depth=place.depth + 1, fate=Fate.UNSURE))
             elif node.type not in _PLAIN:
                 pending += reversed(node.named_children)
         return tuple(self.commands[first:])
@@ -185,6 +212,11 @@ class _Reader:
         text = value(word, shell.variables) if word else ""
         self._spend(max(0, len(text) - len(assignment.text or b"")))
         return {source(assignment.children[0]): text}
+
+
+def _unsure(place: _Place) -> _Place:
+    """For steps whose failure the line may look at in a way that is not followed here."""
+    return place._replace(hidden=True, fate=max(place.fate, Fate.UNSURE), goes_on=False)
 
 
 def _script_of(command: Command) -> tuple[str, Sequence[str], dict[str, str]] | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from talkak.actors.common.checks.output import plain, read
 from talkak.actors.common.checks.runners import CODE_KINDS, NO_RUN, Runner
 from talkak.actors.common.checks.runs import MAX_OUTPUT_CHARACTERS, CheckRun, OwnChecks, find_checks, only_looks
-from talkak.actors.common.shell import Command, TooComplex, parse
+from talkak.actors.common.shell import Command, Fate, TooComplex, parse
 from talkak.actors.tasks.checks.process import STRICT
 from talkak.proto.messages.checks import Outcome
 from talkak.proto.messages.receipts import ClaimKind
@@ -25,8 +25,8 @@ _SOME_RAN = re.compile(
 )
 _ANY_TESTS = Runner("", "tests", indirect=True)
 _NOT_INSTALLED = re.compile(r"(?m)^\S+: (?:line )?\d+: \S+: (?:command )?not found$")
-_NEGATION = re.compile(r"\s*!\s[^;|\n]*(\|\| exit [1-9]\s*)?$")
 _COMPARING = ("test", "[", "grep", "diff")
+_TOO_COMPLEX = "Talkak cannot tell whether the check hides a failure, as {}."
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
 
@@ -37,11 +37,19 @@ class Judgement(NamedTuple):
     summary: str = ""
 
 
+def hidden_failure(command: str) -> str:
+    """Why the command is no check, whatever it prints. Nothing if that is not certain."""
+    try:
+        return _hidden_failure(_commands(command))
+    except TooComplex as error:
+        return _TOO_COMPLEX.format(error)
+
+
 def judge(command: str, exit_code: int, output: str, own: OwnChecks | None = None) -> Judgement:
     try:
-        commands = parse(STRICT + command)
+        commands = _commands(command)
     except TooComplex as error:
-        return Judgement("unclear", f"Talkak cannot tell whether the check hides a failure, as {error}.")
+        return Judgement("unclear", _TOO_COMPLEX.format(error))
     runs = [run for run in find_checks(commands, output, exit_code, own) if run.runner.kind in CODE_KINDS]
     if not runs and (seen := read(_ANY_TESTS, plain(output[-MAX_OUTPUT_CHARACTERS:]))) and seen.certain:
         # An unknown program that prints a test runner's summary has run tests.
@@ -50,10 +58,31 @@ def judge(command: str, exit_code: int, output: str, own: OwnChecks | None = Non
     kind: ClaimKind = (tests or runs)[0].runner.kind if runs else "work"
     failed = [run for run in runs if run.outcome == "failed"]
     summary = next((run.detail for run in (*failed, *tests, *runs) if run.detail), "") or f"exit {exit_code}"
-    if _NEGATION.match(command):  # its exit code is the line's, turned round
-        commands = [step._replace(hidden=False) for step in commands]
     outcome, reason = _outcome(commands, runs, exit_code, plain(output), summary)
     return Judgement(outcome, reason, kind, summary)
+
+
+def _commands(command: str) -> list[Command]:
+    """A step that the check's own condition leaves out hides nothing."""
+    return [step._replace(hidden=step.fate != Fate.COUNTS) for step in parse(STRICT + command)]
+
+
+def _deciding(commands: list[Command]) -> list[Command]:
+    doers = [command for command in commands if not only_looks(command)]
+    return doers or [command for command in commands if command.program in _COMPARING]
+
+
+def _hidden_failure(commands: list[Command]) -> str:
+    for command in commands:
+        compares = command.program in _COMPARING and command.then != "&&"  # before && it is a condition
+        if command.fate == Fate.OVERRUN and (compares or not only_looks(command)):
+            return (
+                f"The check would go on if `{command.text}` failed, as `set -e` does not act there. Join all of its "
+                "steps with `&&`, or give each a line of its own, with `|| exit 1` after one that starts with `!`."
+            )
+    if (deciding := _deciding(commands)) and all(command.fate == Fate.EXCUSED for command in deciding):
+        return f"The check would exit with 0 even if `{deciding[-1].text}` failed. Take out the `||` after it."
+    return ""
 
 
 def _outcome(
@@ -72,12 +101,13 @@ def _outcome(
         return "failed", f"The check exited with 0, but its output shows a failure ({summary})."
     if sign := _sign_of_failure(runs, output):
         return "unclear", f"The check exited with 0, but its output suggests a failure ({sign})."
-    hidden = [run.words for run in runs if run.outcome == "unknown"]
-    deciding = doers or [command for command in commands if command.program in _COMPARING]
+    if objection := _hidden_failure(commands):
+        return "unclear", objection
+    hidden, deciding = [run.words for run in runs if run.outcome == "unknown"], _deciding(commands)
     if not runs and deciding and all(command.hidden for command in deciding):
         hidden = [deciding[-1].text]
     if hidden:
-        return "unclear", f"The check would exit with 0 even if `{hidden[0]}` failed. Change it in your settings."
+        return "unclear", f"The check may exit with 0 even if `{hidden[0]}` fails. Change it in your settings."
     return "passed", f"The check passed ({summary})."
 
 

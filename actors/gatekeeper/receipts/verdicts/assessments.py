@@ -89,7 +89,7 @@ def outcome(run: Run) -> str:
 
 
 def named(run: Run) -> str:
-    line = " ".join(run.command.split())
+    line = " ⏎ ".join(" ".join(line.split()) for line in run.command.strip().splitlines())
     return f"`{line[:200]}{'…' if len(line) > 200 else ''}`"
 
 

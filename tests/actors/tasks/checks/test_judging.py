@@ -1,6 +1,9 @@
+import subprocess
+
 import pytest
 
-from talkak.actors.tasks.checks.judging import judge
+from talkak.actors.tasks.checks.judging import hidden_failure, judge
+from talkak.actors.tasks.checks.process import STRICT
 
 CARGO = "test result: ok. {} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n"
 
@@ -28,6 +31,11 @@ CARGO = "test result: ok. {} passed; 0 failed; 0 ignored; 0 measured; 0 filtered
         ("sh test.sh", 0, "test.sh: 1: pytest: not found", "unclear"),
         ("./gauntlet &", 0, "", "unclear"),
         ("test -f ready || true", 0, "", "unclear"),
+        ("ruff check . && ruff format --check .\npytest -q", 0, "3 passed in 0.1s", "unclear"),
+        ("(sh lint.sh; pytest -q) && echo ok", 0, "3 passed in 0.1s\nok", "unclear"),
+        ("if [ -f test_a.py ]; then python3 test_a.py; fi", 0, "", "passed"),
+        ("if ./gauntlet; then echo fine; fi", 0, "", "unclear"),
+        ("! grep -r TODO src", 0, "", "passed"),
         ("pytest", 127, "bash: pytest: command not found", "not_run"),
         ("pytest", 137, "3 passed in 0.1s", "killed"),
         ("pytest", 5, "no tests ran in 0.01s", "no_tests"),
@@ -55,3 +63,39 @@ CARGO = "test result: ok. {} passed; 0 failed; 0 ignored; 0 measured; 0 filtered
 )
 def test_what_counts_as_a_pass(command, code, output, outcome):
     assert judge(command, code, output + "\n").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./bad && ./good\n./good",
+        "./bad && ./good || exit 1\n./good",
+        "./bad || { echo no; exit 1; }\n./good",
+        "./bad | cat && ./good; ./good",
+        "(./bad; ./good) && echo ok",
+        "(./bad; ./good); echo ok",
+        "(./bad && ./good); ./good",
+        "{ ./bad && ./good; }; ./good",
+        "{ ./bad; ./good; } || exit 1",
+        "sh -c './bad; ./good'",
+        "sh -ec './bad; ./good' && ./good",
+        "if [ -f bad ]; then ./bad; fi",
+        "if [ -f bad ]; then ./bad; else ./good; fi; ./good",
+        "if [ -f none ]; then ./good; elif ./good; then ./bad && ./good; fi; ./good",
+        "case a in a) ./bad;; b) ./good;; esac; ./good",
+        "for step in bad good; do ./$step; done",
+        "for step in bad good; do ./$step && echo ok; done",
+        "! grep exit bad\n./good",
+        "! grep exit bad || exit 1\n./good",
+        "[ -f bad ] && ./bad\n./good",
+        "code=0; ./bad || code=1; ./good; exit $code",
+        "set +e; ./bad; code=$?; echo done; exit $code",
+        "./bad || true",
+    ],
+)
+def test_a_command_is_objected_to_just_if_bash_drops_its_failure(tmp_path, command):
+    for name, code in (("good", 0), ("bad", 1)):
+        (tmp_path / name).write_text(f"#!/bin/sh\nexit {code}\n")
+        (tmp_path / name).chmod(0o755)
+    ran = subprocess.run(["bash", "-c", STRICT + command], cwd=tmp_path, capture_output=True)
+    assert bool(hidden_failure(command)) == (ran.returncode == 0)
