@@ -8,7 +8,16 @@ from talkak.proto.message import Done, Event, Model, Request
 from talkak.proto.messages.receipts import ClaimKind, Receipt
 
 Outcome = Literal[
-    "passed", "failed", "no_tests", "unclear", "not_run", "setup_failed", "killed", "timed_out", "cancelled"
+    "passed",
+    "failed",
+    "no_tests",
+    "unclear",
+    "not_run",
+    "setup_failed",
+    "changed_files",
+    "killed",
+    "timed_out",
+    "cancelled",
 ]
 
 

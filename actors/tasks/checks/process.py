@@ -23,16 +23,18 @@ FIRST_IMPORTS = "TALKAK_FIRST_IMPORTS"  # a variable with folders that go before
 _STAGES = """
 cd "$2" || exit
 if [ -n "$TALKAK_FIRST_IMPORTS" ]; then export PYTHONPATH="$TALKAK_FIRST_IMPORTS${PYTHONPATH:+:$PYTHONPATH}"; fi
-if [ -n "$3" ]; then echo "$1 setup"; sh -c "$3" || exit; fi
+if [ -n "$3" ]; then echo "$1 setup"; sh -c "$3" && sh -c "$5" || exit; fi
 echo "$1 check"
 exec bash -c "$4"
 """
 
 
-def command_line(mark: str, folder: Path, setup: str, command: str, env: Mapping[str, str]) -> list[str]:
+def command_line(
+    mark: str, folder: Path, setup: str, command: str, env: Mapping[str, str], after_setup: str = ""
+) -> list[str]:
     """`env` is set after the start-up files, which may have changed it."""
     assignments = [f"{name}={value}" for name, value in env.items()]
-    return ["env", *assignments, "sh", "-c", _STAGES, "check", mark, str(folder), setup, STRICT + command]
+    return ["env", *assignments, "sh", "-c", _STAGES, "check", mark, str(folder), setup, STRICT + command, after_setup]
 
 
 async def run(launch: Launch, folder: Path, output: Output, seconds: float, cancel: asyncio.Event) -> Ending:

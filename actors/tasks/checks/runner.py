@@ -12,8 +12,9 @@ from talkak.actors.common.remasking import remask_models
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.database import scrub_in_thread
 from talkak.actors.runtime.erasures import Erased, follow_erasures
-from talkak.actors.tasks.checks import other_checkout, process
+from talkak.actors.tasks.checks import process
 from talkak.actors.tasks.checks.judging import Judgement, judge
+from talkak.actors.tasks.checks.other_checkout import OtherCheckout
 from talkak.actors.tasks.checks.output import Output, masked_tail
 from talkak.actors.tasks.checks.store import CheckStore, erase_rows
 from talkak.proto import config
@@ -38,6 +39,10 @@ class CheckRunner:
         """Empty if the user has set none."""
         return self._settings(project).command.strip()
 
+    async def search_path(self) -> str:
+        """The PATH that a run starts with."""
+        return (await self._actor.call(AgentPrograms())).path
+
     def remembered(self, project: Project, key: str, setup: str = "") -> CheckResult | None:
         found = self.store.result(_stored_key(project, key, setup, self.command(project)))
         return found and found.model_copy(update={"remembered": True})
@@ -49,13 +54,14 @@ class CheckRunner:
         *,
         key: str,
         setup: str = "",
+        after_setup: str = "",
         env: Mapping[str, str] | None = None,
         again: bool = False,
         on_output: Callable[[str], object] = lambda _: None,
         cancel: asyncio.Event | None = None,
         remember: bool = True,
     ) -> CheckResult:
-        """Run `setup` and then the check, unless a result is remembered for `key`, which names the folder's content.
+        """Run `setup`, `after_setup` and the check, unless a result is remembered for `key`, the folder's content.
 
         `on_output` gets masked, whole lines. To stop it, set `cancel` or cancel the calling task.
         Turn `remember` off where the files may change meanwhile, and call `remember` once sure that they did not.
@@ -66,13 +72,16 @@ class CheckRunner:
         if not again and (known := self.remembered(project, key, setup)):
             return known
         began, mark = time.time(), new_id("talkak-") + new_id("")
-        words = process.command_line(
-            mark, folder, setup, command, {**(env or {}), **await self._own_imports(command, folder)}
-        )
+        if other := OtherCheckout.beside(folder):
+            other.refuse_going_there(command)
+            env = {**(env or {}), **other.python_variables()}
+        words = process.command_line(mark, folder, setup, command, env or {}, after_setup)
         launch = await self._actor.call(LaunchPlan(pane="", project=project.id, command=words))
         output = Output(mark, on_output)
         ending = await process.run(launch, folder, output, seconds, cancel or asyncio.Event())
         found = self._judge(project, command, ending, output, seconds)
+        if other and found.outcome != "cancelled":
+            await other.refuse_links_there()  # only now, as the set-up or the check may have made them
         result = CheckResult(
             outcome=found.outcome,
             reason=mask(found.reason),
@@ -92,16 +101,6 @@ class CheckRunner:
         """A result that is not `conclusive` is dropped."""
         if result.conclusive and not self.erased.covers(None, project.id, result.started_at):
             self.store.remember(_stored_key(project, key, setup, command), project.id, result)
-
-    async def _own_imports(self, command: str, folder: Path) -> dict[str, str]:
-        if not (checkout := other_checkout.main_checkout(folder)):
-            return {}
-        other_checkout.refuse_going_there(command, folder, checkout)
-        if not await asyncio.to_thread(other_checkout.is_python_project, folder):
-            return {}
-        search_path = (await self._actor.call(AgentPrograms())).path
-        places = await asyncio.to_thread(other_checkout.python_path, command, search_path, folder, checkout)
-        return {process.FIRST_IMPORTS: ":".join(places)} if places else {}
 
     def _judge(self, project: Project, command: str, ending: process.Ending, output: Output, limit: float) -> Judgement:
         own = config.load(self._actor.home, ReceiptSettings, (project.name, project.id)).runners

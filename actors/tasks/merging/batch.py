@@ -38,6 +38,7 @@ class Batch:
 
     async def run(self) -> None:
         try:
+            self.checks.refuse_unsound_command()
             while self.waiting:
                 await self._round()
         except Stopped:
@@ -111,7 +112,10 @@ class Batch:
             self._tell([suspect], f"The check of {base} failed. Running it once more.")
             alone = await self.checks.retry(before, [suspect])
         if not alone.passed:
-            reason = f"{base} fails its check by itself, so no task is to blame. Fix {base} first. {alone.reason}"
+            if alone.outcome == "failed":
+                reason = f"{base} fails its check by itself, so no task is to blame. Fix {base} first. {alone.reason}"
+            else:  # the cause may as well be the command or the machine
+                reason = f"{alone.reason} The same check gives no pass on {base} alone, so no task is to blame."
             retried = await self._retry_note(before, [suspect])
             for candidate in list(self.waiting):
                 await self._end(candidate, outcome(candidate.task, "base_fails", reason, **_seen(alone, retried)))

@@ -8,11 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from talkak.actors.common.git import git
+from talkak.actors.common.masking import mask
+from talkak.actors.tasks.checks.judging import hidden_failure
 from talkak.actors.tasks.checks.runner import CheckRunner
 from talkak.actors.tasks.merging.candidate import Candidate
 from talkak.actors.tasks.merging.copies import empty_worktree, fill
+from talkak.actors.tasks.merging.editable_installs import repair_and_refuse
 from talkak.actors.tasks.merging.ignored import copy_missing
+from talkak.actors.tasks.merging.tracked_files import TrackedFiles
 from talkak.actors.tasks.worktrees.creating import included_files
+from talkak.proto.errors import Refused
 from talkak.proto.host.paths import Home
 from talkak.proto.messages.checks import CheckResult
 from talkak.proto.messages.workspace import Project
@@ -37,6 +42,10 @@ class Checks:
     @property
     def wanted(self) -> bool:
         return bool(self.runner.command(self.project))
+
+    def refuse_unsound_command(self) -> None:
+        if objection := hidden_failure(self.runner.command(self.project)):
+            raise Refused(mask(objection))
 
     async def result(self, commit: str, tasks: Sequence[Candidate], *, fresh: bool = False) -> CheckResult:
         """The latest result for the commit's files. With `fresh`, none from before this batch will do.
@@ -74,12 +83,30 @@ class Checks:
             await git(copy.root, "update-ref", "--no-deref", "HEAD", commit)
             await fill(copy, first.journal, commit, [*(task.checkout for task in tasks), source])
             await asyncio.to_thread(copy_missing, source.root, included, copy.root)
-            env = {"TALKAK_PORT": str(self.port)}
-            result = await self.runner.run(
-                self.project, copy.root, key=key, setup=self.setup, env=env, again=True, cancel=self.stop
-            )
+            result = await self._run_in(await TrackedFiles.of(copy, commit), source.root, key)
         if result.outcome == "cancelled":
             raise Stopped
+        return result
+
+    async def _run_in(self, files: TrackedFiles, checkout: Path, key: str) -> CheckResult:
+        runner, folder, command = self.runner, files.copy.root, self.runner.command(self.project)
+        try:
+            result = await runner.run(
+                self.project,
+                folder,
+                key=key,
+                setup=self.setup,
+                after_setup=files.after_setup,
+                env={"TALKAK_PORT": str(self.port)},
+                again=True,
+                cancel=self.stop,
+                remember=False,
+            )
+        finally:
+            if self.setup:
+                await asyncio.to_thread(repair_and_refuse, self.setup, await runner.search_path(), folder, checkout)
+        result = await files.judged(result)
+        runner.remember(self.project, key, self.setup, command, result)
         return result
 
 

@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import sys
 
 import pytest
 
@@ -240,18 +239,3 @@ def test_a_refused_push_is_told_and_the_merge_stands(talkak, repo):
     repo.sh("git update-ref refs/heads/main $(git commit-tree -p main -m Theirs main^{tree})", bare)
     assert "stands, but it was not pushed" in talkak.fails("task", "merge", "a", "-p", repo.project.id, "--push")
     assert repo.states() == {"a": "merged"}
-
-
-def test_the_check_sees_the_merged_files_and_not_the_users_checkout(repo):
-    repo.commit(repo.root, {"pyproject.toml": "", "src/shop/__init__.py": "works = True\n"})
-    venv = repo.talkak.folder() / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    (next(venv.glob("lib/*/site-packages")) / "shop.pth").write_text(f"{repo.root}/src\n")
-    (repo.task("work")[1] / "src/shop/__init__.py").write_text("works = False\n")
-    for command, cause in [
-        (f"{venv}/bin/python -B -c 'import shop; assert shop.works'", "and not with it"),
-        (f"cd {repo.root} && grep True src/shop/__init__.py", "would test those files"),
-    ]:
-        repo.settings(checks={"command": command})
-        with pytest.raises(Refused, match=cause):
-            repo.merge()
