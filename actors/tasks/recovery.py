@@ -10,6 +10,7 @@ from pathlib import Path
 from talkak.actors.common.checkouts import common_dir
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.sync_task import SyncTask
+from talkak.actors.tasks.git.squashes import remote_start
 from talkak.actors.tasks.life.listing import TaskListing
 from talkak.actors.tasks.life.measuring import size_between
 from talkak.actors.tasks.life.store import Landing
@@ -71,7 +72,8 @@ class Recovery:
 
         async def record(progress: Progress) -> None:
             work, commit = progress.work or progress.head, progress.commit or progress.new or ""
-            _, size = await size_between(checkout, await checkout.fork_point(progress.old, work) or work, work)
+            start = await checkout.ask("merge-base", work, progress.old, *await remote_start(checkout))
+            _, size = await size_between(checkout, start or work, work)
             note = f"{'Squashed' if progress.squash else 'Merged'} into {task.base} as {commit[:7]}. {progress.note}"
             tree = await checkout.ask("rev-parse", f"{work}^{{tree}}") or ""
             landing = Landing(tree=tree, commit=commit, size=size, note=note.strip())

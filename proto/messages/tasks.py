@@ -106,6 +106,7 @@ class Merge(Model):
     pushed: str | None = Field(default=None, description="The remote that has the commit now.")
     push_error: str = ""
     conflicts: list[str] = []
+    has_agent: bool = Field(default=False, description="It failed, and an agent runs in it that has not been told.")
     handed_to: str | None = Field(default=None, description="The pane whose agent was asked to fix it.")
     still_running: list[str] = Field(default=[], description="Programs in the task, whose later work is not merged.")
 

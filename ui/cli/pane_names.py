@@ -2,14 +2,14 @@
 
 import contextlib
 import re
-from pathlib import Path
 from typing import Any
 
 import click
 
 from talkak.proto.client import Client
 from talkak.proto.errors import Invalid, NotFound
-from talkak.proto.messages.workspace import Pane, Workspace, WorkspaceGet
+from talkak.proto.messages.workspace import Workspace, WorkspaceGet
+from talkak.ui.cli.task_names import is_current
 
 
 class _PaneName(click.ParamType[str]):
@@ -37,7 +37,7 @@ def find_pane(workspace: Workspace, name: str) -> str:
     if tasks and not found:
         raise NotFound(f"The task {name} has no pane. Open one with `talkak pane new --cwd {tasks[0].path}`.")
     if len(found) > 1:
-        found = [pane for pane in found if _is_here(workspace, pane)] or found
+        found = [pane for pane in found if is_current(workspace.project(pane.project))] or found
     found = found or [pane for pane in workspace.panes if pane.id.startswith(name)]
     if len(found) > 1:
         raise Invalid(f"{name!r} fits several panes: {', '.join(pane.id for pane in found[:10])}. Use one id.")
@@ -52,8 +52,3 @@ def pane_name(workspace: Workspace, pane_id: str) -> str:
             if find_pane(workspace, name) == pane_id:
                 return name
     return pane_id
-
-
-def _is_here(workspace: Workspace, pane: Pane) -> bool:
-    project = workspace.project(pane.project)
-    return any(map(Path.cwd().is_relative_to, (*project.folders, *(task.path for task in project.worktrees))))

@@ -1,12 +1,16 @@
 """A repo's remotes, and their branches as of the last fetch."""
 
-from talkak.actors.common.git import git
+from talkak.actors.common.git import GitFailed, git
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.proto.errors import Refused
 
 
 async def remotes_of(checkout: Checkout) -> list[str]:
     return (await git(checkout.root, "remote")).splitlines()
+
+
+def is_behind(failed_push: GitFailed) -> bool:
+    return "fetch first" in str(failed_push) or "non-fast-forward" in str(failed_push)
 
 
 async def push_remote(checkout: Checkout, branch: str) -> str:

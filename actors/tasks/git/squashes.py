@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from talkak.actors.runtime.files import write_atomically
 from talkak.actors.tasks.git.checkout import Checkout
 from talkak.actors.tasks.git.staging import private_commit
+from talkak.actors.tasks.worktrees.notes import read_note
 
 _FILE = "talkak-squashed"
 
@@ -14,9 +15,16 @@ def note_squash(task: Checkout, work: str, squash: str) -> None:
 
 
 async def start_of_work(task: Checkout, base: str) -> str | None:
-    """The task's last commit whose work the commit `base` has."""
+    """The task's last commit that is not its own work any more, as the commit `base` or a remote has it."""
     squashed = await _squashed_work(task, base)
-    return await task.ask("merge-base", "HEAD", base, *([squashed] if squashed else []))
+    return await task.ask("merge-base", "HEAD", base, *([squashed] if squashed else []), *await remote_start(task))
+
+
+async def remote_start(task: Checkout) -> list[str]:
+    """The commit of a remote branch that the task started from, if it did and still builds on it."""
+    note = read_note(task.git_dir)
+    start = note and note.start and await task.commit(note.start)
+    return [start] if start and await task.fork_point(start, "HEAD") == start else []
 
 
 async def as_if_merged(task: Checkout, base: str, env: Mapping[str, str] = {}) -> str:

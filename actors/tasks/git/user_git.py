@@ -21,6 +21,7 @@ _DROPPED = re.compile(
 )
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": ":"}
 _NOTE_PID_THEN_RUN = 'echo $$ >"$0" && exec "$@"'
+_HINT = re.compile(r"(?m)^hint:.*")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -66,7 +67,7 @@ async def user_git(
         complaints.seek(0)
         if code not in ok:
             said = mask(_COLOUR.sub("", (complaints.read() or output.read()).decode(errors="replace")))
-            line = " ".join(said.split()) or f"exit code {code}."
+            line = " ".join((_HINT.sub("", said).strip() or said).split()) or f"exit code {code}."
             raise GitFailed(f"git: {'…' * (len(line) > MAX_QUOTED_CHARACTERS)}{line[-MAX_QUOTED_CHARACTERS:]}")
         return os.fsdecode(output.read())
 

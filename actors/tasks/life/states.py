@@ -50,6 +50,11 @@ def state_of(now: Situation) -> tuple[TaskState, str]:
     if content.conflicts:
         return "failed", f"It conflicts with {now.base} in {few_paths(content.conflicts)}."
     if failure := standing_failure(details, content):
+        if failure.base_tip not in (None, content.base_tip):
+            return (
+                "failed",
+                f"{now.base} has moved since the last merge, so try again. Back then: {failure.reason}",
+            )
         return "failed", failure.reason
     agent = next((status for status in now.statuses if status.agent and status.state != "exited"), None)
     if agent and agent.state == "done":

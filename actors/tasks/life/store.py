@@ -36,9 +36,10 @@ class Landing(Model):
 
 
 class Failure(Model):
-    """The check failed in a merge, when the task's files were `tree`."""
+    """The check failed in a merge, when the task's files were `tree` and its base was at `base_tip`."""
 
     tree: str
+    base_tip: str | None = None
     reason: str
     output: str
 

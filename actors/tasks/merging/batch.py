@@ -158,6 +158,7 @@ class Batch:
             cause = error
         if not await first.checkout.holds(base, new):
             raise cause
+        note += await moving.submodule_notice(target, old, new) if target else ""
         for candidate in tasks:
             merged = outcome(candidate.task, "merged", note, commit=new, squashed=candidate.progress.squash, **seen)
             await self._end(candidate, merged)

@@ -103,13 +103,16 @@ class Build:
         """Raise if the task's files are no longer those that are being merged, or one is still being written."""
         task = self._task
         now, _ = await stage_all(task, self._index, left_out=self._included)
-        changing = {change.path for change in await task.differences(self._work, now)}
-        if written := await asyncio.to_thread(open_for_writing, task.root):
-            changing |= written & {change.path for change in await task.differences(self._base, self._tree)}
-        if changing:
+        written = await asyncio.to_thread(open_for_writing, task.root)
+        if written and (written := written & {c.path for c in await task.differences(self._base, self._tree)}):
             raise Refused(
-                f"A program or a hook is still writing {few_paths(changing)} in the task. Let it finish, stop it or "
-                "ignore the file, and merge again."
+                f"A program is still writing {few_paths(written)} in the task. Let it finish, stop it or ignore the "
+                "file, and merge again."
+            )
+        if changed := {change.path for change in await task.differences(self._work, now)}:
+            raise Refused(
+                f"An edit, a hook or a program changed {few_paths(changed)} in the task during the merge. Merge "
+                "again once the files stay as they are."
             )
 
     async def _refuse_new_commit(self) -> None:

@@ -71,6 +71,14 @@ async def move_base(task: Checkout, journals: Sequence[tuple[Journal, Progress]]
     await journal.git(target.root, "merge", "--quiet", *options, new)
 
 
+async def submodule_notice(target: Checkout, old: str, new: str) -> str:
+    """A sentence if the move has left a submodule behind. As with `git pull`, the user decides when it follows."""
+    moved = {change.path: change.new_id for change in await target.differences(old, new) if change.new_mode == GITLINK}
+    submodules = await target.submodules() if moved else {}
+    behind = [path for path in moved.keys() & submodules.keys() if await submodules[path].commit() != moved[path]]
+    return f" Run `git submodule update` in {target.root}, as {few_paths(behind)} has moved." if behind else ""
+
+
 async def undo_move(journal: Journal, progress: Progress) -> None:
     """Restore what a broken-off move changed in the base's checkout. A file that was edited since stays as it is."""
     target = await Checkout.at(progress.holder) if progress.holder else None

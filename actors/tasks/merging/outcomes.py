@@ -29,15 +29,15 @@ def conflict_prompt(base: str, paths: list[str]) -> str:
     return (
         f"This branch conflicts with {base} in:{files}\n"
         f"Commit your work, merge {base} into this branch, resolve the conflicts so that both sides keep "
-        "their intent, run the tests, and commit."
+        "their intent, update any submodules, run the tests, and commit."
     )
 
 
 def failure_prompt(base: str, reason: str, output: str) -> str:
     request = (
         f"This branch could not be merged. {reason}\n"
-        f"Commit your work, merge {base} into this branch, fix the cause without weakening a test, run the tests, "
-        "and commit. If you cannot, say why."
+        f"Commit your work, merge {base} into this branch, update any submodules, fix the cause without weakening "
+        "a test, run the tests, and commit. If you cannot, say why."
     )
     if not (text := plain(output[-MAX_SENT_CHARACTERS:])):
         return request

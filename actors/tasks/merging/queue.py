@@ -117,7 +117,8 @@ class MergeQueue:
                 merge = merge.model_copy(update={"reason": f"{merge.reason} {error}"})
         if candidate and merge.outcome == "failed":
             tree = await candidate.checkout.ask("rev-parse", f"{candidate.progress.work}^{{tree}}") or ""
-            failure = Failure(tree=tree, reason=merge.reason, output=merge.output[-MAX_SENT_CHARACTERS:])
+            base_tip, output = await candidate.checkout.base_tip(task.base), merge.output[-MAX_SENT_CHARACTERS:]
+            failure = Failure(tree=tree, base_tip=base_tip, reason=merge.reason, output=output)
             self._listing.store.update(task.project, task.path, failure=failure)
         if candidate and merge.commit:
             await share_submodule_commits(candidate.checkout, candidate.source)
@@ -143,9 +144,11 @@ class MergeQueue:
 
     async def _handed_over(self, run: _Run, task: Task) -> Merge:
         merge = run.results[task.path]
-        if not run.request.hand_over or merge.outcome not in ("conflict", "failed"):
+        if merge.outcome not in ("conflict", "failed"):
             return merge
         try:
+            if not run.request.hand_over:
+                return merge.model_copy(update={"has_agent": bool(await task_panes.agents_in(self._actor, task.panes))})
             return merge.model_copy(update={"handed_to": await self._send(task, merge)})
         except TalkakError as error:
             return merge.model_copy(update={"reason": f"{merge.reason} {error}"})

@@ -1,16 +1,18 @@
 """Commits a task's work and pushes its branch, with the user's git and with the refusals of a merge."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 
 from talkak.actors.common.git import GitFailed, git
 from talkak.actors.tasks.git.checkout import Checkout
-from talkak.actors.tasks.git.remotes import push_remote, remotes_of
+from talkak.actors.tasks.git.remotes import is_behind, push_remote, remotes_of
 from talkak.actors.tasks.git.staging import private_commit, stage_all
 from talkak.actors.tasks.git.user_git import user_git
 from talkak.actors.tasks.merging import content
 from talkak.actors.tasks.merging.hooks import Hooks
 from talkak.actors.tasks.merging.journal import Journal
+from talkak.actors.tasks.merging.left_out import refuse_losing_work
 from talkak.actors.tasks.merging.unfinished import refuse_unfinished
 from talkak.actors.tasks.merging.untracked import refuse_private_files
 from talkak.actors.tasks.worktrees.creating import included_files
@@ -18,6 +20,7 @@ from talkak.actors.tasks.worktrees.locating import source_checkout, task_checkou
 from talkak.actors.tasks.worktrees.notes import copied_files
 from talkak.proto.errors import NotFound, Refused
 from talkak.proto.host.paths import Home
+from talkak.proto.messages.pull_requests import PullRequest
 from talkak.proto.messages.workspace import Worktree
 
 
@@ -42,6 +45,7 @@ class TaskBranch:
             raise Refused(
                 f"{worktree.name} is not on a branch of its own. Run `git switch {worktree.own_branch}` there."
             )
+        await refuse_losing_work(worktree, task, base_tip)
         remotes, source = await remotes_of(task), await source_checkout(worktree, task) or task
         remote = await push_remote(task, name)
         options = await Hooks(home, task, source, Journal(task.git_dir)).options()
@@ -51,6 +55,37 @@ class TaskBranch:
         url = await self.task.ask("config", f"remote.{self.remote}.url") or ""
         found = re.search(r"[:/]([\w.-]+)/[\w.-]+/?$", url)
         return found[1] if found else None
+
+    async def refuse_unpublished_base(self) -> None:
+        """A fork's upstream may have the base. A remote that cannot be asked is taken to have it."""
+        for remote in dict.fromkeys((self.remote, *self.remotes)):
+            try:
+                url = (await user_git(self.task.root, "remote", "get-url", "--push", "--", remote)).strip()
+                if await user_git(self.task.root, "ls-remote", "--", url, f"refs/heads/{self.base}"):
+                    return
+            except GitFailed:
+                return
+        raise Refused(
+            f"{self.remote} has no branch {self.base} to open a pull request into. Push that first, with "
+            f"`talkak task pr` if it is a task's, or with `git push {self.remote} {self.base}`."
+        )
+
+    async def refuse_repeating(self, merged: PullRequest) -> None:
+        """After a squash or a rebase, git does not know that the base has the commits of the `merged` one."""
+        task, landed = self.task, merged.merge_commit
+        if not (landed and await task.commit(merged.head)) or await task.fork_point("HEAD", merged.head) != merged.head:
+            return
+        if not await task.commit(landed):
+            with contextlib.suppress(GitFailed):
+                await user_git(task.root, "fetch", "--quiet", "--no-tags", "--", self.remote, f"refs/heads/{self.base}")
+        # All is well if it was a true merge, or if the task has merged it in since.
+        if await task.commit(landed) and await task.fork_point("HEAD", landed) in (merged.head, landed):
+            return
+        raise Refused(
+            f"Pull request #{merged.number} was merged as other commits, so a new one would carry its work again. "
+            f"Commit in the task, fetch {self.base}, and run `git rebase --onto {landed[:12]} {merged.head[:12]}` "
+            f"there. If {self.remote} still has the branch {self.name}, delete it there. Then try again."
+        )
 
     async def commit(self, message: str) -> str:
         """Return the commit that holds all of the task's work. It is made from a copy of the index."""
@@ -83,7 +118,7 @@ class TaskBranch:
         try:
             await user_git(self.task.root, *self.hook_options, "push", "--quiet", "--", self.remote, target)
         except GitFailed as error:
-            if re.search(r"fetch first|non-fast-forward", str(error)):
+            if is_behind(error):
                 raise Refused(
                     f"{self.remote}/{self.name} has commits that the task lacks, and Talkak never forces a push. "
                     f"Run `git pull {self.remote} {self.name}` in the task, and try again."

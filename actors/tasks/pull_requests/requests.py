@@ -43,6 +43,10 @@ class PullRequestRequests:
                 listed = await reading.of_branch(gh, branch.name, fork_owner)
                 if done := await self._merged_already(task, listed, gh):
                     return m.PullRequestOpened(task=task.name, pull_request=done, created=False, pushed=None)
+                if not (existing := next((found.url for found in listed if found.state == "OPEN"), None)):
+                    await branch.refuse_unpublished_base()
+                    if merged := next((found.url for found in listed if found.state == "MERGED"), None):
+                        await branch.refuse_repeating(await reading.view(gh, merged))
                 message = (await messages_for(self._actor, task, request.message)).work
                 commit = await branch.commit(message)
                 await branch.push(commit)
@@ -53,7 +57,6 @@ class PullRequestRequests:
             part = description.receipts_part(
                 await task_panes.receipts_of(self._actor, task, earlier), commit, task.path
             )
-            existing = next((found.url for found in listed if found.state == "OPEN"), None)
             try:
                 if existing:
                     await _renew_receipts(gh, existing, part)

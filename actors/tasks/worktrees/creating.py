@@ -33,7 +33,8 @@ async def create(source: Checkout, plan: Plan) -> None:
     await user_git(
         source.root, "worktree", "add", "--quiet", *later, *new, worktree.path, plan.start or worktree.branch
     )
-    note = TaskNote(**worktree.model_dump(include={"name", "base", "repo", "branch"}))
+    start = plan.start and plan.start.startswith("refs/remotes/") and await source.commit(plan.start)
+    note = TaskNote(**worktree.model_dump(include={"name", "base", "repo", "branch"}), start=start or "")
     write_note(own_dir(target), note)
     if later:
         await _check_out_encrypted(source, target)

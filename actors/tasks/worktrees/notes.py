@@ -16,6 +16,7 @@ class TaskNote(Model):
     base: str
     repo: str
     branch: str = ""
+    start: str = ""  # if it started from a remote branch: that commit, which the base may lack
     copied: list[str] = []  # the files that .worktreeinclude brought in
 
 

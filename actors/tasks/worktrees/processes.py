@@ -11,14 +11,17 @@ from talkak.actors.common.masking import mask
 
 
 def still_running(folder: str, pane_pids: set[int]) -> list[str]:
-    """The programs in `folder`, by name and id. Agents and the panes' own shells are always there, and left out."""
+    """The programs in `folder`, by name and id. Talkak's own, agents and the panes' shells are left out."""
     found = []
     for process in _working_in(folder):
         with contextlib.suppress(psutil.Error):
             name = process.name()
             waits = process.pid in pane_pids and name.endswith("sh")
-            is_talkaks = any(word.startswith("talkak.ui.") for word in process.cmdline())
-            if not (waits or is_talkaks or name in (*AGENTS, "talkak") or name.startswith("tmux")):
+            words = process.cmdline()
+            is_talkaks = any(word.startswith("talkak.ui.") or word.endswith("/ui/mcp/relay.py") for word in words)
+            # Codex has helpers such as codex-code-mode-host, and npm's start script runs under node.
+            is_agents = name.partition("-")[0] in AGENTS or (name == "node" and Path(*words[1:2]).stem in AGENTS)
+            if not (waits or is_talkaks or is_agents or name == "talkak" or name.startswith("tmux")):
                 found.append(f"{mask(name)} ({process.pid})")
     return found
 

@@ -237,5 +237,20 @@ def test_a_refused_push_is_told_and_the_merge_stands(talkak, repo):
     queue, bare = Queue(repo), repo.add_remote()
     queue.tasks("a")
     repo.sh("git update-ref refs/heads/main $(git commit-tree -p main -m Theirs main^{tree})", bare)
-    assert "stands, but it was not pushed" in talkak.fails("task", "merge", "a", "-p", repo.project.id, "--push")
+    said = talkak.fails("task", "merge", "a", "-p", repo.project.id, "--push")
+    assert "stands, but it was not pushed. origin has commits that main lacks." in said and "hint:" not in said
     assert repo.states() == {"a": "merged"}
+
+
+def test_a_failure_advises_only_what_can_work_and_says_when_the_base_has_moved(talkak, repo):
+    queue = Queue(repo)
+    merge = ("task", "merge", *queue.tasks("bad"), "-p", repo.project.id)
+    assert "task fix" not in talkak.fails(*merge)
+    assert repo.listed()["bad"].reason.startswith("main passes its check without bad")
+    agent = HookAgent(talkak, repo.project, queue.folders["bad"])
+    agent.prompt()
+    agent.claim("All tests pass.")
+    talkak.wait_for_state(agent.pane, "done")
+    assert "task fix bad" in talkak.fails(*merge)
+    repo.commit(repo.root, {"later": ""})
+    assert repo.listed()["bad"].reason.startswith("main has moved since")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -180,6 +181,27 @@ def test_the_task_shows_its_checks_and_a_squash_loses_no_later_work(repo, github
     (folder / "latest.py").write_text("latest\n")
     saved = repo.remove().saved_as
     assert [repo.git("show", f"{saved}:{name}.py") for name in ("later", "latest")] == ["later", "latest"]
+
+
+def test_a_pull_request_after_a_squashed_one_has_only_the_later_work(repo, github):
+    _, folder = work(repo)
+    ask(repo, PullRequestOpen)
+    squashed = github.squash(github.pulls[0])
+    repo.commit(folder, {"cart.py": "total = 2\n"})
+    remedy = re.search("`(git rebase .*?)`", refusal(repo))[1]
+    assert (len(github.pulls), github.git("rev-parse", "--verify", "work")) == (1, None)
+    repo.sh(f"git fetch {github.bare} main && {remedy}", folder)
+    assert ask(repo, PullRequestOpen).created
+    assert github.git("rev-parse", "work~") == squashed
+
+
+def test_nothing_is_pushed_for_a_base_that_the_remote_lacks(repo, github):
+    repo.git("switch", "-c", "below")
+    work(repo)
+    assert "origin has no branch below" in refusal(repo)
+    assert (github.pulls, github.git("rev-parse", "--verify", "work")) == ([], None)
+    repo.git("push", "origin", "below")
+    assert ask(repo, PullRequestOpen).created
 
 
 def test_feedback_reaches_a_real_agent_once_and_only_counts_once_taken(repo, github):

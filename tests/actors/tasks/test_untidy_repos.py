@@ -56,7 +56,7 @@ def test_files_that_are_being_written_stop_a_merge_and_a_server_does_not(repo):
     (folder / ".env").touch()
     eventually((folder / "done").exists)
     hook = repo.hook("post-commit", "echo b >> half")
-    assert "still writing half" in repo.refusal(folder)
+    assert "changed half in the task during the merge" in repo.refusal(folder)
     hook.unlink()
     assert any(name.startswith("sleep") for name in repo.merge().still_running)
 

@@ -13,6 +13,7 @@ from talkak.proto.messages.merges import FailureSend, MergeProgress, MergeRun, M
 from talkak.proto.messages.tasks import Merge
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, say
+from talkak.ui.cli.task_names import project_of
 from talkak.ui.text.tasks import merge_sentence
 from talkak.ui.text.values import one_line
 
@@ -29,6 +30,8 @@ SHOWN_LINES = 40
 @json_option
 def merge(as_json: bool, **options: Any) -> None:
     """Merge each TASK's work, committed or not, into its base, if the result passes the project's check."""
+    with Client() as client:
+        options["project"] = project_of(client, options["project"], *options["tasks"])
     merges = _run(MergeRun(**options))
     if as_json:
         print_json(merges[0] if len(options["tasks"]) == 1 else merges)
@@ -37,7 +40,7 @@ def merge(as_json: bool, **options: Any) -> None:
     problems = list(dict.fromkeys(result.push_error for result in merges if result.push_error))
     left = [result for result in merges if not result.commit]
     if len(merges) == 1 and left:
-        problems.append(f"Nothing was merged. {merge_sentence(left[0])}{_remedy(left[0], options['hand_over'])}")
+        problems.append(f"Nothing was merged. {merge_sentence(left[0])}{_remedy(left[0])}")
     elif left:
         problems.append(f"Not merged: {', '.join(result.task for result in left)}. {left[0].reason}")
     if problems:
@@ -68,7 +71,7 @@ def _print(merges: list[Merge]) -> None:
         if result.commit:
             say(merge_sentence(result))
         elif len(merges) > 1:
-            say(f"{result.task} was not merged. {merge_sentence(result)}{_remedy(result, handed_over=False)}")
+            say(f"{result.task} was not merged. {merge_sentence(result)}{_remedy(result)}")
         if result.output and result.output not in shown:
             shown.add(result.output)
             say("\n".join(f"  | {line}" for line in result.output.splitlines()[-SHOWN_LINES:]))
@@ -76,9 +79,8 @@ def _print(merges: list[Merge]) -> None:
         say(f"Pushed {base} to {remote}.")
 
 
-def _remedy(result: Merge, handed_over: bool) -> str:
-    fixable = result.outcome in ("conflict", "failed") and not (result.handed_to or handed_over)
-    return f" Give that to its agent with `talkak task fix {result.task}`." if fixable else ""
+def _remedy(result: Merge) -> str:
+    return f" Give that to its agent with `talkak task fix {result.task}`." if result.has_agent else ""
 
 
 @click.command()
@@ -88,5 +90,5 @@ def _remedy(result: Merge, handed_over: bool) -> str:
 def fix(task: str, project: str | None, as_json: bool) -> None:
     """Send a failed TASK's conflicts, or its check's output, to its agent, and ask it to fix that."""
     with Client() as client:
-        sent = client.call(FailureSend(task=task, project=project))
+        sent = client.call(FailureSend(task=task, project=project_of(client, project, task)))
     print_json(sent) if as_json else say(f"The agent in {sent.pane} has it. Merge again when it is done.")

@@ -6,6 +6,7 @@ from talkak.proto.client import Client
 from talkak.proto.messages.pull_requests import PullRequestOpen, PullRequestRefresh, PullRequestSend
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.task_names import project_of
 from talkak.ui.text.pull_requests import pull_request_line, sent_lines
 
 
@@ -21,6 +22,7 @@ def open_pull_request(
 ) -> None:
     """Commit and push TASK's work, and open a pull request with its receipts, or update the one that it has."""
     with Client() as client:
+        project = project_of(client, project, task)
         done = client.call(PullRequestOpen(task=task, project=project, title=title, message=message, draft=draft))
     if as_json:
         return print_json(done)
@@ -35,7 +37,7 @@ def open_pull_request(
 def status(task: str, project: str | None, as_json: bool) -> None:
     """Ask GitHub now for the checks and reviews of TASK's pull request."""
     with Client() as client:
-        pull = client.call(PullRequestRefresh(task=task, project=project))
+        pull = client.call(PullRequestRefresh(task=task, project=project_of(client, project, task)))
     if as_json:
         return print_json(pull)
     say(f"{pull_request_line(pull)}\n{pull.url}\n")
@@ -55,6 +57,7 @@ def send(task: str, project: str | None, only: str | None, authors: tuple[str, .
     """Give TASK's agent the failed steps' logs and the review comments that it has not had yet."""
     wanted = {"checks": only != "comments", "comments": only != "checks"}
     with Client() as client:
+        project = project_of(client, project, task)
         sent = client.call(PullRequestSend(task=task, project=project, authors=list(authors), **wanted))
     if as_json:
         return print_json(sent)

@@ -14,7 +14,7 @@ from talkak.actors.tasks.git.checkout import Checkout, worktrees_of
 from talkak.actors.tasks.merging.unfinished import refuse_reserved_branch
 from talkak.actors.tasks.wording import few_paths, size_in_words
 from talkak.actors.tasks.worktrees.locating import source_checkout, task_checkout
-from talkak.actors.tasks.worktrees.notes import copied_files
+from talkak.actors.tasks.worktrees.notes import copied_files, read_note
 from talkak.actors.tasks.worktrees.removing import commits, files
 from talkak.actors.tasks.worktrees.removing.trash import Trash
 from talkak.actors.tasks.worktrees.scratch import discard, new_scratch
@@ -123,16 +123,23 @@ async def _keep_or_delete_branch(worktree: Worktree, repo: Checkout, squashed: s
     except Refused:
         return True
     in_use = any(entry.get("branch") == ref for entry in await worktrees_of(repo.root))
-    if in_use or not (tip == squashed or await repo.holds(worktree.base, tip)):
+    if in_use or _based_on(worktree, repo) or not (tip == squashed or await repo.holds(worktree.base, tip)):
         return True
     await git(repo.root, "update-ref", "-d", ref, tip)
     return False
 
 
+def _based_on(worktree: Worktree, repo: Checkout) -> list[str]:
+    """The tasks whose base is this one's branch."""
+    notes = map(read_note, linked_worktrees(repo.repo).values())
+    return [note.name for note in notes if note and note.base == worktree.own_branch]
+
+
 def _advice(removal: Removal, worktree: Worktree, repo: Checkout, *, on_disk: bool, squashed: bool) -> str:
     sentences = [] if on_disk else ["Its folder was gone already."]
     if removal.branch_kept:
-        sentences.append(f"The branch {worktree.own_branch} is kept.")
+        because = f", as it is the base of {few_paths(tasks)}" if (tasks := _based_on(worktree, repo)) else ""
+        sentences.append(f"The branch {worktree.own_branch} is kept{because}.")
     elif on_disk and not (removal.saved_as or removal.also_saved or removal.trashed):
         sentences.append(f"{worktree.base} has all of its work.")
     if trashed := removal.trashed:
