@@ -42,7 +42,7 @@ def test_a_set_up_that_rewrites_a_file_of_the_base_too_is_named_as_the_cause(rep
 
 
 @pytest.mark.parametrize("install", ["path", "finder"])
-def test_python_imports_the_merged_files_and_only_build_products_of_the_users_checkout(repo, install):
+def test_python_imports_the_merged_files_and_only_build_products_of_the_users_checkout(talkak, repo, install):
     packages = environment(repo.root / "build/venv")
     (packages / "shop_finder.py").write_text(FINDER.format(folder=repo.root / "src"))
     (packages / "shop.pth").write_text(f"{repo.root}/src\n" if install == "path" else "import shop_finder\n")
@@ -52,12 +52,21 @@ def test_python_imports_the_merged_files_and_only_build_products_of_the_users_ch
     repo.commit(repo.root, {"Makefile": makefile, **files})
     (repo.root / "src/shop/_version.py").touch()
     repo.settings(checks={"command": "make"})
-    _, folder = repo.task("work")
+    pane, folder = repo.task("work")
     for fault in ("echo works = False > src/shop/__init__.py", "git mv src/shop/tax.py src/shop/vat.py", "rm -r src"):
         repo.sh(fault, folder)
         assert "and not with it" in repo.refusal(folder), fault
+        assert "The check failed" in talkak.fails("check", pane), fault
         repo.git("reset", "--hard", at=folder)
     repo.sh("mkdir src/shop/tax; git mv src/shop/tax.py src/shop/tax/__init__.py", folder)
+    assert repo.merge().check == "passed"
+
+
+def test_the_users_own_sitecustomize_still_runs(repo):
+    _, folder = repo.task("work")
+    repo.commit(folder, {"own/sitecustomize.py": "ran = True\n"})
+    script = "import sitecustomize; assert sitecustomize.ran"
+    repo.settings(checks={"command": f"PYTHONPATH=$PYTHONPATH:own {sys.executable} -B -c '{script}'"})
     assert repo.merge().check == "passed"
 
 
@@ -84,9 +93,11 @@ def test_a_set_up_does_not_leave_the_users_python_pointing_at_a_deleted_folder(r
     assert pointer.read_text() == f"{repo.root}/src\n"
 
 
-def test_a_command_that_drops_a_failure_is_refused_before_it_runs(repo):
-    _, folder = repo.task("work")
+def test_a_command_that_drops_a_failure_is_refused_before_it_runs(talkak, repo):
+    pane, folder = repo.task("work")
     (folder / "a.txt").write_text("a\n")
-    repo.settings(checks={"command": f"touch {repo.root}/ran && false\ntrue"})
+    repo.settings(checks={"command": f"touch {repo.root}/ran\nfalse && true\ntrue"})
     said = repo.refusal(folder)
     assert "Join all of its steps with `&&`" in said and "main" not in said
+    assert not (repo.root / "ran").exists()
+    assert "false && true ⏎ true`. The check would go on" in talkak.fails("check", pane)
