@@ -5,7 +5,7 @@ import re
 # A command in backticks is taken for a mention, as in a prompt that one agent sends to another.
 _USER_COMMAND = (
     r"(?<![`\w-])talkak\s+(check\s[^\n;&|]{0,300}--set|task\s+(setup|pr|merge\s[^\n;&|]{0,300}--push|pr-send\s[^\n;&|]{0,300}--from)"
-    r"|approve|deny|answer|forget|restore|undo|redo|graph\s+(confirm|correct|retire))(?![\w-])"
+    r"|approve|deny|answer|forget|restore|undo|redo|revert|graph\s+(confirm|correct|retire))(?![\w-])"
 )
 RUN_USER_COMMAND = "have a pane run a command that is the user's"
 

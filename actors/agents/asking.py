@@ -21,6 +21,7 @@ class Ask(Model):
     detail: str = ""
     syntax: Syntax = "json"
     note: str = ""
+    always: str = ""  # what the reply `allow_always` would allow from now on
     questions: list[Question] = []
     files: dict[str, str] = {}  # see `file_changes.stamps`
 

@@ -39,6 +39,14 @@ class QuestionDialogs(Protocol):
         """The keys that open a field for an answer in the user's own words."""
 
 
+@runtime_checkable
+class LastingDialogs(Protocol):
+    """What the part `dialogs` also has if a dialog may offer not to ask again."""
+
+    def lasting_choice(self, screen: str) -> tuple[list[str], str]:
+        """The keys that take the offer, and what it allows. Both are empty if there is none."""
+
+
 def numbered_choices(screen: str) -> str:
     return screen.rpartition(" 1. ")[2]
 

@@ -45,6 +45,7 @@ class HookReply(NamedTuple):
 
     kind: Literal[
         "allow",  # the user said yes
+        "allow_always",  # and took the agent's offer not to ask again
         "deny",  # `text` is the reason, for the model
         "ask",  # the agent is to open its own dialog, with `text` as the reason
         "answer",  # `answers` has one text for each question

@@ -6,6 +6,7 @@ Hooks import this, so a part is loaded only when it is used.
 from __future__ import annotations
 
 import importlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from talkak.actors.agents import AGENTS
@@ -43,6 +44,7 @@ class Vendor(NamedTuple):
     home_variable: str = ""  # moves the folder of its settings and conversations
     config_folders: tuple[str, ...] = ()  # those that it keeps in a project
     shell_tools: tuple[str, ...] = ()  # the tools that run a command line, as its hooks name them
+    tool_words: Mapping[str, str] = {}  # for the tools whose own names would tell a user nothing
     hook_script: str = ""  # a file of `sh` code in the folder, which the recording hook runs first
 
     @property

@@ -54,7 +54,8 @@ class Comparing:
         if request.period.since < known_since:
             return m.Diffs(unknown=_TOO_EARLY)
         async with tree.store.in_use():
-            return m.Diffs(files=await drawn(tree.store, [net(own) for own in _differing(changes, request.period)]))
+            differences = [net(own) for own in _differing(changes, request.period)]
+            return m.Diffs(files=await drawn(tree.store, differences, whole=request.whole))
 
     async def _changes(
         self, folder: str, periods: list[m.Period], *, with_authors: bool

@@ -32,6 +32,11 @@ class DiffBudget:
     files: int = MAX_DRAWN_FILES
     lines: int = MAX_DRAWN_LINES
     characters: int = MAX_DRAWN_CHARACTERS
+    whole_bytes: int = 0  # of the files that are also given with all their lines
+
+    @staticmethod
+    def of(*, whole: bool) -> "DiffBudget":
+        return DiffBudget(whole_bytes=MAX_DRAWN_CHARACTERS * whole)
 
 
 async def diff_files(
@@ -49,8 +54,22 @@ async def diff_files(
     if not drawn:
         return files
     only = drawn if any(file.not_drawn == "huge" for file in files) else parts
-    form = ("--unified=3", "--src-prefix=a/", "--dst-prefix=b/")
-    return list(_with_hunks(files, await git(folder, *DIFF, *form, *compared, "--", *only, env=env), budget))
+
+    async def hunks(context: int, paths: Sequence[str]) -> dict[str, str]:
+        form = (f"--unified={context}", "--src-prefix=a/", "--dst-prefix=b/")
+        return _by_names(await git(folder, *DIFF, *form, *compared, "--", *paths, env=env)) if paths else {}
+
+    files = list(_with_hunks(files, await hunks(3, only), budget))
+    wholes = await hunks(MAX_FILE_BYTES, list(_paths_to_give_whole(files, budget, size_of)))
+    return [file.model_copy(update={"whole": wholes.get(_names(file), "")}) for file in files] if wholes else files
+
+
+def _paths_to_give_whole(files: list[ChangedFile], budget: DiffBudget, size_of: Callable[[str], int]) -> Iterator[str]:
+    """The diff of an added or a deleted file is whole already."""
+    for file in files if budget.whole_bytes else ():
+        if file.diff and file.status in ("modified", "renamed") and (size := size_of(file.path)) <= budget.whole_bytes:
+            budget.whole_bytes -= size
+            yield from filter(None, (file.path, file.old_path))
 
 
 def _parse_listing(listing: str) -> Iterator[ChangedFile]:
@@ -86,14 +105,22 @@ def _within_limits(
         yield file.model_copy(update={"not_drawn": "huge"}) if huge else file
 
 
-def _with_hunks(files: list[ChangedFile], patch: str, budget: DiffBudget) -> Iterator[ChangedFile]:
+def _by_names(patch: str) -> dict[str, str]:
     hunks: dict[str, str] = {}
     for part in f"\n{patch}".removesuffix("\n").split("\ndiff --git ")[1:]:
         names, _, rest = part.partition("\n")
         _, marker, body = rest.partition("\n@@")
         hunks[names] = hunks.get(names, "") + (f"@@{body}\n" if marker else "")
+    return hunks
+
+
+def _names(file: ChangedFile) -> str:
+    return f"{_quoted('a/' + (file.old_path or file.path))} {_quoted('b/' + file.path)}"
+
+
+def _with_hunks(files: list[ChangedFile], hunks: Mapping[str, str], budget: DiffBudget) -> Iterator[ChangedFile]:
     for file in files:
-        diff = hunks.get(f"{_quoted('a/' + (file.old_path or file.path))} {_quoted('b/' + file.path)}", "")
+        diff = hunks.get(_names(file), "")
         fits = len(diff) <= budget.characters
         budget.characters -= len(diff) if fits else 0
         yield file.model_copy(update={"diff": diff} if fits else {"not_drawn": "huge"})

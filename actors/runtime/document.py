@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Generic
 
@@ -15,7 +16,11 @@ log = logging.getLogger(__name__)
 
 
 class Document(Generic[ModelT]):
-    def __init__(self, path: Path, kind: type[ModelT], version: int) -> None:
+    def __init__(
+        self, path: Path, kind: type[ModelT], version: int, migrations: Mapping[int, Callable[[ModelT], ModelT]] = {}
+    ) -> None:
+        """Each migration takes content of the format that is its key to the next one."""
+        self._migrations = migrations
         self._copies = (path, path.with_name(f"{path.name}.twin"))
         self._kind, self._version = kind, version
 
@@ -50,4 +55,7 @@ class Document(Generic[ModelT]):
     def _read(self, path: Path) -> ModelT:
         stored = json.loads(path.read_bytes())
         refuse_newer(path, stored["format"], self._version)
-        return self._kind.model_validate(stored["content"])
+        content = self._kind.model_validate(stored["content"])
+        for version, migrate in sorted(self._migrations.items()):
+            content = migrate(content) if version >= stored["format"] else content
+        return content

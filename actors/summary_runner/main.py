@@ -81,7 +81,7 @@ def start(actor: Actor) -> None:
         return Done()
 
     @cache
-    def meter() -> Callable[[], Awaitable[Load]]:
+    def meter() -> Callable[[LoadSample], Awaitable[Load]]:
         from talkak.actors.summary_runner.gauges.machine_load import LoadMeter  # psutil takes memory, and few ever look
 
         return LoadMeter(actor).measure
@@ -101,7 +101,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.TermRemove, remove_term)
     actor.serve(m.DirectiveGet, directive)
     actor.serve(LimitList, gauges.gauges)
-    actor.serve(LoadSample, lambda _: meter()())
+    actor.serve(LoadSample, lambda request: meter()(request))
     actor.serve(BriefGet, brief)
     actor.serve(Present, present)
     actor.serve(CatchUp, catch_up)

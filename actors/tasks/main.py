@@ -37,6 +37,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.TaskList, listing.get)
     actor.serve(MergePreviewGet, lambda request: preview(actor, listing, checks, request))
     actor.serve(m.ReviewGet, reviews.get)
+    actor.serve(m.ReviewRevert, reviews.revert)
     actor.serve(m.ReviewComment, reviews.comment)
     actor.serve(m.CollisionList, CollisionWatch(actor, listing).list)
     actor.serve(m.BranchList, BranchWatch(actor, records.mirror).list)

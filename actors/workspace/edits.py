@@ -8,7 +8,18 @@ from pathlib import PurePath
 from talkak.actors.common.masking import mask, mask_arguments
 from talkak.actors.workspace import layout
 from talkak.proto.errors import Invalid, Refused
-from talkak.proto.messages.workspace import RECOVERED, Pane, PaneMove, Project, Side, Workspace, Worktree, panes_in
+from talkak.proto.messages.workspace import (
+    RECOVERED,
+    Pane,
+    PaneMove,
+    Placing,
+    Project,
+    Room,
+    Workspace,
+    Worktree,
+    panes_in,
+    tab_with,
+)
 
 MAX_PANES = 500
 
@@ -71,7 +82,10 @@ def mask_names(workspace: Workspace) -> Workspace:
     return Workspace(projects=projects, panes=panes)
 
 
-def add_pane(workspace: Workspace, pane: Pane, beside: str | None = None, side: Side | None = None) -> Workspace:
+def add_pane(
+    workspace: Workspace, pane: Pane, beside: str | None = None, side: Placing | None = None, room: Room | None = None
+) -> Workspace:
+    """Unless `beside` says otherwise, it joins only the panes of its own task, or those of the main checkout."""
     if len(workspace.panes) >= MAX_PANES and pane.project != RECOVERED:
         raise Refused(f"There are {MAX_PANES} panes, which is the limit. Close one.")
     if pane.project == RECOVERED and all(project.id != RECOVERED for project in workspace.projects):
@@ -80,7 +94,10 @@ def add_pane(workspace: Workspace, pane: Pane, beside: str | None = None, side: 
     project = workspace.project(pane.project)
     if beside and workspace.pane(beside).project != project.id:
         raise Invalid(f"Pane {beside} is not in {project.name}. Name one of that project's panes.")
-    placed = with_project(workspace, project, layout=layout.insert(project.layout, pane.id, beside, side), zoomed=None)
+    among = {beside} if beside else {other.id for other in workspace.panes if other.worktree == pane.worktree}
+    tree = layout.place(project.layout, pane.id, among, side, room or Room())
+    covered = project.zoomed in panes_in(tab_with(tree, pane.id))
+    placed = with_project(workspace, project, layout=tree, zoomed=None if covered else project.zoomed)
     return placed.model_copy(update={"panes": [*placed.panes, pane]})
 
 
@@ -96,15 +113,30 @@ def remove_pane(workspace: Workspace, pane: Pane) -> Workspace:
 
 def move_pane(workspace: Workspace, move: PaneMove) -> Workspace:
     pane = workspace.pane(move.pane)
-    if move.beside == pane.id or not (move.beside or move.project):
+    if move.beside == pane.id or not (move.beside or move.project or move.side == "tab"):
         raise Invalid("Name another pane or a project to move the pane to.")
-    target = workspace.project(workspace.pane(move.beside).project if move.beside else move.project or "")
+    target = workspace.project(workspace.pane(move.beside).project if move.beside else move.project or pane.project)
     if move.side == "swap":
         if not move.beside or target.id != pane.project:
             raise Invalid("Only two panes of one project can be swapped. Choose a side instead.")
         return with_project(workspace, target, layout=layout.swap(target.layout, pane.id, move.beside))
     moved = pane.model_copy(update={"project": target.id})
-    return add_pane(remove_pane(workspace, pane), moved, move.beside, move.side if move.beside else None)
+    return add_pane(
+        remove_pane(workspace, pane), moved, move.beside, move.side if move.beside or move.side == "tab" else None
+    )
+
+
+def part_tasks(workspace: Workspace) -> Workspace:
+    """Give each task, and each main checkout, a tab in which its panes keep their places among themselves."""
+    tasks = {pane.id: pane.worktree for pane in workspace.panes}
+    for project in workspace.projects:
+        groups: dict[str | None, set[str]] = {}
+        for pane in panes_in(project.layout):
+            groups.setdefault(tasks.get(pane), set()).add(pane)
+        if len(groups) > 1:
+            tabs = [tab for panes in groups.values() if (tab := layout.only(project.layout, panes))]
+            workspace = with_project(workspace, project, layout=layout.as_tabs(tabs))
+    return workspace
 
 
 def repair(workspace: Workspace) -> Workspace:

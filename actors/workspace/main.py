@@ -45,6 +45,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.PaneMove, projects.move_pane)
     actor.serve(m.PaneZoom, projects.zoom)
     actor.serve(m.LayoutResize, projects.resize)
+    actor.serve(m.RoomSet, projects.set_room)
     for kind in vars(tasks).values():
         if getattr(kind, "served_by", None) == "tasks":
             actor.serve(kind, _name_the_right_socket)

@@ -46,7 +46,9 @@ class Panes:
         async with self._turn:
             if known := self._known(request.id):
                 return known
-            self._store.commit(edits.add_pane(self._store.current, pane, request.beside, request.side))
+            self._store.commit(
+                edits.add_pane(self._store.current, pane, request.beside, request.side, self._store.room)
+            )
             try:
                 await self._open(pane, await self._after_setup(pane, request), pane.cwd)
             except TalkakError:

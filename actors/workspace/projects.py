@@ -72,6 +72,10 @@ class ProjectRequests:
         self._store.commit(edits.with_project(now, project, zoomed=request.pane if request.zoomed else None))
         return Done()
 
+    def set_room(self, request: m.RoomSet) -> Done:
+        self._store.room = request
+        return Done()
+
     def resize(self, request: m.LayoutResize) -> Done:
         now = self._store.current
         project = now.project(request.project)

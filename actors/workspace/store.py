@@ -1,20 +1,27 @@
 """The workspace on disk. A change is saved before anyone hears of it."""
 
 import logging
+from pathlib import Path
 
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.runtime.document import Document
-from talkak.actors.workspace.edits import mask_names, repair
-from talkak.proto.messages.workspace import Workspace, WorkspaceChanged
+from talkak.actors.workspace.edits import mask_names, part_tasks, repair
+from talkak.proto.messages.workspace import Room, Workspace, WorkspaceChanged
 
-FORMAT = 1
+FORMAT = 2
+FILE = "workspace.json"
 log = logging.getLogger(__name__)
+
+
+def document_in(folder: Path) -> Document[Workspace]:
+    return Document(folder / FILE, Workspace, FORMAT, {1: part_tasks})
 
 
 class WorkspaceStore:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
-        self._document = Document(actor.store / "workspace.json", Workspace, FORMAT)
+        self._document = document_in(actor.store)
+        self.room = Room()
         stored = self._document.load() or Workspace()
         if (repaired := repair(stored)) != stored:
             log.warning("The stored layout was inconsistent and has been repaired")

@@ -4,16 +4,13 @@ import contextlib
 from pathlib import Path
 
 from talkak.actors.agents import AGENTS
-from talkak.actors.runtime.document import Document
 from talkak.actors.runtime.erasures import Erased
 from talkak.actors.runtime.upkeep import Upkeep
 from talkak.actors.workspace import edits
-from talkak.actors.workspace.store import FORMAT
+from talkak.actors.workspace.store import FILE, document_in
 from talkak.proto.errors import TalkakError
 from talkak.proto.host.stores import damaged_copies
 from talkak.proto.messages.workspace import Pane, Workspace
-
-_FILE = "workspace.json"
 
 
 def without_erased(workspace: Workspace, erased: Erased) -> Workspace:
@@ -29,14 +26,14 @@ def without_erased(workspace: Workspace, erased: Erased) -> Workspace:
 
 
 def _erase_stored(folder: Path, erased: Erased) -> None:
-    document = Document(folder / _FILE, Workspace, FORMAT)
+    document = document_in(folder)
     if workspace := document.load():
         document.save(without_erased(workspace, erased))
 
 
 def _remove_damaged_copies(folder: Path, erased: Erased) -> None:
     """Damaged copies cannot be parsed, so one that names an erased pane or project goes whole."""
-    for copy in damaged_copies(folder, f"{_FILE}*"):
+    for copy in damaged_copies(folder, f"{FILE}*"):
         content = copy.read_bytes()
         if any(name.encode() in content for name in (*erased.panes, *erased.projects)):
             copy.unlink()
@@ -44,9 +41,9 @@ def _remove_damaged_copies(folder: Path, erased: Erased) -> None:
 
 def _drop_removed_tasks(present: Path, restored: Path) -> None:
     """A task that was removed since the backup would be listed again, as if it had been deleted by hand."""
-    document = Document(restored / _FILE, Workspace, FORMAT)
+    document = document_in(restored)
     with contextlib.suppress(TalkakError):  # a restore must work when the present file is unreadable
-        if (now := Document(present / _FILE, Workspace, FORMAT).peek()) and (workspace := document.load()):
+        if (now := document_in(present).peek()) and (workspace := document.load()):
             listed = {project.id: {task.path for task in project.worktrees} for project in now.projects}
             for project in workspace.projects:
                 for task in project.worktrees if project.id in listed else ():

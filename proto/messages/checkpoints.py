@@ -58,6 +58,7 @@ class TurnReview(Request[Review], route="turn.review", actor="checkpoints", pati
 
     pane: str
     turn: int = Field(ge=1, lt=2**63)
+    whole: bool = Field(default=False, description="Also give each file's `whole`.")
 
 
 class Restored(Model):
@@ -144,6 +145,7 @@ class CheckpointDiff(Request[Diffs], route="checkpoint.diff", actor="checkpoints
 
     folder: str
     period: Period
+    whole: bool = Field(default=False, description="Also give each file's `whole`.")
 
 
 class OwnWrites(Request[Done], route="checkpoint.own_writes", actor="checkpoints"):

@@ -55,7 +55,10 @@ class Load(Model):
     memory_used: int
     memory_total: int
     panes: list[PaneLoad]
+    cpu_known: bool = Field(default=True, description="If false, every `cpu_percent` is 0.")
 
 
 class LoadSample(Request[Load], route="load.sample", actor="summary_runner"):
     """CPU and memory now. CPU is measured since the last request, or over a moment if that was long ago."""
+
+    wait: bool = Field(default=True, description="If false, the reply does not wait for that moment.")

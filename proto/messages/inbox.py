@@ -44,6 +44,7 @@ class Item(Model):
     syntax: Syntax = Field(default="json", description="Of `detail`.")
     note: str = Field(default="", description="The agent's own reason for asking.")
     risks: list[str] = Field(default=[], description="Why Talkak stopped the command, if it did.")
+    always: str = Field(default="", description="If the agent offers not to ask again: what that would allow.")
     questions: list[Question] = []
     held: bool = Field(default=False, description="The pane shows no dialog for it, and its agent only seems to work.")
     files: dict[str, str] = Field(default={}, description="For each file of a diff, a stamp of the state shown.")
@@ -77,6 +78,7 @@ class Decision(Model):
     by: Decider
     reason: str = ""
     answers: list[str] = []
+    always: bool = False
 
 
 class InboxDecided(Event, Decision, topic="inbox.decided", actor="gatekeeper"):
@@ -99,6 +101,7 @@ class InboxApprove(
     """Allow a permission request or accept a plan. Refused if the item was settled before."""
 
     id: str
+    always: bool = Field(default=False, description="Also take the item's `always`.")
 
 
 class InboxDeny(Request[Decision], route="inbox.deny", actor="gatekeeper", patience=60, user_only="answer the inbox"):

@@ -7,7 +7,7 @@ from pydantic import Field
 from talkak.proto.message import Done, Event, Model, Request, new_id
 from talkak.proto.messages.pull_requests import PullRequest
 from talkak.proto.messages.usage import Tokens
-from talkak.proto.messages.workspace import Name, Pane, PaneId, Side, Worktree
+from talkak.proto.messages.workspace import Name, Pane, PaneId, Placing, Worktree
 from talkak.proto.user_commands import RUN_USER_COMMAND, holds_user_command
 
 MAX_TRIED_PANES = 20  # of one file's collision, as the pairs grow with the square
@@ -42,6 +42,8 @@ class Task(Worktree):
     tokens: Tokens = Tokens()
     conflicts: list[str] = Field(default=[], description="Files in which it conflicts with its base now.")
     output: str = Field(default="", description="If its check failed in a merge: the last 8,000 characters.")
+    content: str = Field(default="", description="Differs whenever its files do.")
+    server: str | None = Field(default=None, description="The pane of its dev server.")
     url: str = Field(default="", description="Of its dev server, while that runs.")
     pull_request: PullRequest | None = None
     notices: list[Notice] = []
@@ -76,7 +78,7 @@ class TaskPane(Model):
     folder: str | None = Field(default=None, description="In the repo to branch from. By default the project's first.")
     pane_name: Name = ""
     beside: str | None = None
-    side: Side | None = None
+    side: Placing | None = None
 
 
 class TaskNew(TaskPane, Request[Pane], route="task.new", actor="tasks", patience=600, user_only=RUN_USER_COMMAND):
@@ -163,6 +165,7 @@ class ChangedFile(Model):
     removed: int = 0
     not_drawn: Literal["binary", "huge"] | None = None
     diff: str = Field(default="", description="The hunks of a unified diff.")
+    whole: str = Field(default="", description="On request, of a modified file: one hunk with all of its lines.")
     warnings: list[str] = Field(default=[], description="Tests that were deleted or newly skipped.")
     prompt: str | None = Field(default=None, description="The prompt behind its last edit, if an agent's tool made it.")
     session: str | None = None
@@ -185,6 +188,21 @@ class ReviewGet(Request[Review], route="review.get", actor="tasks", patience=120
 
     pane: str = Field(description="Or a task's name.")
     project: str | None = Field(default=None, description="Of that task.")
+    whole: bool = Field(default=False, description="Also give each file's `whole`.")
+
+
+class Reverted(Model):
+    trashed: Trashed | None = Field(description="The version that was replaced, if there was one.")
+    advice: str
+
+
+class ReviewRevert(Request[Reverted], route="review.revert", actor="tasks", patience=120, user_only="revert a file"):
+    """Make one file of a review as it is in the base. Refused while the agent is at work."""
+
+    pane: str = Field(description="Or a task's name.")
+    project: str | None = Field(default=None, description="Of that task.")
+    path: str = Field(description="As the review has it.")
+    digest: str = Field(default="", description="If set, a file that has changed since that review is refused.")
 
 
 class Comment(Model):

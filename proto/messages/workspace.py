@@ -14,12 +14,16 @@ RECOVERED = "recovered"  # the id of the project that holds tmux sessions which 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")]
 PaneId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Side = Literal["left", "right", "above", "below"]
+Placing = Literal[Side, "tab"]
 
 
 class Split(Model):
-    """Children side by side (`row`) or stacked (`column`). A child is a pane's id or another split."""
+    """Children side by side (`row`), stacked (`column`) or one at a time (`tabs`, only at the root).
 
-    direction: Literal["row", "column"]
+    A child is a pane's id or another split.
+    """
+
+    direction: Literal["row", "column", "tabs"]
     children: "list[str | Split]"
     weights: list[float]
 
@@ -32,6 +36,17 @@ def panes_in(layout: Layout | None) -> list[str]:
     if isinstance(layout, Split):
         return [pane for child in layout.children for pane in panes_in(child)]
     return [] if layout is None else [layout]
+
+
+def tabs_of(layout: Layout | None) -> list[Layout]:
+    """Each fills the screen by itself."""
+    if isinstance(layout, Split) and layout.direction == "tabs":
+        return layout.children
+    return [] if layout is None else [layout]
+
+
+def tab_with(layout: Layout | None, pane: str | None) -> Layout | None:
+    return next((tab for tab in tabs_of(layout) if pane in panes_in(tab)), None)
 
 
 class Worktree(Model):
@@ -59,7 +74,7 @@ class Project(Model):
     folders: list[str]
     worktrees: list[Worktree] = []
     layout: Layout | None = None
-    zoomed: str | None = Field(default=None, description="The pane that fills the project's area.")
+    zoomed: str | None = Field(default=None, description="The pane that fills its tab.")
 
 
 class Pane(Model):
@@ -144,8 +159,8 @@ class PaneNew(Request[Pane], route="pane.new", actor="workspace", patience=120, 
     command: list[str] = []
     cwd: str | None = Field(default=None, description="By default that of `beside`, or the project's first folder.")
     name: Name = ""
-    beside: str | None = Field(default=None, description="The pane to split. By default the largest.")
-    side: Side | None = None
+    beside: str | None = Field(default=None, description="The pane to split. By default its task's largest.")
+    side: Placing | None = Field(default=None, description="By default a split if 80 columns remain, else a tab.")
 
     def needs_user(self) -> bool:
         return holds_user_command(*self.command)
@@ -187,16 +202,16 @@ class PaneRename(Request[Pane], route="pane.rename", actor="workspace"):
 
 
 class PaneMove(Request[Done], route="pane.move", actor="workspace"):
-    """Put a pane on one side of another, swap the two, or, with `project` alone, send it to that project."""
+    """Put a pane on one side of another, swap the two, give it a tab, or, with `project` alone, send it there."""
 
     pane: str
     beside: str | None = None
-    side: Side | Literal["swap"] = "right"
+    side: Literal[Placing, "swap"] = "right"
     project: str | None = None
 
 
 class PaneZoom(Request[Done], route="pane.zoom", actor="workspace"):
-    """Let one pane fill its project's area, or bring the others back."""
+    """Let one pane fill its tab, or bring the others back."""
 
     pane: str
     zoomed: bool = True
@@ -208,6 +223,17 @@ class LayoutResize(Request[Done], route="layout.resize", actor="workspace"):
     project: str
     path: list[int] = Field(description="Child indexes from the root down to the split.")
     weights: list[Annotated[float, Field(gt=0, le=1e9)]]
+
+
+class Room(Model):
+    """What a terminal would get if it were alone in the window."""
+
+    columns: int = Field(default=152, ge=1, le=10_000)
+    rows: int = Field(default=46, ge=1, le=10_000)
+
+
+class RoomSet(Room, Request[Done], route="layout.room", actor="workspace"):
+    """Sent by the window. It decides whether a new pane is a split or a tab."""
 
 
 class WorktreePut(Request[Done], route="worktree.put", actor="workspace"):

@@ -14,7 +14,7 @@ import pytest
 from talkak.proto.errors import Refused
 from talkak.proto.messages.inbox import InboxAnswer, InboxApprove, InboxDeny, InboxHistory
 from talkak.proto.messages.terminal import TerminalPaste
-from tests.support.agents import Ask, Delegate, Run, Say, Step, Write, start_agent
+from tests.support.agents import Ask, Call, Delegate, Run, Say, Step, Write, start_agent
 from tests.support.hooks import wait_for_items
 from tests.support.instance import Instance
 from tests.support.waiting import eventually
@@ -278,3 +278,26 @@ def test_a_new_session_is_briefed(talkak, name):
     agent = start_agent(talkak, name, project)
     agent.turn("Hello", FINISHED)
     assert "Refunds ignore tax" in json.dumps(agent.model.requests)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("claude", ["--permission-mode", "manual"]),
+        ("codex", ["--sandbox", "read-only", "--ask-for-approval", "on-request"]),
+    ],
+)
+def test_always_allow_takes_the_agents_own_offer_and_it_does_not_ask_again(talkak, name, flags):
+    agent = start_agent(talkak, name, flags=flags)
+    more = {"sandbox_permissions": "require_escalated", "justification": "May I?", "prefix_rule": ["git", "tag"]}
+
+    def tag(label):
+        command = f"git tag {label}"
+        return Run(command) if name == "claude" else Call("exec_command", {"cmd": command, "login": False, **more})
+
+    asked(agent, tag("one"), tag("two"))
+    item = eventually(lambda: next((item for item in wait_for_items(talkak) if item.always), None), agent.screen)
+    assert "git tag" in item.always and "--always" in talkak.run("inbox", item.id).stdout
+    talkak.run("approve", item.id, "--always")
+    finish(agent)
+    assert talkak.git(agent.folder, "tag").split() == ["one", "two"]

@@ -4,9 +4,7 @@ from pathlib import Path
 import pytest
 
 from talkak.proto.messages.tasks import CollisionList, CollisionsChanged, TaskNew
-from talkak.ui.desktop.features.review.dialogs import NewTaskDialog, remove_task
-from talkak.ui.desktop.features.review.merging import merge_tasks
-from talkak.ui.desktop.kit.code import CodeView, DiffView
+from talkak.ui.desktop.features.tasks.new_task import NewTaskDialog
 from tests.support.agents import FLAGS, Agent, Run, Say, Write, start_agent
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.window import open_window
@@ -50,17 +48,16 @@ def test_two_tasks_collide_are_reviewed_and_finish(talkak):
 
     with open_window(talkak) as window:
         window.api.navigator.show_pane(claude.pane)
-        window.until(lambda: {"branch", "collision"} <= window.api.indicators.badges.get(codex.pane, {}).keys())
-        assert window.api.indicators.badges[claude.pane]["branch"].text == "one"
+        window.until(lambda: "collision" in window.api.indicators.badges.get(codex.pane, {}))
+        window.wait_for_text("one into main")
         window.press("Mod+L")
-        window.wait_for_text("Write the cart")
-        assert "total = 1" in window.find(DiffView)[0].toPlainText()
-        window.press("Return", "Down", "Return")
+        window.wait_for_text("Write the cart\ntotal = 1")
+        window.press("Return")
         window.type("Name it better")
         window.press("Return")
         claude.script(Say("Noted."))
         window.click("Send 1 comment")
-        window.until(lambda: window.api.navigator.pages.current is None)
+        window.wait_for_text("total = 2")
         claude.wait("done")
         assert "cart.py:1\\n> total = 1\\nName it better" in str(claude.model.requests[-1])
 
@@ -108,20 +105,26 @@ def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_p
     with open_window(talkak) as window:
         window.until(lambda: window.api.place.project)
         window.press("Mod+N")
+        window.type("--help me")
+        window.press("Escape", "Mod+N")
+        dialog = window.find(NewTaskDialog)[0]
+        dialog.name.setFocus()
         window.type("a..b")
         window.press("Return")
         window.wait_for_text("not a valid branch name")
         window.press("Backspace", "Backspace", "Backspace")
         window.type(" new cart ")
-        window.press("Tab")
-        dialog = window.find(NewTaskDialog)[0]
-        dialog.prompt.setPlainText("--help me")
+        dialog.flags.setText("--model 'big one'")
         window.click("Start")
         window.until(lambda: window.api.place.pane)
         assert (window.api.place.pane.worktree, window.api.place.pane.command) == (
             "a-new-cart",
-            ["claude", "--", "--help me"],
+            ["claude", "--model", "big one", "--", "--help me"],
         )
+        window.until(lambda: window.api.memory.value(f"new_task/{project.id}/flags"))
+        window.press("Mod+N")
+        dialog = window.find(NewTaskDialog)[0]
+        assert (dialog.prompt.toPlainText(), dialog.flags.text()) == ("", "--model 'big one'")
     assert talkak.git(project.folders[0], "branch", "--list", "a-new-cart")
 
 
@@ -130,14 +133,15 @@ def test_the_window_says_why_a_merge_stopped_and_where_a_removed_tasks_files_are
     pane = talkak.call(TaskNew(project=project.id, name="work", command=["cat"]))
     talkak.git(pane.cwd, "init", "inner")
     with open_window(talkak) as window:
-        window.until(lambda: window.api.place.project)
-        merge_tasks(window.api, [(project.id, "work")])
+        window.until(lambda: window.api.model.tasks)
+        window.press("Mod+M", "M")
+        window.wait_for_text("Merge work into main?")
         window.click("Merge")
         window.wait_for_text("A repo of its own, at inner")
         window.click("OK")
-        remove_task(window.api, project.id, "work")
-        window.click("Remove")
-        assert str(talkak.home.trash) in window.until(lambda: window.find(CodeView))[0].toPlainText()
+        window.press("Del", "Return")
+        window.wait_for_text(str(talkak.home.trash))
+        window.wait_for_text("No tasks")
 
 
 @pytest.mark.parametrize("vendor", ["claude", "codex"])

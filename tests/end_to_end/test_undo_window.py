@@ -21,12 +21,12 @@ def test_review_takes_back_a_turn_or_a_file_and_shows_a_refusal(talkak):
     with open_window(talkak) as window:
         window.api.run("review.open", pane=agent.pane)
         (page,) = window.until(lambda: window.find(ReviewPage))
-        window.until(page.turns.chooser.isVisible)
-        page.turns.chooser.choose(1)
+        window.until(page.scope.chooser.isVisible)
+        page.scope.chooser.choose(1)
         window.wait_for_text("against the start of turn 1", page)
         assert "Turn 1 (3 files): Add <b>tax</b> to the cart" in window.text(page)
 
-        page.files.select("vat.py")
+        page.files.list.select("vat.py")
         window.click("Undo this file")
         window.click("Undo", dialog_saying(window, "vat.py\nis deleted"))
         window.wait_for_text("Undone", page)

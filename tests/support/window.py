@@ -40,6 +40,7 @@ class Driver:
 
     def __init__(self, window):
         self.window, self.api = window, window.api
+        self.acts = 0  # clicks and keys, typing aside
 
     def until(self, look, what=None):
         """Run the window until `look()` is true, and return that value."""
@@ -86,12 +87,14 @@ class Driver:
             buttons = self.find(QAbstractButton, within)
             return [b for b in buttons if b.isEnabled() and label in (b.text(), b.accessibleName().split("   ")[0])]
 
+        self.acts += 1
         QTest.mouseClick(self.until(named)[-1], Qt.MouseButton.LeftButton)
         spin()
 
     def press(self, *keys):
         """Keys such as `Mod+P` or `Return`, to wherever the keyboard is."""
         for key in keys:
+            self.acts += 1
             QTest.keySequence(self.window.windowHandle(), parse_keys(key) or QKeySequence())
             spin()
 

@@ -40,7 +40,7 @@ _MODULES = {
     "mcp": ["mcp"],
     "cards": ["cards", "summarize", "phrase", "terms", "directive"],
     "overview": ["brief", "overview", "pulse", "gauges"],
-    "review": ["review", "comment", "collisions"],
+    "review": ["review", "comment", "revert", "collisions"],
     "turns": ["turns", "undo", "redo"],
     "task": ["task new", "task list", "task run", "task setup", "task remove", "task clean"],
     "merge": ["task merge", "task fix"],
@@ -52,6 +52,15 @@ _GROUPS = {
     "pane": "Open, drive and watch panes.",
     "graph": "A project's facts, with their provenance.",
     "task": "Start tasks in worktrees of their own, and land them.",
+}
+_HELP_SECTIONS = {
+    "Daily work": "open task overview brief inbox approve deny answer",
+    "Review and undo": "review comment revert check receipts collisions turns undo redo",
+    "Projects and panes": "project pane",
+    "History": "search sessions show resume why graph cards summarize audit forget",
+    "Usage": "gauges usage pulse",
+    "Running Talkak": "up down status restart logs doctor sync backup restore",
+    "Set-up and other tools": "env completion launcher bus mcp directive phrase terms",
 }
 COMMANDS = {tuple(command.split()): module for module, commands in _MODULES.items() for command in commands}
 
@@ -72,6 +81,30 @@ class _Commands(click.Group):
             members = vars(importlib.import_module(f"talkak.ui.cli.commands.{name}")).values()
             return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
         return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each command has its whole first sentence, which click would cut to fit one line."""
+        sections = {"Commands": " ".join(self.list_commands(ctx))} if self._path else _HELP_SECTIONS
+        for title, names in sections.items():
+            commands = {name: found for name in names.split() if (found := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl([(name, found.get_short_help_str(1000)) for name, found in commands.items()])
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and args[0] not in self.list_commands(ctx) and not args[0].startswith("-"):
+            ctx.fail(f"No such command {args[0]!r}.{self._near_miss(args[0])}")
+        return super().resolve_command(ctx, args)
+
+    def _near_miss(self, word: str) -> str:
+        """Also a command of another group, as `merge` is one of `task`."""
+        from difflib import get_close_matches
+
+        paths = sorted((*COMMANDS, *((group,) for group in _GROUPS)), key=lambda path: path[:-1] == self._path)
+        by_word = {path[-1]: path for path in paths}
+        near = [f"`talkak {' '.join(by_word[name])}`" for name in get_close_matches(word.lower(), by_word, 1)]
+        return f" Did you mean {near[0]}?" if near else ""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not self._path and not ctx.resilient_parsing and (not args or self._names_folder(ctx, args[0])):

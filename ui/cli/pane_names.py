@@ -1,7 +1,8 @@
 """Lets every PANE be a task's name, a pane's name or a start of an id."""
 
-import contextlib
 import re
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ def find_pane(workspace: Workspace, name: str) -> str:
     found = (
         [pane for pane in workspace.panes if pane.id == name]
         or [panes[0] for panes in in_tasks if panes]
+        or [workspace.pane(pane) for pane, own in _own_names(workspace).items() if own == name]
         or [pane for pane in workspace.panes if pane.name == name]
     )
     if tasks and not found:
@@ -44,14 +46,24 @@ def find_pane(workspace: Workspace, name: str) -> str:
     return found[0].id if found else name
 
 
-def pane_name(workspace: Workspace, pane_id: str) -> str:
-    """For lists. It works as a PANE."""
-    pane = next((pane for pane in workspace.panes if pane.id == pane_id), None)
-    for name in filter(None, (pane.worktree, pane.name) if pane else ()):
-        with contextlib.suppress(Invalid, NotFound):
-            if find_pane(workspace, name) == pane_id:
-                return name
-    return pane_id
+def pane_namer(workspace: Workspace) -> Callable[[str], str]:
+    """For lists. Each name works as a PANE, and a pane that has none of its own goes by its id."""
+    names = _own_names(workspace)
+    return lambda pane: names.get(pane, pane)
+
+
+def _own_names(workspace: Workspace) -> dict[str, str]:
+    """A task's first pane has the task's name, and its second is `NAME:2`. No branch's name has a colon."""
+    tasks = Counter(task.name for project in workspace.projects for task in project.worktrees)
+    taken = Counter(name for pane in workspace.panes for name in (pane.id, pane.name)) + tasks
+    names, counts = {}, Counter[str]()
+    for pane in workspace.panes:
+        if pane.worktree and tasks[pane.worktree] == 1:
+            counts[pane.worktree] += 1
+            names[pane.id] = pane.worktree + f":{counts[pane.worktree]}" * (counts[pane.worktree] > 1)
+        elif pane.name and taken[pane.name] == 1:
+            names[pane.id] = pane.name
+    return names
 
 
 def _is_here(workspace: Workspace, pane: Pane) -> bool:

@@ -30,6 +30,7 @@ from talkak.ui.desktop.terminal.view import TerminalView
 
 class FeatureApi(QObject):
     config_changed = Signal()  # config.toml was saved, and is valid
+    marks_changed = Signal()  # the user has accepted a task, or taken that back
 
     def __init__(self, home: Home, window: QWidget, model: HostModel) -> None:
         super().__init__(window)
@@ -97,7 +98,7 @@ class FeatureApi(QObject):
             self.complain(error)
 
     def toast(self, text: str, tone: Tone = "muted", action: Action | None = None) -> None:
-        self.toasts.show(text, tone, action)
+        self.toasts.post(text, tone, action)
 
     def complain(self, error: Exception | str) -> None:
         self.toast(str(error), "danger")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from talkak.ui.desktop.commands import MENUS, Menu
 from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit.controls import MenuEntry
 
 
 def fill(api: FeatureApi, top: QMenu | QMenuBar) -> None:
@@ -17,8 +18,10 @@ def show_main_menu(api: FeatureApi, at: QPoint) -> None:
     menu.popup(at)
 
 
-def show_pane_menu(api: FeatureApi, at: QPoint) -> None:
+def show_pane_menu(api: FeatureApi, at: QPoint, first: MenuEntry = None) -> None:
     menu = _popup(api)
+    if first:
+        menu.addAction(first[0].replace("&", "&&")).triggered.connect(lambda: first[1]())
     menu.addActions(
         [api.commands.actions[name] for name in ("terminal.copy", "terminal.paste") if name in api.commands]
     )

@@ -27,7 +27,13 @@ def verdict_words(receipt: Receipt) -> str:
 
 def receipt_title(receipt: Receipt) -> str:
     """Short enough for a badge."""
-    return (_loss(receipt) if is_weakened(receipt) else f"{receipt.kind} {receipt.verdict}").capitalize()
+    return (_loss(receipt) if is_weakened(receipt) else f"{receipt.kind} {plain_verdict(receipt)}").capitalize()
+
+
+def plain_verdict(receipt: Receipt) -> str:
+    if receipt.verdict != "unsupported":
+        return verdict_words(receipt)
+    return "not proven" if receipt.command or receipt.kind in ("commit", "push") else "not run"
 
 
 def _loss(receipt: Receipt) -> str:

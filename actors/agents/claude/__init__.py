@@ -10,6 +10,7 @@ VENDOR = Vendor(
     home_variable="CLAUDE_CONFIG_DIR",
     config_folders=(".claude",),
     shell_tools=("Bash", "Monitor", "PowerShell"),
+    tool_words={"AskUserQuestion": "Question", "ExitPlanMode": "A plan to approve"},
     parts=Parts(
         launch="launch",
         hooks="hooks",

@@ -6,10 +6,40 @@ from talkak.actors.agents.file_changes import locate, stamps
 from talkak.actors.agents.hook_events import HookEvent, Json
 from talkak.proto.messages.inbox import Option, Question
 
+_PLACES = {
+    "session": "in this session",
+    "localSettings": "in this project",
+    "projectSettings": "in this project's shared settings",
+    "userSettings": "in all projects",
+}
+
 
 def ask_of(event: HookEvent, tool_folder: str | None) -> Ask | None:
     if event.kind == "turn_end":
         return None
+    ask, grants = _request(event), [_grant(offer) for offer in event.payload.get("permission_suggestions") or ()]
+    offered = (ask.kind, ask.channel) == ("permission", "hook") and all(grants)
+    return ask.model_copy(update={"always": "; ".join(grants)}) if offered else ask
+
+
+def _grant(offer: Json) -> str:
+    """Empty for an offer that cannot be put in words, as the user must see all that they grant."""
+    match offer:
+        case {"type": "addRules", "behavior": "allow", "rules": list(rules)}:
+            what = ", ".join(
+                f"{r['toolName']}({r['ruleContent']})" if r.get("ruleContent") else r["toolName"] for r in rules
+            )
+        case {"type": "addDirectories", "directories": list(folders)}:
+            what = f"access to {', '.join(folders)}"
+        case {"type": "setMode", "mode": "acceptEdits"}:
+            what = "all edits"
+        case _:
+            return ""
+    place = _PLACES.get(offer.get("destination", ""))
+    return f"{what}, {place}" if place else ""
+
+
+def _request(event: HookEvent) -> Ask:
     payload = event.payload
     tool, arguments = payload["tool_name"], payload["tool_input"]
     channel: Channel = "keys" if event.kind == "permission" and not event.dialog_while_waiting else "hook"

@@ -38,6 +38,8 @@ def encode(event: HookEvent, reply: HookReply) -> Json | None:
         asked = event.payload["tool_input"]
         chosen = {question["question"]: text for question, text in zip(asked["questions"], reply.answers, strict=True)}
         return permit(event, updatedInput=asked | {"answers": chosen})
+    if reply.kind == "allow_always":
+        return permit(event, updatedPermissions=event.payload["permission_suggestions"])
     if (reply.kind, event.kind, event.tool) == ("allow", "permission", "ExitPlanMode"):
         # A bare allow is ignored. Of the dialog's choices, this is the one that grants nothing more.
         mode = {"type": "setMode", "mode": "default", "destination": "session"}

@@ -10,6 +10,7 @@ VENDOR = Vendor(
     home_variable="CODEX_HOME",
     config_folders=(".codex",),
     shell_tools=("Bash",),
+    tool_words={"request_user_input": "Question", "request_user_input_async": "Question", "apply_patch": "Edit"},
     hook_script="session_start.sh",
     parts=Parts(
         launch="launch",

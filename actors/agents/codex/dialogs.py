@@ -31,6 +31,11 @@ def keys_to_explain(screen: str) -> list[str]:
     return []
 
 
+def lasting_choice(screen: str) -> tuple[list[str], str]:
+    found = re.search(r" 2\. Yes, and don't ask again for (.+?) \(\w\)\W+3\. ", " ".join(choices(screen).split()))
+    return (["2"], found[1]) if found else ([], "")
+
+
 def question_shown(screen: str) -> int | None:
     numbers = re.findall(r"Question(\d+)/\d+", squeezed(screen))
     return int(numbers[-1]) - 1 if numbers else None

@@ -26,7 +26,7 @@ _DIALOG_FOOTER = re.compile(
     r"\b(enter (to )?(confirm|select|submit|continue)|esc (to )?(close|back|cancel|dismiss))", re.IGNORECASE
 )
 _DIALOGS = {
-    "Hooks need review": "review Talkak's hooks, once",
+    "Hooks need review": "review Talkak's hooks, once: choose “Trust all and continue”",
     "Implement this plan?": "a plan",
     "trust": "trust this folder?",
     "Sign in": "log in",

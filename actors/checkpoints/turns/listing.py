@@ -50,7 +50,9 @@ class TurnListing:
                 with contextlib.suppress(Overlap):  # what others changed in the file meanwhile is on both sides
                     whole = whole._replace(old=await without(store, whole.new, [one[1:4] for one in own]))
                 differences[name.lstrip("/")] = name, Difference(name.lstrip("/"), whole.old, whole.new)
-            files = await drawn(store, [one for _, one in differences.values() if one.old != one.new])
+            files = await drawn(
+                store, [one for _, one in differences.values() if one.old != one.new], whole=request.whole
+            )
         prompt, names = json.loads(turn.prompt) or None, {shown(key): shown(n) for key, (n, _) in differences.items()}
         about = {"prompt": prompt, "session": turn.session}
         files = [file.model_copy(update=about | {"path": names.get(file.path, file.path)}) for file in files]

@@ -23,7 +23,9 @@ class Answering:
             raise Invalid(f"{request.id} is a question. Use `talkak answer {request.id} TEXT`.")
         if item.omitted:
             raise Refused(f"{item.id} is too long to show whole, so it cannot be allowed. Deny it, or use its pane.")
-        return await self._deliver(request.id, "allowed")
+        if request.always and not item.always:
+            raise Refused(f"Its agent does not offer to stop asking about {item.id}. Allow it once.")
+        return await self._deliver(request.id, "allowed", always=request.always)
 
     async def answer(self, request: InboxAnswer) -> Decision:
         item = self._inbox.waiting(request.id).item
@@ -34,15 +36,17 @@ class Answering:
     async def deny(self, request: InboxDeny) -> Decision:
         return await self._deliver(request.id, "denied", reason=request.reason)
 
-    async def _deliver(self, item_id: str, outcome: Outcome, reason: str = "", answers: Sequence[str] = ()) -> Decision:
+    async def _deliver(
+        self, item_id: str, outcome: Outcome, reason: str = "", answers: Sequence[str] = (), *, always: bool = False
+    ) -> Decision:
         pane = self._inbox.waiting(item_id).item.pane
         try:
             async with self._inbox.locks[pane]:
                 entry = await self._still_waiting(item_id)
                 if outcome == "allowed":
                     self._refuse_if_outdated(entry)
-                told = bool(entry.hook) or await self._type(entry, outcome, reason, answers)
-                decision = self._inbox.settle(entry, outcome, "inbox", reason, answers)
+                told = bool(entry.hook) or await self._type(entry, outcome, reason, answers, always=always)
+                decision = self._inbox.settle(entry, outcome, "inbox", reason, answers, always=always)
         finally:
             self._pane_answers.wake(pane)
         if reason.strip() and not told:
@@ -75,7 +79,9 @@ class Answering:
             # After a restart its hook either calls again in a moment, or `PaneAnswerWatch` drops the item.
             await asyncio.sleep(RECHECK_SECONDS)
 
-    async def _type(self, entry: OpenItem, outcome: Outcome, reason: str, answers: Sequence[str]) -> bool:
+    async def _type(
+        self, entry: OpenItem, outcome: Outcome, reason: str, answers: Sequence[str], *, always: bool
+    ) -> bool:
         """Returns whether the agent has been told the reason."""
         keys = DialogKeys(self._actor, entry)
         if entry.channel == "keys":
@@ -85,7 +91,7 @@ class Answering:
                 raise Refused(f"Pane {pane} has several dialogs, and a key could reach the wrong one. Answer there.")
             if outcome == "denied":
                 return await keys.refuse(refusal(reason))
-            await (keys.fill(answers) if answers else keys.accept())
+            await (keys.fill(answers) if answers else keys.accept_always() if always else keys.accept())
         elif answers:
             pairs = zip(entry.item.questions, answers, strict=True)
             await keys.prompt(answers[0] if len(answers) == 1 else "\n".join(f"{q.text} {a}" for q, a in pairs))

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from talkak.actors.agents.dialogs import Dialogs, QuestionDialogs
+from talkak.actors.agents.dialogs import Dialogs, LastingDialogs, QuestionDialogs, squeezed
 from talkak.actors.agents.manifest import vendor
+from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem
 from talkak.actors.runtime.actor import Actor
 from talkak.proto.errors import Refused
@@ -37,6 +38,14 @@ class DialogKeys:
     async def accept(self) -> None:
         await self._ready()
         await self._press(self._dialogs.ACCEPT)
+        await self._until_closed()
+
+    async def accept_always(self) -> None:
+        screen, dialogs = await self._ready(), self._dialogs
+        keys, words = dialogs.lasting_choice(screen) if isinstance(dialogs, LastingDialogs) else ([], "")
+        if squeezed(mask(words)) != squeezed(self._item.always):
+            raise self._no_keys()
+        await self._press(keys)
         await self._until_closed()
 
     async def refuse(self, reason: str) -> bool:

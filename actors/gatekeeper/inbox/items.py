@@ -33,6 +33,7 @@ def make_item(call: HookInvocation, ask: Ask, project: str, risks: Sequence[str]
         omitted=max(0, len(detail) - MAX_DETAIL_CHARACTERS),
         syntax=ask.syntax,
         note=_bounded(ask.note),
+        always="" if risks else _bounded(ask.always),
         risks=[_bounded(risk) for risk in risks],
         questions=[_masked(question) for question in ask.questions],
         held=held,

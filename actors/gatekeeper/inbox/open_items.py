@@ -75,11 +75,20 @@ class OpenItems:
         self._announce()
 
     def settle(
-        self, entry: OpenItem, outcome: Outcome, by: Decider, reason: str = "", answers: Sequence[str] = ()
+        self,
+        entry: OpenItem,
+        outcome: Outcome,
+        by: Decider,
+        reason: str = "",
+        answers: Sequence[str] = (),
+        *,
+        always: bool = False,
     ) -> Decision:
         """Store the decision, and then give it to the hook if one waits."""
         item = shortened(entry.item)
-        said = Decision(item=item, at=time.time(), outcome=outcome, by=by, reason=reason, answers=list(answers))
+        said = Decision(
+            item=item, at=time.time(), outcome=outcome, by=by, reason=reason, answers=list(answers), always=always
+        )
         masked = {"reason": mask(reason), "answers": [mask(answer) for answer in answers]}
         stored = self._store.decide(said.model_copy(update=masked))
         self._leaving.discard(entry.item.id)
@@ -98,7 +107,7 @@ def decision_reply(call: HookInvocation, decision: Decision | None) -> HookReply
     if decision is None or decision.by != "inbox":
         return HookReply("deny", "Not run: the user has not approved it.") if call.guards_command else None
     if decision.outcome == "allowed":
-        return HookReply("allow")
+        return HookReply("allow_always" if decision.always else "allow")
     if decision.outcome == "answered":
         return HookReply("answer", answers=decision.answers)
     return HookReply("deny", refusal(decision.reason))

@@ -9,7 +9,9 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
+from talkak.actors.agents.dialogs import LastingDialogs
 from talkak.actors.agents.manifest import vendor
+from talkak.actors.common.masking import mask
 from talkak.actors.gatekeeper.hooks.call import NO_REPLY
 from talkak.actors.gatekeeper.inbox.open_items import OpenItem, OpenItems
 from talkak.actors.gatekeeper.inbox.outcomes import ends_turn_of, has_agent, is_end_of, outcome_in_pane
@@ -123,11 +125,18 @@ class PaneAnswerWatch:
                 return True
             dialogs = vendor(item.agent).dialogs
             shown = dialogs is not None and dialogs.is_open(item, screen.text)
+            if shown and isinstance(dialogs, LastingDialogs) and dialogs.is_about(item, screen.text):
+                self._offer_always(entry, mask(dialogs.lasting_choice(screen.text)[1]))
             if not shown and not self._holds(item.pane) and (status.state == "blocked" or entry.was_blocked):
                 # The dialog may be put off while the user types, or be one that we cannot read: the state knows.
                 return status.state != "blocked"
         entry.dialog_seen |= shown
         return not shown and (entry.dialog_seen or _overdue(entry))
+
+    def _offer_always(self, entry: OpenItem, words: str) -> None:
+        if words and not entry.item.always and not entry.item.risks and self._inbox.find(entry.item.id):
+            entry.item = entry.item.model_copy(update={"always": words})
+            self._inbox.put(entry)
 
     def _holds(self, pane: str) -> bool:
         return any(entry.item.held for entry in self._inbox.of_pane(pane))

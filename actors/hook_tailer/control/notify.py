@@ -49,7 +49,7 @@ class Notifier:
             settings = Notify()
         if status.state not in settings.states:
             return
-        who = pane.name or (vendor(status.agent).name if status.agent else f"Pane {pane.id}")
+        who = pane.name or pane.worktree or (vendor(status.agent).name if status.agent else f"Pane {pane.id}")
         event = PaneAttention(**vars(status), title=f"{project.name}: {who} {_NEWS.get(status.state, 'ended')}")
         self._actor.publish(event)
         if settings.command:

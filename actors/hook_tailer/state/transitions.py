@@ -41,6 +41,7 @@ ends and when a dialog is open, and hooks decide alone only where it does not.
 
 from copy import copy
 
+from talkak.actors.agents.manifest import vendor
 from talkak.actors.agents.signals import Signal
 from talkak.actors.hook_tailer.state.model import AgentProcess, PaneModel, ResumableConversation
 from talkak.proto.messages.status import State
@@ -159,12 +160,12 @@ def _apply_to_run(run: AgentProcess, signal: Signal) -> None:
             run.asked = "" if run.dialog else run.asked
             run.dialog, run.shows_dialogs, run.ready = "", True, True
         case "asked":
-            run.asked = _label(signal)
+            run.asked = _label(run, signal)
         case "question":
             run.question = _one_line(signal.text) or "a question"
         case "tool_ended":
             run.tools = {key: tool for key, tool in run.tools.items() if key != signal.tool_id}
-            run.asked = "" if run.asked == _label(signal) else run.asked
+            run.asked = "" if run.asked == _label(run, signal) else run.asked
         case "tools_ended":
             _end_tools(run, signal.subagent)
         case _ if signal.subagent:
@@ -196,7 +197,7 @@ def _apply_to_subagent(run: AgentProcess, signal: Signal, subagent: str) -> None
             _end_tools(run, subagent)
         # An agent also has hidden helpers, which are no work of the user's.
         case "tool_started" if run.working or subagent in run.subagents:
-            run.tools = run.tools | {signal.tool_id: (_label(signal), subagent)}
+            run.tools = run.tools | {signal.tool_id: (_label(run, signal), subagent)}
 
 
 def _apply_to_turn(run: AgentProcess, signal: Signal) -> None:
@@ -234,7 +235,7 @@ def _work(run: AgentProcess, signal: Signal) -> None:
     run.compacting = signal.kind == "compacting"
     run.idle_at = run.idle_at if signal.hooked else 0
     if signal.kind == "tool_started":
-        run.tools = run.tools | {signal.tool_id: (_label(signal), "")}
+        run.tools = run.tools | {signal.tool_id: (_label(run, signal), "")}
     elif signal.kind == "prompt":
         run.question = ""
 
@@ -269,8 +270,9 @@ def _end_tools(run: AgentProcess, owner: str | None) -> None:
     run.asked = run.asked if run.tools else ""
 
 
-def _label(signal: Signal) -> str:
-    return _one_line(f"{signal.tool}: {signal.text}" if signal.text else signal.tool or "a tool")
+def _label(run: AgentProcess, signal: Signal) -> str:
+    tool = vendor(run.start.agent).tool_words.get(signal.tool, signal.tool)
+    return _one_line(f"{tool}: {signal.text}" if signal.text else tool or "a tool")
 
 
 def _one_line(text: str) -> str:

@@ -10,6 +10,64 @@ from talkak.proto.messages.activity import Activity
 from talkak.proto.messages.cards import CardContent
 
 HEADLINE_CHARACTERS = 100
+MAX_OPENING_LINES = 6
+_FILLER = frozenset(
+    [
+        "a",
+        "all",
+        "alright",
+        "and",
+        "are",
+        "been",
+        "change",
+        "changed",
+        "changes",
+        "complete",
+        "completed",
+        "did",
+        "done",
+        "everything",
+        "finished",
+        "fixed",
+        "following",
+        "good",
+        "got",
+        "great",
+        "has",
+        "have",
+        "here",
+        "i",
+        "implemented",
+        "is",
+        "it",
+        "ll",
+        "made",
+        "my",
+        "now",
+        "of",
+        "ok",
+        "okay",
+        "overview",
+        "perfect",
+        "ready",
+        "s",
+        "set",
+        "success",
+        "successfully",
+        "summary",
+        "sure",
+        "task",
+        "that",
+        "the",
+        "this",
+        "updated",
+        "ve",
+        "was",
+        "what",
+        "work",
+        "you",
+    ]
+)
 _CODE_FENCE = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 _MARKUP = re.compile(r"^\s*(?:>|[-*+]\s|\d+[.)]\s)\s*|\*\*|`|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
@@ -31,9 +89,11 @@ def derive(reply: Activity, work: Sequence[Activity]) -> CardContent:
     if closing.endswith(("?", "？")) and not paths:
         choices = [line_of(_MARKUP.sub("", option)) for option in options[:MAX_ITEMS]]
         return CardContent(kind="question", headline=line_of(closing, HEADLINE_CHARACTERS), options=choices, body=body)
-    opening = _sentences(prose[0]) if prose else [""]
-    # "Done." says nothing by itself.
-    headline = line_of(" ".join(opening[: 1 if len(opening[0]) > 15 else 2]), HEADLINE_CHARACTERS)
+    said = [sentence for line in prose[:MAX_OPENING_LINES] for sentence in _sentences(line)]
+    asked = next((step.text.strip().partition("\n")[0] for step in work if step.kind == "prompt"), "")
+    subject = next((sentence for sentence in said if _names_subject(sentence)), "")
+    about = f"Changed {', '.join(paths[:3])}" if paths else asked and f"Answered: {asked}"
+    headline = line_of(subject or (said and about) or " ".join(said[:2]), HEADLINE_CHARACTERS)
     return CardContent(
         kind="recap" if paths or body else "note",
         headline=headline or "Finished without a reply",
@@ -41,6 +101,11 @@ def derive(reply: Activity, work: Sequence[Activity]) -> CardContent:
         body=body,
         next=line_of(closing) if closing.endswith(("?", "？")) else "",
     )
+
+
+def _names_subject(sentence: str) -> bool:
+    """False for "Done.", and for "Summary of changes:", which only leads up to what follows."""
+    return any(word not in _FILLER for word in re.findall(r"\w+", sentence.lower()))
 
 
 def _sentences(line: str) -> list[str]:

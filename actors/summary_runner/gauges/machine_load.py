@@ -9,7 +9,7 @@ from typing import NamedTuple
 import psutil
 
 from talkak.actors.runtime.actor import Actor
-from talkak.proto.messages.gauges import Load, PaneLoad
+from talkak.proto.messages.gauges import Load, LoadSample, PaneLoad
 from talkak.proto.messages.terminal import TerminalList
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.25, 10  # between the two samples that give a CPU figure
@@ -33,19 +33,22 @@ class LoadMeter:
         self._actor = actor
         self._last: _Sample | None = None
 
-    async def measure(self) -> Load:
+    async def measure(self, request: LoadSample) -> Load:
         terminals = (await self._actor.call(TerminalList())).terminals
         roots = {terminal.pane: terminal.pid for terminal in terminals if not terminal.ended}
         before = self._last
         if not before or time.monotonic() - before.at > LONGEST_SECONDS:
             before = await asyncio.to_thread(_sample, roots)
-        await asyncio.sleep(before.at + SHORTEST_SECONDS - time.monotonic())
-        now = self._last = await asyncio.to_thread(_sample, roots)
+        now = before
+        if request.wait or before is self._last:
+            await asyncio.sleep(before.at + SHORTEST_SECONDS - time.monotonic())
+            now = await asyncio.to_thread(_sample, roots)
+        self._last = now
         memory = psutil.virtual_memory()
         panes = []
         for pane, tree in now.trees.items():
             spent = max(0.0, tree.cpu_seconds - before.trees.get(pane, tree).cpu_seconds)
-            share = round(100 * spent / (now.at - before.at), 1)
+            share = round(100 * spent / max(now.at - before.at, SHORTEST_SECONDS), 1)
             panes.append(PaneLoad(pane=pane, cpu_percent=share, memory=tree.memory, processes=tree.processes))
         busy = (now.busy_seconds - before.busy_seconds) / max(now.all_seconds - before.all_seconds, 0.01)
         return Load(
@@ -54,6 +57,7 @@ class LoadMeter:
             memory_used=memory.total - memory.available,
             memory_total=memory.total,
             panes=panes,
+            cpu_known=now is not before,
         )
 
 

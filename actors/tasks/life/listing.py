@@ -116,6 +116,8 @@ class TaskListing:
             tokens=self._agents.tokens.get(task.path, Tokens()) if details.sessions else Tokens(),
             conflicts=[*content.conflicts] if content and state != "merged" else [],
             output=failure.output if failure else "",
+            content=content.tree if content else "",
+            server=details.server_pane if details.server_pane in panes else None,
             url=details.url if serves else "",
             pull_request=details.pull_request,
             notices=details.notices,

@@ -14,9 +14,11 @@ from talkak.actors.tasks.git.checkout import Checkout
 from talkak.proto.messages.tasks import ChangedFile
 
 
-async def changed_files(checkout: Checkout, base: str, included: Collection[str] = ()) -> list[ChangedFile]:
+async def changed_files(
+    checkout: Checkout, base: str, included: Collection[str] = (), *, whole: bool = False
+) -> list[ChangedFile]:
     """The changed files, inside submodules too. Files in `included` are left out while git does not track them."""
-    files = await _with_submodules(checkout, base, included, DiffBudget())
+    files = await _with_submodules(checkout, base, included, DiffBudget.of(whole=whole))
     return [file.model_copy(update={"digest": _digest(checkout.root, file)}) for file in files]
 
 

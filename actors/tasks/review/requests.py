@@ -13,14 +13,17 @@ from talkak.actors.tasks.git.squashes import start_of_work
 from talkak.actors.tasks.life.listing import TaskListing
 from talkak.actors.tasks.review.changes import changed_files
 from talkak.actors.tasks.review.own_worktree import agents_own_worktree
-from talkak.actors.tasks.task_panes import agents_in, task_opened_in
+from talkak.actors.tasks.review.reverting import revert_file
+from talkak.actors.tasks.task_panes import agents_in, panes_opened_in, task_opened_in
+from talkak.actors.tasks.task_records import task_settings
 from talkak.actors.tasks.worktrees.locating import MOVED_REMEDY, task_checkout
 from talkak.actors.tasks.worktrees.notes import copied_files
+from talkak.actors.tasks.worktrees.removing.trash import Trash
 from talkak.proto.errors import NotFound, Refused, Unavailable
 from talkak.proto.message import Done
 from talkak.proto.messages.record import OriginFind
 from talkak.proto.messages.status import PaneSend
-from talkak.proto.messages.tasks import ChangedFile, Comment, Review, ReviewComment, ReviewGet
+from talkak.proto.messages.tasks import ChangedFile, Comment, Reverted, Review, ReviewComment, ReviewGet, ReviewRevert
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import Pane, Workspace, Worktree
 
@@ -33,17 +36,10 @@ class ReviewRequests:
         self._actor, self._listing, self._records = actor, listing, listing.records
 
     async def get(self, request: ReviewGet) -> Review:
-        workspace = await self._records.workspace()
-        pane, task = await self._pane_and_task(workspace, request)
-        checkout = await task_checkout(task) if task else await self._granted_checkout(workspace, pane)
-        made = None
-        for status in await agents_in(self._actor, [pane.id] if pane.id else []):
-            made = await agents_own_worktree(self._actor, workspace, status, str(checkout.root))
-        checkout = (made and await Checkout.at(made)) or checkout
+        pane, task, checkout, made = await self._subject(request)
         (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
-        files = await asyncio.to_thread(
-            with_warnings, await changed_files(checkout, base, copied_files(checkout.git_dir))
-        )
+        changed = await changed_files(checkout, base, copied_files(checkout.git_dir), whole=request.whole)
+        files = await asyncio.to_thread(with_warnings, changed)
         return Review(
             pane=pane.id,
             project=pane.project,
@@ -54,6 +50,27 @@ class ReviewRequests:
             base=described,
             files=await self._with_prompts(checkout, files, since=0 if task else pane.created_at),
         )
+
+    async def revert(self, request: ReviewRevert) -> Reverted:
+        pane, task, checkout, _ = await self._subject(ReviewGet(pane=request.pane, project=request.project))
+        panes = panes_opened_in(self._records.mirror.current, task) if task else [pane.id]
+        if any(status.state in ("thinking", "tool", "blocked") for status in await agents_in(self._actor, panes)):
+            raise Refused("The agent is in the middle of a turn. Let it finish, or interrupt it.")
+        home, project = self._actor.home, await self._records.mirror.project(pane.project)
+        base, _ = await _base(checkout, pane, task)
+        reverted = await revert_file(checkout, base, request, Trash(home.trash, task_settings(home, project)))
+        self._listing.contents.look_soon([task.path] if task else [])
+        return reverted
+
+    async def _subject(self, request: ReviewGet) -> tuple[Pane, Worktree | None, Checkout, bool]:
+        """The last is true if the checkout is a worktree that the agent made."""
+        workspace = await self._records.workspace()
+        pane, task = await self._pane_and_task(workspace, request)
+        checkout = await task_checkout(task) if task else await self._granted_checkout(workspace, pane)
+        made = None
+        for status in await agents_in(self._actor, [pane.id] if pane.id else []):
+            made = await agents_own_worktree(self._actor, workspace, status, str(checkout.root))
+        return pane, task, (made and await Checkout.at(made)) or checkout, bool(made)
 
     async def _pane_and_task(self, workspace: Workspace, request: ReviewGet) -> tuple[Pane, Worktree | None]:
         """For a task that has no pane, one with an empty id stands in."""

@@ -36,6 +36,7 @@ REQUESTS = {
     "merge.run": {"tasks": ["none"], "push": True},
     "pull_request.open": {"task": "none"},
     "pull_request.send": {"task": "none", "authors": ["stranger"]},
+    "review.revert": {"pane": "none", "path": "none"},
     "turn.undo": {"pane": "none"},
     "turn.redo": {"pane": "none"},
     "pane.new": {"project": "none", "command": ["talkak", "approve", "i1"]},

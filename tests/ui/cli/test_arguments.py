@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import sys
 
 import click
@@ -10,6 +11,7 @@ import pytest
 
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli import main
+from talkak.ui.cli.main import COMMANDS
 
 AWKWARD = [
     *("nan", "inf", "-inf", "1e400", "-1", "0", "9" * 30, "9" * 5000, "²", "٣", "", " ", "\n", "\udcff", "x" * 5000),
@@ -81,3 +83,11 @@ def test_a_timeout_that_is_no_number_is_named(talkak):
 @pytest.mark.parametrize("line", ["pane resume", "project add", "backup"])
 def test_an_empty_argument_does_not_stand_for_everything_or_for_this_folder(talkak, line):
     assert "is empty" in talkak.fails(*line.split(), "")
+
+
+def test_help_lists_every_command_once_with_a_whole_sentence_and_a_typo_gets_its_near_miss(instance):
+    text = instance.run("--help").stdout.partition("Daily work:")[2]
+    assert sorted(re.findall(r"(?m)^  (\S+)", text)) == sorted({path[0] for path in COMMANDS})
+    assert "..." not in text + instance.run("task", "--help").stdout.partition("Commands:")[2]
+    for typed, meant in (("inbx", "inbox"), ("merge", "task merge"), ("task lst", "task list"), ("tasks", "task")):
+        assert f"Did you mean `talkak {meant}`?" in instance.fails(*typed.split())

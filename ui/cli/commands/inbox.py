@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 
 import click
 
@@ -19,7 +20,9 @@ from talkak.proto.messages.inbox import (
     Item,
 )
 from talkak.proto.messages.status import PaneStatus, StatusList
+from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import pane_namer
 from talkak.ui.text.values import duration
 from talkak.ui.text.visible import visible
 from talkak.ui.text.waits import without_item
@@ -32,8 +35,9 @@ from talkak.ui.text.waits import without_item
 def inbox(item_id: str | None, history: bool, as_json: bool) -> None:
     """List what waits for you, oldest first. With ID, show its exact command, diff, plan or options."""
     with Client() as client:
+        name = str if as_json else pane_namer(client.call(WorkspaceGet()))
         if history:
-            return _print_history(client.call(InboxHistory()).decisions, as_json)
+            return _print_history(client.call(InboxHistory()).decisions, name, as_json)
         items = client.call(InboxList()).items
         if item_id or as_json:
             items = [_whole(client, item) for item in items if item_id in (None, item.id)]
@@ -46,20 +50,28 @@ def inbox(item_id: str | None, history: bool, as_json: bool) -> None:
     if as_json:
         return print_json(items)
     rows: list[tuple[str, ...]] = [
-        (item.id, item.pane, item.agent, _age(item.at), "risky" if item.risks else item.kind, visible(item.summary))
+        (
+            item.id,
+            name(item.pane),
+            item.agent,
+            _age(item.at),
+            "risky" if item.risks else item.kind,
+            visible(item.summary),
+        )
         for item in items
     ]
-    rows += [("-", s.pane, s.agent or "-", _age(s.since), "in its pane", s.detail) for s in elsewhere]
+    rows += [("-", name(s.pane), s.agent or "-", _age(s.since), "in its pane", s.detail) for s in elsewhere]
     print_table(("id", "pane", "agent", "waited", "kind", "summary"), rows, "Nothing waits for you.")
     return say("`talkak inbox ID` shows one in full; then approve, deny or answer it.") if items else None
 
 
 @click.command()
 @click.argument("item_id", metavar="ID")
+@click.option("--always", is_flag=True, help="Also take the agent's offer not to ask again. See `talkak inbox ID`.")
 @json_option
-def approve(item_id: str, as_json: bool) -> None:
+def approve(item_id: str, always: bool, as_json: bool) -> None:
     """Allow a request once, or accept a plan. Refused when an agent runs it."""
-    _decide(InboxApprove(id=item_id), as_json)
+    _decide(InboxApprove(id=item_id, always=always), as_json)
 
 
 @click.command()
@@ -107,11 +119,12 @@ def _in_full(item: Item) -> str:
             lines.append(f"  {number}. {option.label}" + (f": {option.description}" if option.description else ""))
     yes = f"answer {item.id}{' TEXT' * len(item.questions)}" if item.questions else f"approve {item.id}"
     allow = "It is too long to show whole, so it cannot be allowed here." if item.omitted else f"talkak {yes}"
+    allow += f"\ntalkak {yes} --always  (from now on: {item.always})" if item.always and not item.omitted else ""
     return "\n".join([*lines, "", allow, f"talkak deny {item.id} [--reason TEXT]"])
 
 
-def _print_history(decisions: list[Decision], as_json: bool) -> None:
-    rows = [(d.item.id, d.item.pane, _age(d.at), d.outcome, d.by, visible(d.item.summary)) for d in decisions]
+def _print_history(decisions: list[Decision], name: Callable[[str], str], as_json: bool) -> None:
+    rows = [(d.item.id, name(d.item.pane), _age(d.at), d.outcome, d.by, visible(d.item.summary)) for d in decisions]
     headings = ("id", "pane", "ago", "outcome", "by", "summary")
     print_json(decisions) if as_json else print_table(headings, rows, "No decisions yet.")
 

@@ -1,5 +1,6 @@
 """The view across projects. Messages that only one command needs are imported there, to start quickly."""
 
+import shlex
 import time
 from datetime import datetime
 from typing import Any
@@ -13,6 +14,7 @@ from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.moments import since_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.pane_names import pane_namer
 from talkak.ui.text.agents import agent_commands
 from talkak.ui.text.brief import BRIEF_TITLES
 from talkak.ui.text.gauges import describe, percent
@@ -34,26 +36,29 @@ def brief(since: float | None, project: str | None, limit: int, mark_read: bool,
     """Say what happened since you left the window, with the command that shows the evidence."""
     with Client() as client:
         found = client.call(BriefGet(since=since, project=project, limit=limit))
-        names = {known.id: known.name for known in client.call(WorkspaceGet()).projects}
+        workspace = client.call(WorkspaceGet())
         if mark_read:
             client.call(Present(caught_up=True))
     if as_json:
         return print_json(found)
-    lines = []
+    lines, names, name = [], {known.id: known.name for known in workspace.projects}, pane_namer(workspace)
     for section, title in BRIEF_TITLES.items():
         if items := getattr(found, section):
             lines += ["", f"{title} ({len(items)}{'+' if section in found.more else ''})"]
-            lines += [_brief_line(item, names.get(item.project, item.project)) for item in items]
+            lines += [_brief_line(item, names.get(item.project, item.project), name(item.pane or "")) for item in items]
     quiet = [] if lines or found.missing else ["Nothing has happened, and no one waits for you."]
     gaps = [f"Incomplete: {reason}" for reason in found.missing]
     return say("\n".join([f"Since {moment(found.since, time.time())}", *gaps, *lines, *quiet]))
 
 
-def _brief_line(item: BriefItem, project: str) -> str:
+def _brief_line(item: BriefItem, project: str, pane: str) -> str:
     evidence = (
-        f"graph show {item.node}" if item.node else f"{'receipts --pane' if item.receipt else 'pane read'} {item.pane}"
+        f"graph show {item.node}"
+        if item.node
+        else f"{'receipts --pane' if item.receipt else 'pane read'} {shlex.quote(pane)}"
     )
     words = " — ".join(filter(None, (item.text, item.detail)))
+    project += f", {pane}" if item.pane and pane != item.pane else ""
     return f"  {one_line(project)}: {one_line(words)}  ({duration(time.time() - item.at)} ago; talkak {evidence})"
 
 
@@ -66,21 +71,31 @@ def overview(as_json: bool) -> None:
     from talkak.proto.messages.launch import AgentList
     from talkak.proto.messages.receipts import ReceiptList
     from talkak.proto.messages.status import StatusList
+    from talkak.proto.messages.tasks import TaskList
     from talkak.ui.text.overview import tiles
     from talkak.ui.text.receipts import verdict_words
 
     with Client() as client:
+        workspace = client.call(WorkspaceGet())
         found = tiles(
-            client.call(WorkspaceGet()),
+            workspace,
             client.call(StatusList()).statuses,
             client.call(CardLatest()).cards,
             client.call(ReceiptList(current=True, limit=2000)).receipts,
             client.call(LimitList(local_tokens=False)).contexts,
+            client.call(TaskList()).tasks if any(project.worktrees for project in workspace.projects) else (),
         )
         agents = [] if found or as_json else client.call(AgentList()).agents
+    name = pane_namer(workspace)
     rows = [
         (
-            *("!" if tile.needs_user else "", tile.pane, tile.project_name, tile.agent, tile.state),
+            *(
+                "!" if tile.needs_user or tile.trouble else "",
+                name(tile.pane),
+                tile.project_name,
+                tile.agent,
+                tile.state,
+            ),
             *(
                 duration(time.time() - tile.since),
                 _percent(tile.context_percent),
@@ -146,20 +161,22 @@ def gauges(system: bool, as_json: bool) -> None:
 
     if system:
         with Client() as client:
-            load = client.call(LoadSample())
+            load, name = client.call(LoadSample()), pane_namer(client.call(WorkspaceGet()))
         if as_json:
             return print_json(load)
         memory = f"{byte_size(load.memory_used)} of {byte_size(load.memory_total)}"
         say(f"CPU {load.cpu_percent:.0f}% of {load.cores} cores, memory {memory}\n")
-        trees = [(p.pane, _percent(p.cpu_percent), byte_size(p.memory), p.processes) for p in load.panes]
+        trees = [(name(p.pane), _percent(p.cpu_percent), byte_size(p.memory), p.processes) for p in load.panes]
         return print_table(("pane", "cpu", "memory", "processes"), trees, "No panes.")
     with Client() as client:
-        found = client.call(LimitList())
+        found, name = client.call(LimitList()), pane_namer(client.call(WorkspaceGet()))
     if as_json:
         return print_json(found)
     print_table(("agent", "window", "used"), [(g.agent, g.window, describe(g, time.time())) for g in found.limits], "")
     say("")
-    contexts = [(c.pane, _percent(c.used_percent), f"{duration(time.time() - c.seen_at)} ago") for c in found.contexts]
+    contexts = [
+        (name(c.pane), _percent(c.used_percent), f"{duration(time.time() - c.seen_at)} ago") for c in found.contexts
+    ]
     return print_table(("pane", "context", "read"), contexts, "No agent has told its context use yet.")
 
 

@@ -15,7 +15,7 @@ from talkak.proto.messages.workspace import (
     PaneRename,
     PaneReopen,
     PaneZoom,
-    Side,
+    Placing,
     Split,
     WorkspaceGet,
     panes_in,
@@ -30,8 +30,8 @@ from talkak.ui.current_project import project_here
 @click.option("--project", "-p", help="A project's id or name. By default that of the current folder.")
 @click.option("--name", default="", help="Shown in the pane's header.")
 @click.option("--cwd", type=click.Path(), help="By default the project's first folder.")
-@click.option("--beside", type=PANE, help="The pane to split. By default the largest.")
-@click.option("--side", type=click.Choice(get_args(Side)))
+@click.option("--beside", type=PANE, help="The pane to split. By default the largest of its task.")
+@click.option("--side", type=click.Choice(get_args(Placing)), help="By default a tab, unless 80 columns remain.")
 @click.option("--worktree", metavar="NAME", help="Make a task: a branch NAME in a worktree of its own.")
 @click.argument("command", nargs=-1)
 @json_option
@@ -40,7 +40,7 @@ def new(
     name: str,
     cwd: str | None,
     beside: str | None,
-    side: Side | None,
+    side: Placing | None,
     worktree: str | None,
     command: list[str],
     as_json: bool,
@@ -84,11 +84,11 @@ def rename(pane: str, name: str, as_json: bool) -> None:
 @click.command()
 @click.argument("pane", type=PANE)
 @click.option("--beside", type=PANE, help="The pane to put it next to.")
-@click.option("--side", type=click.Choice([*get_args(Side), "swap"]), default="right")
+@click.option("--side", type=click.Choice([*get_args(Placing), "swap"]), default="right")
 @click.option("--project", "-p", help="The project to send it to.")
 @json_option
-def move(pane: str, beside: str | None, side: Side | Literal["swap"], project: str | None, as_json: bool) -> None:
-    """Move PANE next to another, or to another project."""
+def move(pane: str, beside: str | None, side: Literal[Placing, "swap"], project: str | None, as_json: bool) -> None:
+    """Move PANE next to another, to a tab of its own, or to another project."""
     with Client() as client:
         done = client.call(PaneMove(pane=pane, beside=beside, side=side, project=project))
     print_json(done) if as_json else say("Moved.")
@@ -99,7 +99,7 @@ def move(pane: str, beside: str | None, side: Side | Literal["swap"], project: s
 @click.option("--off", is_flag=True, help="Bring the other panes back.")
 @json_option
 def zoom(pane: str, off: bool, as_json: bool) -> None:
-    """Let PANE fill its project's area."""
+    """Let PANE fill its tab."""
     with Client() as client:
         done = client.call(PaneZoom(pane=pane, zoomed=not off))
     print_json(done) if as_json else say("Restored." if off else "Zoomed.")
@@ -129,8 +129,8 @@ def resize(pane: str, percent: float, as_json: bool) -> None:
         while isinstance(split, Split) and pane not in split.children:
             path.append(next(index for index, child in enumerate(split.children) if pane in panes_in(child)))
             split = split.children[path[-1]]
-        if not isinstance(split, Split):
-            raise Refused(f"Pane {pane} is alone in its project. Split it first.")
+        if not isinstance(split, Split) or split.direction == "tabs":
+            raise Refused(f"Pane {pane} is alone in its tab. Split it first.")
         scale = (100 - percent) / (1 - split.weights[split.children.index(pane)])
         weights = [percent if c == pane else w * scale for c, w in zip(split.children, split.weights, strict=True)]
         done = client.call(LayoutResize(project=project.id, path=path, weights=weights))

@@ -22,7 +22,7 @@ from talkak.proto.messages.status import (
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import Number
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.cli.pane_names import PANE
+from talkak.ui.cli.pane_names import PANE, pane_namer
 from talkak.ui.text.values import duration
 
 PANE_CHECK_SECONDS = 2
@@ -41,8 +41,17 @@ def list_panes(project: str | None, as_json: bool) -> None:
     panes = [(pane, status) for pane, status in panes if wanted in (None, pane.project)]
     if as_json:
         return print_json([pane.model_dump() | status.model_dump(exclude={"pane"}) for pane, status in panes])
+    name = pane_namer(workspace)
     rows = [
-        (p.id, workspace.project(p.project).name, p.name or None, s.agent, _state(s), _age(s.since), _detail(s))
+        (
+            p.id,
+            workspace.project(p.project).name,
+            p.name or (p.worktree and name(p.id)),
+            s.agent,
+            _state(s),
+            _age(s.since),
+            _detail(s),
+        )
         for p, s in panes
     ]
     empty = "No panes yet. Open one with `talkak pane new --project NAME`."

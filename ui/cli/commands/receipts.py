@@ -9,14 +9,14 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.cli.pane_names import PANE
+from talkak.ui.cli.pane_names import PANE, pane_namer
 from talkak.ui.text.moments import minute
 from talkak.ui.text.receipts import verdict_words
 from talkak.ui.text.values import duration
 
 
 @click.command()
-@click.option("--pane", type=PANE, help="A pane's id; it may have been closed.")
+@click.option("--pane", type=PANE, help="A pane; one that is closed, by its id.")
 @project_option
 @click.option("--session", help="The agent's own session id.")
 @click.option("--limit", type=click.IntRange(1, 2000), default=200, show_default=True)
@@ -27,17 +27,21 @@ def receipts(
 ) -> None:
     """List what agents claimed, and whether what ran bears it out. Newest first."""
     with Client() as client:
-        if project is not None:
-            project = client.call(WorkspaceGet()).project(project).id
+        workspace = client.call(WorkspaceGet())
+        project = None if project is None else workspace.project(project).id
         found = client.call(ReceiptList(pane=pane, project=project, session=session, limit=limit)).receipts
         if pane is not None and not found:
-            client.call(WorkspaceGet()).pane(pane)
+            workspace.pane(pane)
     if as_json:
         print_json(found)
     elif evidence and found:
         say("\n\n".join(map(_in_full, found)))
     else:
-        rows = [(duration(time.time() - r.at), r.pane, verdict_words(r), r.kind, r.claim[:60], r.reason) for r in found]
+        name = pane_namer(workspace)
+        rows = [
+            (duration(time.time() - r.at), name(r.pane), verdict_words(r), r.kind, r.claim[:60], r.reason)
+            for r in found
+        ]
         empty = "No receipts. One is issued when an agent claims that a check passed, or that it committed or pushed."
         print_table(("age", "pane", "verdict", "kind", "claim", "why"), rows, empty)
 

@@ -1,7 +1,6 @@
 """Read a pane's work, comment on it, and see where agents collide."""
 
 import contextlib
-from functools import cache, partial
 from pathlib import PurePath
 
 import click
@@ -10,10 +9,10 @@ from talkak.proto.client import Client
 from talkak.proto.errors import Invalid, NotFound, Unavailable
 from talkak.proto.messages.checkpoints import TurnReview
 from talkak.proto.messages.receipts import Receipt, ReceiptList
-from talkak.proto.messages.tasks import ChangedFile, CollisionList, Comment, ReviewComment, ReviewGet
+from talkak.proto.messages.tasks import ChangedFile, CollisionList, Comment, ReviewComment, ReviewGet, ReviewRevert
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.output import json_option, print_json, print_table, say
-from talkak.ui.cli.pane_names import PANE, pane_name
+from talkak.ui.cli.pane_names import PANE, pane_namer
 from talkak.ui.text.reviews import change_size, collision_verdict
 from talkak.ui.text.values import counted, inert, one_line
 
@@ -28,8 +27,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 def review(pane: str, turn: int | None, stat: bool, as_json: bool) -> None:
     """Show all that PANE's work changed against its base, committed or not, with its receipts."""
     with Client() as client:
-        with contextlib.suppress(NotFound):  # a task that has no pane is reviewed by its name
-            pane = PANE.convert(pane, None, None)
+        pane = _pane_or_task(pane)
         found = client.call(TurnReview(pane=pane, turn=turn) if turn else ReviewGet(pane=pane))
         receipts: list[Receipt] | None
         try:
@@ -79,10 +77,27 @@ def comment(pane: str, notes: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("pane")
+@click.argument("file")
+@json_option
+def revert(pane: str, file: str, as_json: bool) -> None:
+    """Make FILE of PANE's review as it is in the base. Its present version goes to Talkak's trash."""
+    with Client() as client:
+        done = client.call(ReviewRevert(pane=_pane_or_task(pane), path=file))
+    print_json(done) if as_json else say(done.advice)
+
+
+def _pane_or_task(name: str) -> str:
+    with contextlib.suppress(NotFound):  # a task that has no pane goes by its name
+        return PANE.convert(name, None, None)
+    return name
+
+
+@click.command()
 @json_option
 def collisions(as_json: bool) -> None:
     """List files that two agents or tasks have both changed, and name those that conflict."""
     with Client() as client:
-        found, name = client.call(CollisionList()).collisions, cache(partial(pane_name, client.call(WorkspaceGet())))
+        found, name = client.call(CollisionList()).collisions, pane_namer(client.call(WorkspaceGet()))
     rows = [(each.path, " ".join(map(name, each.panes)), collision_verdict(each, name)) for each in found]
     print_json(found) if as_json else print_table(("file", "panes", "verdict"), rows, "No two agents changed one file.")

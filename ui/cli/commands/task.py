@@ -81,8 +81,20 @@ def list_tasks(project: str | None, as_json: bool) -> None:
         tasks = client.call(TaskList(project=project, fresh=True)).tasks
     if as_json:
         return print_json(tasks)
-    rows = [(t.name, t.state, t.agent, t.base, task_size(t) or None, task_tokens(t) or None, _about(t)) for t in tasks]
-    headings = ("task", "state", "agent", "base", "changes", "tokens", "reason")
+    rows = [
+        (
+            t.name,
+            t.title[:40] if t.title != t.name else None,
+            t.state,
+            t.agent,
+            t.base,
+            task_size(t) or None,
+            task_tokens(t) or None,
+            _about(t),
+        )
+        for t in tasks
+    ]
+    headings = ("task", "title", "state", "agent", "base", "changes", "tokens", "reason")
     return print_table(headings, rows, "No tasks. Start one with `talkak task new PROMPT`.")
 
 

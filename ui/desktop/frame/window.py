@@ -10,17 +10,19 @@ from talkak.proto.host.paths import Home
 from talkak.ui.desktop import features, menus
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.frame.banner import Banner
+from talkak.ui.desktop.frame.faults import report_faults
 from talkak.ui.desktop.frame.preferences import Preferences, apply_look, load_settings
+from talkak.ui.desktop.frame.room import RoomReport
 from talkak.ui.desktop.host.actor_health import HealthWatch
 from talkak.ui.desktop.host.connection import HostConnection
 from talkak.ui.desktop.host.model import HostModel
 from talkak.ui.desktop.kit import theme
-from talkak.ui.desktop.kit.layout import STRETCH, Box, column, row
+from talkak.ui.desktop.kit.layout import Box, column, row
 from talkak.ui.desktop.panes.area import GAP
 from talkak.ui.desktop.panes.project_view import ProjectView
 from talkak.ui.desktop.sidebar.frame import Sidebar
 
-SIDEBAR_WIDTH, PANEL_WIDTH = 232, 380
+SIDEBAR_WIDTH, PANEL_WIDTH = 248, 380
 FIRST_SIZE = QSize(1280, 800)
 FRAME = QSize(16, 48)  # room for the title bar and borders, which are not known before the window shows
 
@@ -31,6 +33,7 @@ class Window(Box):
         apply_look(settings)
         super().__init__(gap=0)
         self.api = api = FeatureApi(home, self, HostModel(HostConnection(home, self)))
+        report_faults(api)
         self.health = HealthWatch(api.bus)
         self._add_commands()
         features.install_all(api)
@@ -38,7 +41,8 @@ class Window(Box):
         self.sidebar, self.project_view = Sidebar(api), ProjectView(api)
         self._columns = QSplitter(handleWidth=GAP, childrenCollapsible=False)
         self._columns.setObjectName("gaps")
-        for part in (self.sidebar, column(self.project_view, api.navigator.pages), api.navigator.panels):
+        RoomReport(api, middle := column(self.project_view, api.navigator.pages))
+        for part in (self.sidebar, middle, api.navigator.panels):
             self._columns.addWidget(part)
         api.navigator.panels.setMinimumWidth(300)
         self._columns.setStretchFactor(1, 1)
@@ -99,7 +103,7 @@ class Window(Box):
     def _status_bar(self) -> Box:
         items = sorted(self.api.indicators.status_items, key=lambda item: item[0])
         left, right = ([widget for order, widget in items if (order < 50) == first] for first in (True, False))
-        bar = row(*left, STRETCH, *right, gap=12, pad=(10, 0))
+        bar = row(*left, (self.api.toasts, 1), *right, gap=12, pad=(10, 0))
         bar.setFixedHeight(theme.scaled(28))
         return bar
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from talkak.proto.messages.launch import AgentInfo, AgentList, Agents
 from talkak.proto.messages.status import Attention, PaneState, PaneStatus, State, Statuses, StatusList
+from talkak.proto.messages.tasks import Task, TaskList, Tasks, TasksChanged
 from talkak.proto.messages.terminal import Terminal, TerminalList, Terminals, TerminalsChanged
 from talkak.proto.messages.workspace import Pane, Workspace, WorkspaceChanged, WorkspaceGet
 from talkak.ui.desktop.host.connection import HostConnection, ignore
@@ -23,6 +24,7 @@ class HostModel(QObject):
     status_changed = Signal(str)  # the pane whose status, terminal or title changed
     panes_closed = Signal(list)  # their ids; `workspace_changed` follows
     agents_changed = Signal()
+    tasks_changed = Signal()
 
     def __init__(self, bus: HostConnection) -> None:
         super().__init__(bus)
@@ -33,10 +35,13 @@ class HostModel(QObject):
         self.statuses: dict[str, PaneStatus] = {}
         self.terminals: dict[str, Terminal] = {}
         self.agents: dict[str, AgentInfo] = {}
+        self.tasks: list[Task] = []  # the oldest first
+        self._task_by_pane: dict[str, Task] = {}
         bus.follow(WorkspaceChanged, lambda event: self._set_workspace(event.workspace), self._ask_workspace)
         bus.follow(PaneState, self._set_status, self._ask_statuses)
         self._terminals = bus.live(self, TerminalList, self._set_terminals, on=[TerminalsChanged], pace=0.3)
         bus.live(self, AgentList, self._set_agents)
+        self._tasks = bus.live(self, TaskList, self._set_tasks, on=[TasksChanged], pace=0.2)
 
     def agent_name(self, agent: str) -> str:
         return self.agents[agent].name if agent in self.agents else agent
@@ -49,14 +54,39 @@ class HostModel(QObject):
             return "exited"
         return self.statuses[pane].state if pane in self.statuses else "shell"
 
+    def task_of(self, pane: str) -> Task | None:
+        return self._task_by_pane.get(pane)
+
     def pane_title(self, pane: str) -> str:
-        """What the pane is called everywhere in the window."""
+        """What the pane is called everywhere in the window. A task's first pane has the task's title."""
+        known, task = self.panes.get(pane), self.task_of(pane)
+        if not known or not task:
+            return (known and not known.name and known.worktree) or self.own_title(pane)
+        if pane == task.panes[0] and pane != task.server:
+            return known.name or task.title
+        return f"{self.own_title(pane)} · {task.title}"
+
+    def own_title(self, pane: str) -> str:
+        """What tells it from the other panes of its task."""
         known, status, terminal = self.panes.get(pane), self.statuses.get(pane), self.terminals.get(pane)
         if not known:
             return pane
         agent = status and status.agent and (_topic(terminal) or self.agent_name(status.agent))
         program = (terminal and terminal.program) or PurePath(*known.command[:1]).name
-        return known.name or known.worktree or agent or program or "Shell"
+        return known.name or agent or program or "Shell"
+
+    def role(self, pane: str) -> str:
+        """What the pane does for its task. Empty for a shell, and outside tasks."""
+        if not (task := self.task_of(pane)):
+            return ""
+        agents = [own for own in task.panes if own in self.statuses and self.statuses[own].agent]
+        if pane in agents:
+            return "author" if pane == agents[0] else "reviewer"
+        return "server" if pane == task.server else ""
+
+    def look_at_tasks(self) -> None:
+        """Ask for the tasks again, because no event tells of every edit by hand."""
+        self._tasks.changed()
 
     def project_name(self, project: str | None) -> str:
         return next((known.name for known in self.workspace.projects if known.id == project), "")
@@ -104,6 +134,15 @@ class HostModel(QObject):
         for pane in before.keys() | self.terminals.keys():
             if before.get(pane) != self.terminals.get(pane):
                 self.status_changed.emit(pane)
+
+    def _set_tasks(self, reply: Tasks) -> None:
+        if (tasks := sorted(reply.tasks, key=lambda task: task.created_at)) != self.tasks:
+            before = {pane: (self.pane_title(pane), self.role(pane)) for pane in self.panes}
+            self.tasks, self._task_by_pane = tasks, {pane: task for task in tasks for pane in task.panes}
+            self.tasks_changed.emit()
+            for pane, was in before.items():
+                if was != (self.pane_title(pane), self.role(pane)):
+                    self.status_changed.emit(pane)
 
     def _set_agents(self, reply: Agents) -> None:
         self.agents = {agent.id: agent for agent in reply.agents}

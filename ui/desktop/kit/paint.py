@@ -1,6 +1,9 @@
 """Strokes that the kit's widgets share, for views that paint their own."""
 
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +26,15 @@ def smooth(device: QPaintDevice) -> QPainter:
     painter = QPainter(device)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     return painter
+
+
+@contextmanager
+def faults_reported() -> Iterator[None]:
+    """For a delegate's `paint`: PySide crashes the process if an exception leaves that."""
+    try:
+        yield
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def draw_box(

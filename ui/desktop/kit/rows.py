@@ -57,6 +57,7 @@ class _Delegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(80, theme.scaled(50 if self._model.rows[index.row()].detail else 32))
 
+    @paint.faults_reported()
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, rect = self._model.rows[index.row()], option.rect.adjusted(6, 1, -6, -1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -107,6 +108,7 @@ class RowList(QListView):
 
     selected = Signal(object)
     chosen = Signal(object)
+    entered_by_key = Signal()  # `chosen`, but not by a click
     near_end = Signal()
 
     def __init__(self) -> None:
@@ -162,7 +164,8 @@ class RowList(QListView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._choose(self.currentIndex())
-        elif event.text().isprintable() and event.text():
+            self.entered_by_key.emit()
+        elif (event.text().isprintable() and event.text()) or event.key() == Qt.Key.Key_Delete:
             event.ignore()  # letters are for the view around the list
         else:
             super().keyPressEvent(event)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics
 
 from talkak.proto.messages.status import Attention, State
+from talkak.proto.messages.tasks import TaskState
 
 Tone = Literal["text", "muted", "faint", "accent", "info", "success", "warning", "danger", "special"]
 Ground = Literal["sidebar", "background", "terminal", "surface", "raised", "border", "selection", "on_accent"]
@@ -89,14 +90,15 @@ LIGHT = Theme(
     ),
 )
 
+# Green is for what is proven or merged, amber for what needs the user, red for what is wrong, and blue for work.
 STATE_TONES: dict[State, Tone] = {
     "shell": "faint",
     "idle": "muted",
     "thinking": "info",
     "tool": "info",
     "blocked": "warning",
-    "done": "success",
-    "limited": "special",
+    "done": "accent",
+    "limited": "warning",
     "failed": "danger",
     "exited": "faint",
 }
@@ -126,8 +128,17 @@ STATE_ICONS: dict[State, str] = {
 VERDICT_TONES: dict[str, Tone] = {
     "verified": "success",
     "contradicted": "danger",
-    "stale": "warning",
+    "stale": "muted",
     "unsupported": "warning",
+}
+TASK_LOOKS: dict[TaskState, tuple[str, Tone, str]] = {
+    "failed": ("Failed", "danger", "x-circle-fill"),
+    "waiting": ("Waiting", "warning", "warning-circle"),
+    "ready": ("Ready for review", "accent", "git-pull-request"),
+    "merging": ("Merging", "info", "git-merge"),
+    "working": ("Working", "info", "circle-half-fill"),
+    "queued": ("Queued", "muted", "clock"),
+    "merged": ("Merged", "success", "git-merge"),
 }
 SERIES: tuple[Tone, ...] = ("accent", "success", "warning", "special", "info", "danger", "muted")
 

@@ -1,9 +1,11 @@
 """Which project and pane the user is in. Each window has its own, and remembers it for the next start."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from talkak.proto.errors import Refused
-from talkak.proto.messages.workspace import Pane, Project, panes_in
+from talkak.proto.messages.workspace import Layout, Pane, Project, panes_in, tab_with, tabs_of
 from talkak.ui.desktop.host.model import HostModel
 
 
@@ -22,6 +24,26 @@ class UserPlace(QObject):
         self._selected = ""  # the id that was last selected, unless it is a pane that has arrived
         model.workspace_changed.connect(self._follow_workspace)
         model.panes_closed.connect(self._forget)
+
+    @property
+    def tab(self) -> Layout | None:
+        return tab_with(self.project.layout, self.pane.id) if self.project and self.pane else None
+
+    @property
+    def zoomed(self) -> str | None:
+        """The pane that fills the current tab."""
+        return self.project.zoomed if self.project and self.pane and self.project.zoomed == self.pane.id else None
+
+    def task_tabs(self) -> list[Layout]:
+        """The tabs that hold a pane of the current task, or of the main checkout."""
+        if not self.project or not self.pane:
+            return []
+        own = {pane.id for pane in self._model.workspace.panes if pane.worktree == self.pane.worktree}
+        return [tab for tab in tabs_of(self.project.layout) if own.intersection(panes_in(tab))]
+
+    def last_visited(self, panes: Sequence[str]) -> str:
+        """Or the first, if the user was in none of them."""
+        return next((pane for pane in reversed(self._recent) if pane in panes), panes[0] if panes else "")
 
     def need_project(self) -> Project:
         if not self.project:
@@ -62,8 +84,11 @@ class UserPlace(QObject):
         before = (self.project and self.project.id, self.pane and self.pane.id)
         rank = {name: index for index, name in enumerate(self._recent)}
         self.project = max(self._model.workspace.projects, key=lambda project: rank.get(project.id, -1), default=None)
-        shown = panes_in(self.project.zoomed or self.project.layout) if self.project else []
-        self.pane = self._model.panes.get(max(shown, key=lambda pane: rank.get(pane, -1), default=""))
+        layout, zoomed = (self.project.layout, self.project.zoomed) if self.project else (None, None)
+        current = self.last_visited(panes_in(layout))
+        self.pane = self._model.panes.get(
+            zoomed if zoomed and zoomed in panes_in(tab_with(layout, current)) else current
+        )
         # What was shown by default counts as visited, or a pane that a script opens could take the keyboard.
         self._recent = (
             dict.fromkeys(item.id for item in (self.project, self.pane) if item and item.id not in rank) | self._recent

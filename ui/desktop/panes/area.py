@@ -105,7 +105,7 @@ class PaneArea(QWidget):
         self._arranging = True
         for pane in self.frames.keys() - self._api.model.panes.keys():
             self._drop(pane)
-        self._layout = project.zoomed or project.layout if project else None
+        self._layout = self._api.place.zoomed or project.layout if project else None
         for divider in self.dividers:
             divider.release()
         self._place()
@@ -125,7 +125,8 @@ class PaneArea(QWidget):
     def _place(self) -> None:
         if not self.isVisible():
             return  # the area's size is not final, and every wrong size would reach the programs
-        rects, gaps = geometry.arrange(self._layout, self.rect(), GAP)
+        current = self._api.place.pane
+        rects, gaps = geometry.arrange(self._layout, self.rect(), GAP, current.id if current else None)
         for pane in rects.keys() - self.frames.keys():
             self.frames[pane] = PaneFrame(self._api, pane, self)
             self._api.terminal_views[pane] = self.frames[pane].view

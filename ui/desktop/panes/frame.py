@@ -2,17 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtCore import QPointF, QRect, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from talkak.ui.desktop import menus
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit import paint, theme
-from talkak.ui.desktop.kit.controls import Button
+from talkak.ui.desktop.kit.controls import Button, MenuEntry
 from talkak.ui.desktop.kit.labels import Label
 from talkak.ui.desktop.kit.layout import row
 from talkak.ui.desktop.panes import header
+from talkak.ui.desktop.terminal.links import find_file, link_at
 from talkak.ui.desktop.terminal.view import TerminalView
 
 RADIUS = 8
@@ -46,12 +47,7 @@ class PaneFrame(QWidget):
     def refresh(self) -> None:
         api = self._api
         self.header.refresh()
-        current = bool(
-            api.place.pane
-            and api.place.pane.id == self.pane
-            and api.place.project
-            and api.place.project.layout != self.pane
-        )
+        current = bool(api.place.pane and api.place.pane.id == self.pane and api.place.tab != self.pane)
         ring: tuple[theme.Tone | theme.Ground, float] = ("accent", 0.7) if current else ("border", 1)
         if api.model.attention(self.pane) in ("blocked", "question"):
             ring = ("warning", 0.9 if current else 0.45)
@@ -74,7 +70,19 @@ class PaneFrame(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._api.navigator.show_pane(self.pane)
-        menus.show_pane_menu(self._api, event.globalPos())
+        menus.show_pane_menu(self._api, event.globalPos(), self._why_entry(event))
+
+    def _why_entry(self, event: QContextMenuEvent) -> MenuEntry:
+        view, point = self.view, self.view.mapFrom(self, event.pos())
+        on_text = view.grid and view.rect().contains(point)
+        link = link_at(view.grid, view.top, view.columns, view.place_at(QPointF(point))) if on_text else None
+        if not link or not link.path:
+            return None
+
+        def explain(path: str) -> None:
+            self._api.run("why.open", path=path, line=max(1, int(link.line)))
+
+        return f"Why {link.path}:{link.line}?", partial(find_file, view.context, self.pane, link, explain)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.smooth(self) as painter:

@@ -28,12 +28,17 @@ class Arrangement(NamedTuple):
     gaps: list[Gap]
 
 
-def arrange(layout: Layout | None, room: QRect, gap: int = 0) -> Arrangement:
+def arrange(layout: Layout | None, room: QRect, gap: int = 0, current: str | None = None) -> Arrangement:
+    """Of tabs, only the one with the `current` pane gets room."""
     found = Arrangement({}, [])
 
     def place(node: Layout, rect: QRect, path: Path) -> None:
         if not isinstance(node, Split):
             found.panes[node] = rect
+            return
+        if node.direction == "tabs":
+            index = next((index for index, tab in enumerate(node.children) if current in panes_in(tab)), 0)
+            place(node.children[index], rect, (*path, index))
             return
         across, total = node.direction == "row", sum(node.weights)
         span = max(1, (rect.width() if across else rect.height()) + gap)
@@ -51,7 +56,7 @@ def arrange(layout: Layout | None, room: QRect, gap: int = 0) -> Arrangement:
 
 def neighbour(layout: Layout | None, pane: str, side: Side) -> str | None:
     """The pane that shares most of that edge."""
-    rects = arrange(layout, QRect(0, 0, 30_000, 30_000)).panes
+    rects = arrange(layout, QRect(0, 0, 30_000, 30_000), current=pane).panes
     across, own = side in ("left", "right"), rects.pop(pane)
     edge = _slice(own, across, -1 if side in ("left", "above") else own.width() if across else own.height(), 1)
     shared = {name: (part := rect & edge).width() * part.height() for name, rect in rects.items()}

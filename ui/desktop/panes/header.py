@@ -16,6 +16,7 @@ from talkak.ui.desktop.kit.layout import Box, row
 HEIGHT = 30
 ICON_CHIP = 22
 QUIET = ("muted", "faint")
+NAME = 380  # the most that a name takes before any badge gets room
 ROOMY = 560  # from this width on, the buttons stay when the mouse leaves
 
 
@@ -35,7 +36,7 @@ class PaneHeader(Box):
 
     def refresh(self) -> None:
         api, pane = self._api, self._pane
-        label, tone, icon = theme.pane_look(api.model.state(pane), api.model.attention(pane))
+        label, tone, icon = api.indicators.look(pane)
         self.icon.set(icon, tone)
         self.title.set(api.model.pane_title(pane), "text" if self._current() else "muted")
         self.state.set("" if label == theme.STATE_LABELS["shell"] else label, tone)
@@ -71,8 +72,13 @@ class PaneHeader(Box):
         self._buttons.setVisible(self.underMouse() or self._zoomed() or (roomy and self._current()))
         buttons = 0 if self._buttons.isHidden() else self._buttons.sizeHint().width()
         narrow = theme.scaled(ICON_CHIP)
-        left = self.width() - min(self.title.sizeHint().width(), 160) - buttons - 56 - len(self._chips) * (narrow + 4)
-        chips = list(zip(self._badges, self._chips, strict=True))
+        left = self.width() - min(self.title.sizeHint().width(), theme.scaled(NAME)) - buttons - 56
+        chips = sorted(zip(self._badges, self._chips, strict=True), key=lambda pair: pair[0].tone in QUIET)
+        fitting = max(0, left // (narrow + 4))
+        for _, chip in chips[fitting:]:
+            chip.hide()
+        chips = chips[:fitting]
+        left -= len(chips) * (narrow + 4)
         left = self._widen([pair for pair in chips if pair[0].tone not in QUIET], left)
         state = self.state.sizeHint().width()
         self.state.setVisible(0 < state <= left)
@@ -108,4 +114,4 @@ class PaneHeader(Box):
         return bool(self._api.place.pane and self._api.place.pane.id == self._pane)
 
     def _zoomed(self) -> bool:
-        return bool(self._api.place.project and self._api.place.project.zoomed == self._pane)
+        return self._api.place.zoomed == self._pane

@@ -1,6 +1,8 @@
 """The sidebar's list, and what a click, a key or a drag does in it."""
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, QSize, Qt, QTimer
+from collections.abc import Callable, Container
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -51,6 +53,7 @@ class _Delegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(80, self._model.lines[index.row()].height)
 
+    @paint.faults_reported()
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         line, rect = self._model.lines[index.row()], option.rect.adjusted(0, 1, 0, -1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -60,9 +63,11 @@ class _Delegate(QStyledItemDelegate):
 
 
 class Outline(QListView):
-    def __init__(self, api: FeatureApi) -> None:
+    relisted = Signal()
+
+    def __init__(self, api: FeatureApi, lister: Callable[[FeatureApi, Container[str]], list[SidebarLine]]) -> None:
         super().__init__()
-        self._api, self._model = api, _Model(api, self)
+        self._api, self._lister, self._model = api, lister, _Model(api, self)
         self._folded = set(str(api.memory.value("folded", "")).split())
         self._pressed: tuple[SidebarLine, QPoint] | None = None
         self.setModel(self._model)
@@ -83,6 +88,7 @@ class Outline(QListView):
         for signal in (api.model.status_changed, api.indicators.pane_changed, api.indicators.count_changed):
             signal.connect(self._refresh_soon)
         api.model.workspace_changed.connect(self._refresh)
+        api.model.tasks_changed.connect(self._refresh_soon)
         api.place.changed.connect(self._reveal)
         api.navigator.pages.changed.connect(self._reveal)
         theme.events.changed.connect(self.doItemsLayout)
@@ -106,7 +112,7 @@ class Outline(QListView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed and dragging.far_enough(self._pressed[1], event):
             line, self._pressed = self._pressed[0], None
-            if line.kind == "pane":
+            if line.kind in ("pane", "wait"):
                 dragging.carry(self, "pane", line.name, self._api.model.pane_title(line.name))
             elif line.kind == "project":
                 dragging.carry(self, "project", line.name, self._api.model.project_name(line.name))
@@ -120,7 +126,7 @@ class Outline(QListView):
             return
         self._open(line)
         if line.kind == "project" and point.x() > self.viewport().width() - theme.scaled(lines.SLOT):
-            self._api.run("pane.new")
+            self._api.run("pane.new", project=line.name)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         line = self._line(self.indexAt(event.position().toPoint()))
@@ -182,8 +188,10 @@ class Outline(QListView):
         return self.lines[index.row()] if index.isValid() else None
 
     def _open(self, line: SidebarLine) -> None:
-        if line.kind == "pane":
+        if line.kind in ("pane", "wait"):
             self._api.navigator.show_pane(line.name)
+        elif line.kind == "task":
+            self._api.run("board.open", task=line.name)
         elif line.kind == "project":
             self._api.navigator.show_project(line.name)
         else:
@@ -199,7 +207,7 @@ class Outline(QListView):
             self._soon.start()
 
     def _refresh(self) -> None:
-        if (listed := lines.list_lines(self._api, self._folded)) != self.lines:
+        if (listed := self._lister(self._api, self._folded)) != self.lines:
             cursor, scrolled = self.currentIndex().row(), self.verticalScrollBar().value()
             self._model.beginResetModel()
             self._model.lines = listed
@@ -207,6 +215,7 @@ class Outline(QListView):
             self.setCurrentIndex(self._model.index(min(cursor, len(listed) - 1)))
             self.doItemsLayout()
             self.verticalScrollBar().setValue(scrolled)
+            self.relisted.emit()
         self.viewport().update()
 
     def _reveal(self) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,14 +78,17 @@ def open_link(context: TerminalContext, pane: str, link: TerminalLink, editor: l
     elif link.url:
         context.toast(f"Only {', '.join(SAFE_SCHEMES)} and file links open from a pane.", "warning")
         return
+    find_file(context, pane, link, lambda path: _edit(context, pane, link._replace(path=path), editor))
 
+
+def find_file(context: TerminalContext, pane: str, link: TerminalLink, found: Callable[[str], object]) -> None:
     def find(terminals: Terminals) -> None:
         folders = [terminal.cwd for terminal in terminals.terminals if terminal.pane == pane]
         folders += [known.cwd] if (known := context.find_pane(pane)) else []
         names = [os.path.expanduser(link.path), re.sub(r"^[ab]/", "", link.path)]  # noqa: PTH111 (never raises)
         candidates = (Path(folder, name) for name in names for folder in folders)
         if file := next(filter(os.path.isfile, candidates), None):
-            _edit(context, pane, link._replace(path=str(file)), editor)
+            found(str(file))
         else:
             context.toast(f"There is no file {link.path} in this pane's folder.", "warning")
 

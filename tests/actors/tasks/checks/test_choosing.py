@@ -4,7 +4,7 @@ import pytest
 
 from talkak.actors.common.grants import GrantedFolders
 from talkak.actors.tasks.checks.suggesting import most_passed
-from talkak.actors.tasks.saving_settings import with_command
+from talkak.proto.config_editing import with_value
 from talkak.proto.messages.record import Entry
 from talkak.proto.user_commands import holds_user_command
 
@@ -56,7 +56,7 @@ def test_the_most_passes_win(tmp_path):
     ],
 )
 def test_setting_the_command_keeps_the_rest_of_the_file(text):
-    edited = with_command(text, "my shop", "checks", "command", 'echo "a\\b"')
+    edited = with_value(text, ("projects", "my shop", "checks", "command"), 'echo "a\\b"')
     assert tomllib.loads(edited)["projects"]["my shop"]["checks"]["command"] == 'echo "a\\b"'
     assert "# mine" in edited
 

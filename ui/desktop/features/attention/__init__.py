@@ -1,13 +1,13 @@
-"""Who needs the user: the tally, the jump to the longest wait, marking seen, and the offer to resume."""
+"""Who needs the user: the tally, the jump to the longest wait, and the offer to resume."""
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 
 from talkak.proto.errors import Refused, TalkakError
-from talkak.proto.messages.status import PaneResume, PaneSeen, PaneStatus, needs_user
+from talkak.proto.messages.status import PaneResume, PaneStatus, needs_user
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.attention.notices import Notices
-from talkak.ui.desktop.host.connection import ignore
+from talkak.ui.desktop.features.attention.seen import SeenMarker
 from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit.labels import Chip, Label
 from talkak.ui.desktop.kit.layout import row
@@ -30,9 +30,9 @@ class WaitingPanes(QObject):
         super().__init__(api)
         self._api = api
         self._resuming: list[str] = []
-        self._jumped_to = ""
+        self._jumped_to, self._seen = "", SeenMarker(api)
         self._needing = Chip("", "warning", "warning-circle-fill", self.jump, "Go to the longest wait")
-        self._unseen = Chip("", "success", "check-circle-fill", self.jump, "Go to the longest wait")
+        self._unseen = Chip("", "accent", "check-circle-fill", self.jump, "Go to the longest wait")
         self._cut_off = Chip("", "accent", "play-fill", self.resume_all)
         self._working = Label(style="small", tone="faint")
         api.indicators.add_status_item(row(self._needing, self._unseen, self._cut_off, self._working, gap=6), 10)
@@ -55,7 +55,7 @@ class WaitingPanes(QObject):
         api = self._api
         queue = [status.pane for status in waiting(self._statuses())]
         if not queue:
-            api.toast("Nobody is waiting for you.", "success")
+            api.toast("Nobody is waiting for you.")
             return
         again = (
             api.place.pane
@@ -104,8 +104,7 @@ class WaitingPanes(QObject):
     def _refresh(self) -> None:
         api, statuses = self._api, self._statuses()
         in_sight = api.navigator.panes_in_sight()
-        if seen := [status.pane for status in statuses if status.unseen and status.pane in in_sight]:
-            api.bus.ask(PaneSeen(panes=seen), on_error=ignore)
+        self._seen.watch()
         for status in statuses:
             mark = Badge("No hooks", "warning", "link-break", status.unhooked, "pane.unhooked", 5, in_sidebar=True)
             api.indicators.set_badge(status.pane, "unhooked", mark if status.unhooked else None)

@@ -16,7 +16,6 @@ from talkak.proto.errors import Invalid
 from talkak.proto.messages.status import PaneAttention
 from talkak.proto.settings.notify import Notify
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.toasts import Toast
 from talkak.ui.text.values import one_line
 
@@ -106,7 +105,7 @@ class Notices(QObject):
     def _toast(self, event: PaneAttention) -> None:
         """Tell the user in the window, on a desktop that shows no notifications."""
         go = ("Go", lambda: self._api.navigator.show_pane(event.pane))
-        self._toasts[event.pane] = self._api.toasts.show(event.title, theme.STATE_TONES[event.state], go)
+        self._toasts[event.pane] = self._api.toasts.post(event.title, self._api.indicators.look(event.pane)[1], go)
 
     def _ended(self, event: PaneAttention, process: QProcess, code: int) -> None:
         process.deleteLater()

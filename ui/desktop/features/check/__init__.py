@@ -13,5 +13,5 @@ def install(api: FeatureApi) -> None:
     def run(pane: str | None = None) -> None:
         api.run("check.open", pane=pane, start=True)
 
-    api.add_panel("check", "Check", build, icon="list-checks")
+    api.add_panel("check", "Check", build, icon="list-bullets")
     api.add_command("check.run", "Run the project's check", run, (), "Pane", "play")

@@ -11,7 +11,7 @@ from talkak.ui.desktop.kit.controls import Button, LineEdit
 from talkak.ui.desktop.kit.labels import Chip, Text
 from talkak.ui.desktop.kit.layout import STRETCH, column, row
 from talkak.ui.desktop.kit.page import PAD, View
-from talkak.ui.text.receipts import verdict_words
+from talkak.ui.text.receipts import plain_verdict
 from talkak.ui.text.values import counted
 
 ASK = "Give the command that tells whether this project is in order. It is saved in your settings."
@@ -39,7 +39,7 @@ class CheckPanel(View):
         self._start_wanted = start
         self.subtitle.set(self._api.model.pane_title(self._pane) if self._pane else "")
         if not self._pane:
-            self.show_empty("list-checks", "No pane to check", "Open one first.")
+            self.show_empty("list-bullets", "No pane to check", "Open one first.")
         self._live.refresh()
         self._live_receipts.refresh()
 
@@ -86,7 +86,7 @@ class CheckPanel(View):
             chip = Chip("Running", icon="play")
             button = Button("Cancel", lambda: self._api.bus.ask(m.CheckCancel(pane=status.pane)), small=True)
         else:
-            chip = Chip(verdict_words(receipt).capitalize(), *look(receipt)) if receipt else Chip("No result")
+            chip = Chip(plain_verdict(receipt).capitalize(), *look(receipt)) if receipt else Chip("No result")
             again = bool(receipt and receipt.verdict != "stale")
             button = Button("Run again" if again else "Run", lambda: self._start(again=again), icon="play", small=True)
         words = error or (receipt.reason.replace("`", "") if receipt else "")

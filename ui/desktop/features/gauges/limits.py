@@ -51,13 +51,9 @@ class LimitStrip(Box):
     def _show(self, limits: list[Limit]) -> None:
         items: list[Item] = []
         for agent, group in groupby(limits, lambda limit: limit.agent):
-            own = list(group)
-            if any(limit.used_percent is not None for limit in own):
-                items += [8, Label(agent.title(), "caption", "muted"), *map(_small_gauge, own)]
-            elif tokens := own[-1].local_tokens:
-                counted = Label(f"limits unknown · {compact(tokens)} tokens in 7 days", "caption", "faint")
-                items += [8, Label(agent.title(), "caption", "muted"), counted]
-        self.replace(*items or [Label("Limits unknown", "caption", "faint")])
+            if known := [limit for limit in group if limit.used_percent is not None]:
+                items += [8, Label(agent.title(), "caption", "muted"), *map(_small_gauge, known)]
+        self.replace(*items)
         lines = [f"{limit.agent.title()} {limit.window}: {words.describe(limit, time.time())}" for limit in limits]
         self.setToolTip(tooltip("\n".join(lines)))
 
@@ -85,7 +81,7 @@ class LimitTable(Box):
 def _small_gauge(limit: Limit) -> Box:
     tokens = f" ({compact(limit.local_tokens)} tokens)" if limit.local_tokens else ""
     label = Label(f"{limit.window} {words.used(limit)}{tokens}", "caption", "faint")
-    return row(label, None if limit.used_percent is None else _meter(limit, 28), gap=5, pad=(0, 0, 4, 0))
+    return row(label, _meter(limit, 28), gap=5, pad=(0, 0, 4, 0))
 
 
 def _gauge(limit: Limit, now: float) -> Box:

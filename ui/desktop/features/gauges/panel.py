@@ -35,16 +35,17 @@ class GaugesPanel(View):
             pad=(12, 12, 12, 0),
         )
         self.set_content(top, (self._panes, 1))
-        self.clock = InSightClock(
-            self, SAMPLE_SECONDS, api.bus.live(self, LoadSample, self._show, self._failed).refresh
-        )
+        self._live = api.bus.live(self, lambda: LoadSample(wait=False), self._show, self._failed)
+        self.clock = InSightClock(self, SAMPLE_SECONDS, self._live.refresh)
 
     def _failed(self, error: TalkakError) -> None:
         self._panes.set_rows([ListRow("error", str(error), heading=True)])
 
     def _show(self, load: Load) -> None:
         memory = 100 * load.memory_used / load.memory_total
-        self._cpu.set(f"{load.cpu_percent:.0f}% of {load.cores} cores")
+        self._cpu.set(f"{load.cpu_percent:.0f}% of {load.cores} cores" if load.cpu_known else "measuring…")
+        if not load.cpu_known:
+            self._live.changed()
         self._memory.set(f"{load.memory_used / 1e9:.1f} of {load.memory_total / 1e9:.1f} GB")
         self._cpu_meter.set(load.cpu_percent / 100, tone_of(load.cpu_percent))
         self._memory_meter.set(memory / 100, tone_of(memory))
@@ -52,7 +53,7 @@ class GaugesPanel(View):
             ListRow(
                 tree.pane,
                 f"{self._api.model.project_name(pane.project)} · {self._api.model.pane_title(pane.id)}",
-                meta=f"{tree.cpu_percent:.0f}% CPU · {byte_size(tree.memory)}",
+                meta=f"{tree.cpu_percent:.0f}% CPU · " * load.cpu_known + byte_size(tree.memory),
             )
             for tree in sorted(load.panes, key=lambda tree: -tree.memory)
             if (pane := self._api.model.panes.get(tree.pane))

@@ -13,10 +13,11 @@ from talkak.proto.messages.actor import ACTORS
 from talkak.ui.admin import supervisor
 from talkak.ui.admin.supervisor import ActorHealth
 from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.features.health.findings import DoctorFindings
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Label, Text
-from talkak.ui.desktop.kit.layout import Columns, column, row
+from talkak.ui.desktop.kit.layout import Columns, Divider, Scroll, column, row
 from talkak.ui.desktop.kit.page import View
 from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.desktop.kit.theme import Tone
@@ -24,7 +25,7 @@ from talkak.ui.text.values import byte_size, counted, duration
 
 TICK_MILLISECONDS = 1000
 TAIL_BYTES = 64_000
-_TONES: dict[str, Tone] = {"running": "success", "starting": "warning"}
+_TONES: dict[str, Tone] = {"running": "muted", "starting": "warning"}
 
 T = TypeVar("T")
 
@@ -42,7 +43,8 @@ class HealthPage(View):
         self._start.hide()
         self.tools.add(self._start)
         detail = column(row((self._name, 1), self._restart), self._problem, (self.log, 1), pad=12)
-        self.set_content((Columns(self.actors, detail, widths=(340,)), 1))
+        self.findings = DoctorFindings(api)
+        self.set_content((Scroll(self.findings), 1), Divider(), (Columns(self.actors, detail, widths=(340,)), 4))
         self._timer = QTimer(self, interval=TICK_MILLISECONDS)
         self._timer.timeout.connect(self._look)
         self.actors.selected.connect(lambda _: self._show_current())
@@ -50,6 +52,7 @@ class HealthPage(View):
         self.setFocusProxy(self.actors)
 
     def open(self, **arguments: Any) -> None:
+        self.findings.examine()
         self.actors.select(arguments.get("actor", ""))
 
     def showEvent(self, event: QShowEvent) -> None:

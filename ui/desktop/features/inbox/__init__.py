@@ -22,7 +22,7 @@ def install(api: FeatureApi) -> None:
             api.indicators.set_badge(pane, "inbox", None)
         for pane, item in held.items():
             api.indicators.set_badge(
-                pane, "inbox", Badge("Allow or deny…", "danger", "hand", item.summary, "inbox.open", 0)
+                pane, "inbox", Badge("Allow or deny…", "warning", "hand", item.summary, "inbox.open", 0)
             )
         marked.clear()
         marked.update(held)

@@ -31,7 +31,7 @@ AGE_SECONDS = 10
 SETTLING_MILLISECONDS = 700  # a pane is blocked for a moment before its item comes, and after it has gone
 _NOTHING = ("tray", "Nothing waits for you", "Permission requests, questions and plans of all agents come here.")
 _SETTLED = ("check", "That request was settled elsewhere", "Choose the next one from the list.")
-_OUTCOMES: dict[str, tuple[str, Tone]] = {"allowed": ("check", "success"), "answered": ("check", "success")}
+_OUTCOMES: dict[str, tuple[str, Tone]] = {"allowed": ("check", "muted"), "answered": ("check", "muted")}
 
 
 class InboxPage(View):
@@ -134,6 +134,7 @@ class InboxPage(View):
     def _choose(self, row: ListRow | None) -> None:
         shown = row.value if row else None
         if self._request and self._request.shows(shown):
+            self._request.offer_always(shown.always if isinstance(shown, Item) else "")
             return
         had_focus = self._side.isAncestorOf(self.window().focusWidget())
         self._request = RequestView(self._api, shown) if shown else None

@@ -26,9 +26,9 @@ from talkak.ui.text.moments import ago, moment
 
 ROWS_IN_SIGHT = 4
 _LOOKS: dict[BriefSection, tuple[str, Tone, str]] = {
-    "waiting": ("Waiting", "warning", "warning-circle-fill"),
     "failed": ("Failed", "danger", "x-circle-fill"),
-    "unproven": ("Unproven", "special", "shield-warning"),
+    "unproven": ("Unproven", "warning", "shield-warning"),
+    "waiting": ("Waiting", "warning", "warning-circle-fill"),
     "verified": ("Verified", "success", "shield-check"),
     "finished": ("Finished", "muted", "check-circle"),
     "commits": ("Commits", "accent", "git-commit"),
@@ -119,19 +119,29 @@ class BriefCard(BorderedBox):
             items: list[BriefItem] = getattr(brief, section)
             count.count = f"{len(items)}{'+' if section in brief.more else ''}"
             count.update()
-            rows += [self._row(section, item, now) for item in items if self._only in (None, section)]
+            rows += [self._row(section, item, now) for item in items if self._is_listed(section, item)]
         if rows != list(self._items.rows):
             self._items.set_rows(rows)
         if not self._items.hasFocus():
             self._items.clearSelection()
         quiet = "Nothing of this kind." if self._only else "Nothing has happened, and no one waits for you."
+        quiet = (
+            "The tiles below have all of it." if not self._only and any(getattr(brief, s) for s in _LOOKS) else quiet
+        )
         self._note.set(" ".join(brief.missing) or quiet, "warning" if brief.missing else "faint")
         self._note.setVisible(bool(brief.missing) or not rows)
         self._items.setVisible(bool(rows))
 
+    def _is_listed(self, section: BriefSection, item: BriefItem) -> bool:
+        """What an agent's tile says is listed only when its count is chosen."""
+        status = self._api.model.statuses.get(item.pane or "")
+        on_tile = section in ("waiting", "verified", "finished") and bool(status and status.agent)
+        return section == self._only if self._only else not on_tile
+
     def _row(self, section: BriefSection, item: BriefItem, now: float) -> ListRow:
         _, tone, icon = _LOOKS[section]
-        text = "  —  ".join(filter(None, (item.text, item.detail.replace("`", ""))))
+        name = self._api.model.pane_title(item.pane) if item.pane and item.pane in self._api.model.panes else ""
+        text = "  —  ".join(filter(None, (name, item.text, item.detail.replace("`", ""))))
         meta = f"{self._api.model.project_name(item.project)} · {ago(item.at, now)}"
         return ListRow(f"{section} {item.receipt or item.node or item.pane}", text, "", meta, icon, tone, value=item)
 

@@ -60,6 +60,7 @@ class OverviewPage(View):
         self._keep(lambda: LimitList(local_tokens=False), [GaugesChanged], 1)
         api.model.status_changed.connect(self._changed)
         api.model.workspace_changed.connect(self._changed)
+        api.indicators.pane_changed.connect(self._changed)
         InSightClock(self, 20, self._grid.update)
 
     def showEvent(self, event: object) -> None:
@@ -82,7 +83,7 @@ class OverviewPage(View):
 
     def _draw(self) -> None:
         known = (self._replies[Cards].cards, self._replies[Receipts].receipts, self._replies[Gauges].contexts)
-        found = tiles(self._api.model.workspace, self._api.model.statuses.values(), *known)
+        found = tiles(self._api.model.workspace, self._api.model.statuses.values(), *known, self._api.model.tasks)
         self.views = {tile.pane: self.views.get(tile.pane) or TileView(self._api, tile) for tile in found}
         for tile in found:
             if self.views[tile.pane].tile != tile:
@@ -91,12 +92,15 @@ class OverviewPage(View):
             self._grid.replace(*self.views.values())
             for before, after in pairwise(stop for view in self.views.values() for stop in view.stops):
                 QWidget.setTabOrder(before, after)
+        self._grid.update()
         self._none.setVisible(not found)
         self.subtitle.set(_summary(found))
 
 
 def _summary(found: list[Tile]) -> str:
     def doing(tile: Tile) -> str:
+        if tile.trouble:
+            return "in trouble"
         if tile.needs_user:
             return "waiting" if tile.attention in ("blocked", "question") else "stopped"
         return "working" if tile.state in ("thinking", "tool") else "at rest"

@@ -59,7 +59,7 @@ class TileView(BorderedBox):
             self._receipt.set(receipt_title(tile.receipt), *look(tile.receipt))
             self._receipt.setToolTip(tooltip(f"{tile.receipt.claim}\n{tile.receipt.reason}"))
         self.setAccessibleName(self.text())
-        self.set_tone(self._state()[1] if tile.needs_user else None)
+        self.set_tone("danger" if tile.trouble else self._state()[1] if tile.needs_user else None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -92,19 +92,23 @@ class TileView(BorderedBox):
             spot = QRect(line.right() - width - theme.scaled(15), line.y(), theme.scaled(14), line.height())
             paint.draw_icon(painter, spot, "chart-pie-slice", tone_of(context, "faint"), 12)
             line.setRight(spot.left() - 6)
-        line.setLeft(line.left() + paint.draw_text(painter, line, self.tile.project_name, "small", "text") + 6)
-        paint.draw_text(painter, line, self._title(), "small", "faint")
+        line.setLeft(line.left() + paint.draw_text(painter, line, self._title(), "small", "text") + 6)
+        paint.draw_text(painter, line, self.tile.project_name, "small", "faint")
 
     def _title(self) -> str:
         return self._api.model.pane_title(self.tile.pane)
 
     def _state(self) -> tuple[str, Tone, str]:
-        return theme.pane_look(self.tile.state, self.tile.attention)
+        return self._api.indicators.look(self.tile.pane)
 
     def _words(self) -> tuple[str, str]:
         tile, card = self.tile, self.tile.card
         if tile.needs_user and tile.detail and tile.state != "done":
             return one_line(tile.detail), one_line(tile.headline)
+        if tile.trouble and (task := self._api.model.task_of(tile.pane)) and task.state == "failed":
+            return one_line(task.reason), one_line(tile.headline)
+        if tile.trouble and tile.receipt:
+            return one_line(tile.receipt.reason.replace("`", "")), one_line(f"It said: {tile.receipt.claim}")
         if not card:
             session, prompt = self._first_prompt
             return one_line(prompt if session == tile.session else "") or "No card yet", one_line(

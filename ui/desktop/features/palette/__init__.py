@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from talkak.proto.messages.workspace import panes_in
 from talkak.ui.desktop.commands import MENUS
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.labels import Label, tooltip
@@ -44,7 +43,7 @@ def _palette(api: FeatureApi) -> None:
         rows.append(ListRow(project.id, project.name, meta="Project", icon="folder-simple", value=go))
         for pane in panes_in(project.layout):
             title = f"{api.model.pane_title(pane)} in {project.name}"
-            label, tone, icon = theme.pane_look(api.model.state(pane), api.model.attention(pane))
+            label, tone, icon = api.indicators.look(pane)
             rows.append(ListRow(pane, title, "", label, icon, tone, value=partial(api.navigator.show_pane, pane)))
 
     def search(query: str) -> list[ListRow]:
@@ -67,7 +66,7 @@ def _shortcuts(api: FeatureApi) -> None:
     body = row(*((column(*items, STRETCH, gap=4), 1) for items in columns), gap=28, pad=(18, 14, 18, 4))
     scroll = Scroll(body)
     scroll.setMinimumHeight(min(body.sizeHint().height(), api.window.height() - 170))
-    change = Button("Change in config.toml", api.commands.actions["settings.edit"].trigger, small=True)
+    change = Button("Change keys", api.commands.actions["settings.open"].trigger, small=True)
     hint = Label("Point at a command for its id in [window.keys].", "small", "faint")
     top = row(Label("Keyboard shortcuts", "heading"), STRETCH, hint, change, pad=(18, 12))
     Sheet(api.window, column(top, Divider(), scroll, gap=0, pad=(0, 0, 0, 6)), width=1080)

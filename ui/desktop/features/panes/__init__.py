@@ -26,6 +26,8 @@ def install(api: FeatureApi) -> None:
     once("pane.split_down", "Split down", partial(life.split, "below"), "Mod+E", "Pane", "rows")
     once("pane.zoom", "Zoom pane", layout.zoom, "Mod+Return", "Pane", "arrows-out-simple")
     once("pane.rename", "Rename pane…", life.rename, "Mod+Alt+R", "Pane", "pencil-simple")
+    once("pane.beside", "Show another pane beside this one…", layout.bring_beside, "Mod+Alt+D", "Pane", "columns")
+    once("pane.to_tab", "Give this pane a tab of its own", layout.to_tab, "Mod+Alt+E", "Pane", "browser")
     once("pane.to_project", "Move pane to project…", layout.to_project, (), "Pane", "arrow-square-out")
     once("pane.reopen", "Reopen ended pane", life.reopen, "Mod+Alt+T", "Layout", "arrow-clockwise")
     once("pane.rerun", "Run ended pane's command again", life.rerun, (), "Layout", "repeat")
@@ -35,6 +37,8 @@ def install(api: FeatureApi) -> None:
     control = "Meta" if sys.platform == "darwin" else "Ctrl"
     add("pane.next", "Next pane", partial(layout.cycle, 1), f"{control}+Tab", "Go")
     add("pane.previous", "Previous pane", partial(layout.cycle, -1), f"{control}+Shift+Tab", "Go")
+    add("task.next", "Next task", partial(layout.cycle_tasks, 1), f"{control}+PgDown", "Go")
+    add("task.previous", "Previous task", partial(layout.cycle_tasks, -1), f"{control}+PgUp", "Go")
     for side, (arrow, _) in _SIDES.items():
         where = side if side in ("above", "below") else f"at the {side}"
         add(f"pane.focus_{arrow.lower()}", f"Go to the pane {where}", partial(layout.go, side), f"Mod+{arrow}", "Go")

@@ -19,10 +19,11 @@ class Arranging:
     def zoom(self) -> None:
         api = self._api
         api.navigator.show_panes()
-        api.bus.ask(PaneZoom(pane=api.place.need_pane().id, zoomed=not api.place.need_project().zoomed))
+        api.bus.ask(PaneZoom(pane=api.place.need_pane().id, zoomed=not api.place.zoomed))
 
     def cycle(self, step: int) -> None:
-        pane, panes = self._api.place.need_pane(), panes_in(self._api.place.need_project().layout)
+        pane = self._api.place.need_pane()
+        panes = [name for tab in self._api.place.task_tabs() for name in panes_in(tab)]
         self._api.navigator.show_pane(panes[(panes.index(pane.id) + step) % len(panes)])
 
     def go(self, side: Side) -> None:
@@ -44,10 +45,32 @@ class Arranging:
 
     def even(self) -> None:
         project = self._api.place.need_project()
-        for gap in geometry.arrange(project.layout, QRect()).gaps:
+        for gap in geometry.arrange(project.layout, QRect(), current=self._api.place.need_pane().id).gaps:
             if gap.after == 0:
                 weights = [1.0] * len(gap.split.weights)
                 self._api.bus.ask(LayoutResize(project=project.id, path=list(gap.path), weights=weights))
+
+    def cycle_tasks(self, step: int) -> None:
+        """Through the project's main checkout and its tasks, in the order in which they were opened."""
+        api, here = self._api, self._api.place.need_pane()
+        groups: dict[str | None, list[str]] = {}
+        for pane in sorted(api.model.workspace.panes, key=lambda pane: bool(pane.worktree)):
+            if pane.project == here.project:
+                groups.setdefault(pane.worktree, []).append(pane.id)
+        names = list(groups)
+        api.navigator.show_pane(api.place.last_visited(groups[names[(names.index(here.worktree) + step) % len(names)]]))
+
+    def to_tab(self) -> None:
+        self._api.bus.ask(PaneMove(pane=self._api.place.need_pane().id, side="tab"))
+
+    def bring_beside(self) -> None:
+        api, here = self._api, self._api.place.need_pane()
+        away = [name for name in panes_in(api.place.need_project().layout) if name not in panes_in(api.place.tab)]
+        if not away:
+            raise Refused("All panes of this project are in sight. Open another first.")
+        moves = {name: partial(api.bus.ask, PaneMove(pane=name, beside=here.id)) for name in away}
+        rows = [ListRow(name, api.model.pane_title(name), icon="terminal", value=moves[name]) for name in away]
+        Picker(api.window, f"Show beside {api.model.pane_title(here.id)}…", rows)
 
     def to_project(self) -> None:
         api, pane = self._api, self._api.place.need_pane()

@@ -16,7 +16,11 @@ class Lifetime:
         self._api = api
 
     def new(self, project: str | None = None) -> None:
-        self._api.navigator.open_pane(PaneNew(project=project or self._api.place.need_project().id))
+        """In the current task, or in the main checkout of a `project` that is named."""
+        api = self._api
+        task = api.model.task_of(api.place.pane.id) if api.place.pane and not project else None
+        request = PaneNew(project=project or api.place.need_project().id, cwd=task.path if task else None)
+        api.navigator.open_pane(request)
 
     def split(self, side: Side) -> None:
         pane = self._api.place.pane

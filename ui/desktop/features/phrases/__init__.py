@@ -15,5 +15,5 @@ def install(api: FeatureApi) -> None:
 
         return NotebookPage(api)
 
-    api.add_panel("phrase", "Phrase in English", panel, icon="translate", keys="Mod+Alt+P", toolbar=True)
+    api.add_panel("phrase", "Phrase in English", panel, icon="translate", keys="Mod+Alt+P")
     api.add_page("notebook", "Notebook", notebook, icon="notebook", order=60)

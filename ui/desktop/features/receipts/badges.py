@@ -8,7 +8,7 @@ from talkak.proto.messages.receipts import Receipt, ReceiptList, Receipts, Recei
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.indicators import Badge
 from talkak.ui.desktop.kit import theme
-from talkak.ui.text.receipts import is_weakened, receipt_title, worst
+from talkak.ui.text.receipts import is_weakened, plain_verdict, receipt_title, worst
 
 _ICONS = {
     "verified": "shield-check",
@@ -46,7 +46,7 @@ def _badge(receipts: Sequence[Receipt]) -> Badge:
     kinds = ", ".join(dict.fromkeys(r.kind for r in receipts if (r.verdict, r.ran_by) == (shown.verdict, shown.ran_by)))
     own = " by Talkak" if shown.ran_by == "talkak" and shown.verdict == "verified" else ""
     return Badge(
-        receipt_title(shown) if is_weakened(shown) else f"{kinds.capitalize()} {shown.verdict}{own}",
+        receipt_title(shown) if is_weakened(shown) else f"{kinds.capitalize()} {plain_verdict(shown)}{own}",
         *look(shown),
         tip="\n".join(f"{receipt_title(receipt)}: {receipt.reason}" for receipt in receipts),
         command="receipts.open",

@@ -14,7 +14,7 @@ from talkak.ui.desktop.kit.layout import STRETCH, Divider, Item, Scroll, column,
 from talkak.ui.desktop.kit.page import PAD, View, section
 from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.text.moments import moment
-from talkak.ui.text.receipts import receipt_title, verdict_words, worst
+from talkak.ui.text.receipts import plain_verdict, receipt_title, worst
 
 SHOWN_OUTPUT_LINES = 14
 LIST_HEIGHT = 165  # three rows
@@ -64,7 +64,7 @@ class ReceiptsPanel(View):
         if receipt == self._shown:
             return
         self._shown, changed_verdict = receipt, receipt.verdict != receipt.first_verdict
-        chip = Chip(verdict_words(receipt).capitalize(), *look(receipt))
+        chip = Chip(plain_verdict(receipt).capitalize(), *look(receipt))
         sent_back = Chip("Sent back", icon="arrow-u-up-left") if receipt.bounced else None
         read = Button("Open the conversation", self._read, icon="chat-text", small=True) if receipt.session else None
         self._evidence.replace(

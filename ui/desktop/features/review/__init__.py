@@ -1,6 +1,5 @@
-"""Tasks, the review of a pane's work, and the marks for its branch and collisions."""
+"""The review of a pane's work, and the marks for its branch and collisions."""
 
-from talkak.proto.errors import NotFound
 from talkak.proto.messages.tasks import (
     Branches,
     BranchesChanged,
@@ -24,21 +23,13 @@ def install(api: FeatureApi) -> None:
 
         return ReviewPage(api)
 
-    def new_task() -> None:
-        from talkak.ui.desktop.features.review.dialogs import NewTaskDialog
+    def collisions() -> View:
+        from talkak.ui.desktop.features.review.collisions import CollisionsPanel
 
-        if not api.place.project:
-            raise NotFound("A task belongs to a project. Add one first.")
-        NewTaskDialog(api, api.place.project)
-
-    def open_tasks() -> View:
-        from talkak.ui.desktop.features.review.tasks import TasksPanel
-
-        return TasksPanel(api)
+        return CollisionsPanel(api)
 
     api.add_page("review", "Review changes", build, "git-diff", "Mod+L", toolbar=True)
-    api.add_panel("tasks", "Tasks and collisions", open_tasks, "git-fork")
-    api.add_command("task.new", "New task…", new_task, "Mod+N", "Pane", "git-branch", toolbar=True)
+    api.add_panel("tasks", "Collisions", collisions, "git-fork")
     _mark_branches(api)
     api.bus.live(api, CollisionList, lambda found: _mark_collisions(api, found), on=[CollisionsChanged])
 
@@ -46,7 +37,8 @@ def install(api: FeatureApi) -> None:
 def _mark_branches(api: FeatureApi) -> None:
     def show(found: Branches) -> None:
         for pane in api.model.panes:
-            name = found.branches.get(pane)
+            name, task = found.branches.get(pane), api.model.panes[pane].worktree
+            name = None if name == task else name  # the bar above the pane names a task's own branch
             badge = Badge(name, "muted", "git-branch", "Review changes", "review.open", order=10) if name else None
             api.indicators.set_badge(pane, "branch", badge)
 

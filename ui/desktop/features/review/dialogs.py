@@ -1,78 +1,38 @@
-"""Starting and removing a task."""
+"""Writing a comment on a line, and asking before a file is reverted."""
 
-from talkak.proto.errors import TalkakError
-from talkak.proto.messages.tasks import Removal, TaskNew, TaskRemove
-from talkak.proto.messages.workspace import Pane, Project
+from collections.abc import Callable
+
+from talkak.proto.messages.tasks import ChangedFile, Comment, Reverted, Review, ReviewRevert
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.kit.code import CodeView
-from talkak.ui.desktop.kit.controls import LineEdit, Segmented, TextArea
-from talkak.ui.desktop.kit.dialogs import Dialog, confirm, tell
-from talkak.ui.desktop.kit.labels import Text
-from talkak.ui.desktop.kit.layout import STRETCH, row
-from talkak.ui.desktop.kit.page import section
-
-MAX_NAME = 200
+from talkak.ui.desktop.features.review.rows import Drafts
+from talkak.ui.desktop.kit.controls import TextArea
+from talkak.ui.desktop.kit.dialogs import Dialog, confirm
+from talkak.ui.desktop.kit.labels import Label
+from talkak.ui.desktop.kit.syntax import DiffLine
 
 
-class NewTaskDialog(Dialog):
-    def __init__(self, api: FeatureApi, project: Project) -> None:
-        self._api, self._project = api, project
-        self.name, self.prompt = LineEdit("fix/cart-total"), TextArea("Optional. Shift+Enter makes a new line.")
-        self._agent_row = row()
-        self._list_agents()
-        self.name.setMaxLength(MAX_NAME)
-        super().__init__(
-            api.window,
-            f"New task in {project.name}",
-            Text("It gets a branch and a worktree of its own, so it disturbs no other agent.", tone="muted"),
-            *(section("Branch"), self.name),
-            *(section("Agent"), self._agent_row),
-            *(section("First prompt"), self.prompt),
-            action="Start",
-            on_accept=self._start,
-            width=480,
-        )
-        self.prompt.submitted.connect(self.accept_button.click)
-        api.model.agents_changed.connect(self._list_agents)
+def edit_comment(api: FeatureApi, drafts: Drafts, path: str, line: DiffLine, done: Callable[[], object]) -> None:
+    number, field = line.new or line.old or 1, TextArea("What should change here? An empty comment is deleted.")
+    if draft := drafts.get((path, line)):
+        field.setPlainText(draft.text)
 
-    def _list_agents(self) -> None:
-        names = {agent.id: agent.name for agent in self._api.model.agents.values()}
-        self.agent = Segmented({**names, "": "Shell"}, lambda agent: self.prompt.setEnabled(bool(agent)))
-        self._agent_row.replace(self.agent, STRETCH)
+    def keep() -> None:
+        drafts.pop((path, line), None)
+        if text := field.toPlainText().strip():
+            drafts[path, line] = Comment(path=path, line=number, removed=not line.new, quote=line.text[:300], text=text)
+        done()
 
-    def _start(self) -> bool:
-        prompt = self.prompt.toPlainText().strip()
-        command = self._api.model.agents[self.agent.value].command(prompt) if self.agent.value else []
-        self.accept_button.setEnabled(False)
-        request = TaskNew(project=self._project.id, name="-".join(self.name.text().split()), command=command)
-        self._api.bus.ask(request, self._started, self._failed, owner=self)
-        return False
-
-    def _started(self, pane: Pane) -> None:
-        self.dismiss()
-        self._api.navigator.show_pane(pane.id)
-
-    def _failed(self, error: TalkakError) -> None:
-        self.accept_button.setEnabled(True)
-        self.complain(error)
+    quote = Label(line.text, "mono", "muted")
+    dialog = Dialog(api.window, f"Comment on line {number}", quote, field, action="Add", on_accept=keep, width=520)
+    field.submitted.connect(dialog.accept)
 
 
-def remove_task(api: FeatureApi, project: str, task: str) -> None:
-    def removed(removal: Removal) -> None:
-        api.navigator.show_panes()
-        if removal.saved_as or removal.also_saved or removal.trashed:
-            tell(api.window, f"Removed the worktree of {task}", CodeView(removal.advice, fit=12))
-        else:
-            api.toast(f"Removed {task}. {removal.advice}")
+def offer_revert(api: FeatureApi, review: Review, file: ChangedFile, done: Callable[[], object]) -> None:
+    def reverted(result: Reverted) -> None:
+        api.toast(result.advice)
+        done()
 
-    def failed(error: TalkakError) -> None:
-        tell(api.window, f"The removal of {task} stopped", Text(str(error)))
-
-    confirm(
-        api.window,
-        f"Remove the worktree of {task}?",
-        "Its panes are closed. Work that is not merged is saved under a ref, and files that git does not hold, such "
-        "as an edited .env, go to Talkak's trash.",
-        "Remove",
-        lambda: api.bus.ask(TaskRemove(project=project, task=task, close_panes=True), removed, failed),
-    )
+    subject = review.pane or review.task or ""
+    request = ReviewRevert(pane=subject, project=review.project, path=file.path, digest=file.digest)
+    detail = f"It becomes as it is in {review.base}. Its present version goes to Talkak's trash."
+    confirm(api.window, f"Revert {file.path}?", detail, "Revert", lambda: api.bus.ask(request, reverted))

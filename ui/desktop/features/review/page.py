@@ -1,161 +1,259 @@
-"""A pane's changes, or one turn's: the files and receipts at the left, and one file's diff, which takes comments."""
+"""A task's or a pane's changes, and the user's verdict on them."""
 
-from pathlib import PurePath
+import time
+from functools import partial
 from typing import Any
 
-from talkak.proto.messages.checkpoints import TurnReview
-from talkak.proto.messages.receipts import ReceiptList, Receipts, ReceiptsChanged
-from talkak.proto.messages.status import PaneState
-from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from talkak.proto.errors import TalkakError
+from talkak.proto.message import Request
+from talkak.proto.messages.checkpoints import CheckpointDiff, Diffs, Period, TurnReview
+from talkak.proto.messages.status import PaneSeen, PaneState
+from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet, Task
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.features.receipts.badges import look
-from talkak.ui.desktop.features.review.dialogs import remove_task
-from talkak.ui.desktop.features.review.file import Drafts, FileView
-from talkak.ui.desktop.features.review.merging import merge_tasks
-from talkak.ui.desktop.features.review.turn_bar import ALL, TurnBar
-from talkak.ui.desktop.features.turns.looks import FILE_LOOKS
-from talkak.ui.desktop.kit.controls import Button
-from talkak.ui.desktop.kit.labels import Chip, Text
-from talkak.ui.desktop.kit.layout import STRETCH, BorderedBox, Columns, Divider, column, row
-from talkak.ui.desktop.kit.page import View, section
-from talkak.ui.desktop.kit.rows import ListRow, RowList
-from talkak.ui.desktop.kit.theme import Tone
-from talkak.ui.text.receipts import receipt_title
-from talkak.ui.text.reviews import change_size
+from talkak.ui.desktop.features.review.dialogs import edit_comment, offer_revert
+from talkak.ui.desktop.features.review.file_list import FileList
+from talkak.ui.desktop.features.review.rows import Drafts, FileRows
+from talkak.ui.desktop.features.review.scope_bar import ALL, SINCE_LAST_LOOK, ScopeBar
+from talkak.ui.desktop.features.review.scroll import ReviewScroll
+from talkak.ui.desktop.features.tasks.marks import Marks, ReviewMarks
+from talkak.ui.desktop.features.tasks.merging import merge_tasks
+from talkak.ui.desktop.features.tasks.removing import remove_task
+from talkak.ui.desktop.host.connection import ignore
+from talkak.ui.desktop.kit.controls import Button, Toggle
+from talkak.ui.desktop.kit.key_hints import KeyHints
+from talkak.ui.desktop.kit.layout import Columns, Divider, row
+from talkak.ui.desktop.kit.page import View
 from talkak.ui.text.values import counted
 
-MAX_RECEIPTS = 4
+_SIDE_BY_SIDE = "side_by_side"
 
 
 class ReviewPage(View):
     def __init__(self, api: FeatureApi) -> None:
         super().__init__("Review")
-        self._api = api
-        self._pane: str | None = None
-        self._review: Review | None = None
-        self._drafts: dict[str, Drafts] = {}  # by pane, kept until they are sent
-        self.files, self.file = RowList(), FileView(api, self._count_drafts)
-        self._receipts = column(gap=6, pad=12)
-        self._send = Button("Send comments", self._send_comments, kind="primary", small=True)
+        self._api, self._marks = api, ReviewMarks(api)
+        self._pane, self._path, self._content = "", "", ""  # the path and the content are the task's
+        self._before = Marks()  # as they were when the page was opened
+        self._review: Review | None = None  # of all changes, while those are shown
+        self._scope: int | None = None  # of the files that are shown
+        self._drafts: dict[str, Drafts] = {}  # kept until they are sent
+        self.files, self.diff = FileList(api), ReviewScroll()
+        self._live = api.bus.live(self, self._question, self._show, self._show_fault, pace=1)
+        self.scope = ScopeBar(api, self._live.refresh)
+        self._sides = Toggle("Side by side", api.memory.value(_SIDE_BY_SIDE) == "yes", self._set_sides)
+        self.diff.painter.side_by_side = self._sides.isChecked()
+        self._send = Button("", self._send_comments, "primary", small=True)
+        self._accept = Button("Accept", self._accept_task, "primary", icon="check", small=True)
         self._merge = Button("Merge", self._merge_task, icon="git-merge", small=True)
-        self._remove = Button("Remove worktree", self._remove_task, kind="ghost", small=True)
-        self._live = api.bus.live(self, self._question, self._show, self.show_error, pace=1)
-        refresh = Button("", self._live.refresh, kind="ghost", icon="arrow-clockwise", tip="Refresh", small=True)
-        self.turns = TurnBar(api, self._live.refresh)
-        self.tools.add(self.turns, refresh, self._remove, self._merge, self._send)
+        self._discard = Button("Discard", self._discard_task, "ghost", small=True)
+        self._take_back = Button("", self._revert, "ghost", icon="arrow-u-up-left", tip="U", small=True)
+        refresh = Button("", self._live.refresh, "ghost", icon="arrow-clockwise", tip="Refresh", small=True)
+        self.tools.add(self.scope, self._sides, refresh, self._discard, self._merge, self._accept, self._send)
+        self._keys = KeyHints(
+            {
+                "A": ("accept, and next", self._accept.click),
+                "Enter": ("comment, or more lines", None),
+                "S": ("send comments", self._send.click),
+                "V": ("viewed", self.diff.toggle_viewed),
+                "N": ("next file", partial(self.diff.step_file, 1)),
+                "P": ("previous", partial(self.diff.step_file, -1)),
+                "W": ("why", self._ask_why),
+                "U": ("", self._take_back.click),
+                "B": ("", self._sides.click),
+                "M": ("", self._merge.click),
+                "R": ("skip", self._go_on),
+                "Del": ("discard", self._discard.click),
+            }
+        )
         self.set_content(
-            (Columns(column((self.files, 1), Divider(), self._receipts, gap=0), self.file, widths=(300,)), 1)
+            (Columns(self.files, self.diff, widths=(260,)), 1),
+            Divider(),
+            row((self._keys, 1), self._take_back, gap=0, pad=(0, 0, 6, 0)),
         )
-        self._live_receipts = api.bus.live(
-            self, lambda: ReceiptList(pane=self._pane or "", current=True), self._show_receipts, on=[ReceiptsChanged]
-        )
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.files.list.selected.connect(lambda chosen: self.diff.go_to_file(chosen.key))
+        self.files.list.chosen.connect(lambda _: self.diff.setFocus())
+        self.diff.file_entered.connect(self.files.follow)
+        self.diff.viewed_changed.connect(self._keep_viewed)
+        self.diff.line_chosen.connect(lambda path, line: edit_comment(api, self.diff.drafts, path, line, self._redraw))
+        self.diff.prompt_chosen.connect(lambda session: api.run("reader.open", session=session))
         api.bus.follow(
             PaneState, lambda status: self._live.changed() if status.pane == self._pane else None, owner=self
         )
-        self.files.selected.connect(lambda chosen: self._show_file(chosen.value))
-        self.files.chosen.connect(lambda _: self.file.setFocus())
-        self.setFocusProxy(self.files)
+        api.model.tasks_changed.connect(self._follow_task)
 
-    def open(self, **arguments: Any) -> None:
-        pane = arguments.get("pane") or (self._api.place.pane.id if self._api.place.pane else None)
-        turn = arguments.get("turn") or ALL
-        if pane != self._pane or turn != self.turns.number or not pane:
-            self._pane, self._review = pane, None
+    @property
+    def _task(self) -> Task | None:
+        return next((task for task in self._api.model.tasks if task.path == self._path), None)
+
+    def open(self, task: str = "", pane: str = "", turn: int = ALL, **_: Any) -> None:
+        """`task` is a path. By default it is the current pane's changes."""
+        model, here, before = self._api.model, self._api.place.pane, (self._path, self._pane, self.scope.number)
+        pane = pane or ("" if task or not here else here.id)
+        self._path = task or (own.path if (own := model.task_of(pane)) else "")
+        panes = [pane] if pane else []
+        panes += self._task.panes if self._task else []
+        self._pane = next((own for own in panes if model.role(own) == "author"), panes[0] if panes else "")
+        self._pane, self._before = pane if turn else self._pane, self._marks.of(self._task or self._pane)
+        if before != (self._path, self._pane, turn) or not self._question():
             self.subtitle.set("")
-            for button in (self._merge, self._remove, self._send):
-                button.hide()
-            self.show_empty(
-                "git-diff", "Reading the changes…" if pane else "No pane to review", "" if pane else "Open one first."
+            self._show_nothing(
+                *(("Reading the changes…", "") if self._pane or self._task else ("No pane to review", ""))
             )
-        self.turns.open(pane, turn)
+        self.scope.open(self._pane or None, turn, looked_before=bool(self._before.looked_at))
+        self.files.open(self._pane)
         self._live.refresh()
-        self._live_receipts.refresh()
 
-    def _question(self) -> ReviewGet | TurnReview | None:
-        if self._pane and self.turns.number:
-            return TurnReview(pane=self._pane, turn=self.turns.number)
-        return ReviewGet(pane=self._pane) if self._pane else None
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._keys.run(event):
+            super().keyPressEvent(event)
 
-    def _show(self, review: Review) -> None:
-        first, self._review = self._review is None, review
-        added, removed = (sum(getattr(file, side) for file in review.files) for side in ("added", "removed"))
-        size = f"{counted(len(review.files), 'file')}, +{added:,} -{removed:,}"
-        size += f" in {', '.join(review.only)}" if review.only else ""
-        self.subtitle.set(f"{self._api.model.pane_title(review.pane)} · {size} · against {review.base}")
-        self._merge.setVisible(bool(review.task and review.files and not self.turns.number))
-        self._remove.setVisible(bool(review.task and not self.turns.number))
-        self._count_drafts()
-        if not review.files:
-            hint = "This turn changed no file." if self.turns.number else f"The checkout is the same as {review.base}."
-            self.show_empty("git-diff", "Nothing has changed", hint)
-            return
+    def _question(self) -> Request[Any] | None:
+        if self.scope.number == SINCE_LAST_LOOK:
+            return CheckpointDiff(folder=self._before.root, period=Period(since=self._before.looked_at), whole=True)
+        if self.scope.number:
+            return TurnReview(pane=self._pane, turn=self.scope.number, whole=True)
+        return self._all_changes(whole=True)
+
+    def _all_changes(self, *, whole: bool) -> ReviewGet | None:
+        name, project = (self._task.name, self._task.project) if self._task else ("", None)
+        return ReviewGet(pane=self._pane or name, project=project, whole=whole) if self._pane or name else None
+
+    def _follow_task(self) -> None:
+        if (task := self._task) and task.content != self._content:
+            self._content = task.content
+            self._live.changed()
+
+    def _show(self, found: Review | Diffs) -> None:
+        if isinstance(found, Diffs) and found.unknown:
+            return self._show_nothing("These changes are unknown", found.unknown)
+        task, scope = self._task, self.scope.number
+        base = found.base if isinstance(found, Review) else "your last look"
+        added, removed = sum(file.added for file in found.files), sum(file.removed for file in found.files)
+        size = f"{counted(len(found.files), 'file')}, +{added:,} -{removed:,}"
+        size += f" in {', '.join(found.only)}" if isinstance(found, Review) and found.only else ""
+        self.subtitle.set(f"{task.title if task else self._api.model.pane_title(self._pane)} · {size} · against {base}")
+        if not found.files:
+            self._show_nothing("Nothing has changed", f"The files are the same as at {base}.")
+        else:
+            self._show_files(found.files, keep=self._scope == scope)
+        self._review = found if isinstance(found, Review) and scope == ALL else None
+        if self._review:
+            self._marks.update(task or self._pane, looked_at=time.time(), root=self._review.root)
+        return self._redraw()
+
+    def _show_files(self, files: list[ChangedFile], *, keep: bool) -> None:
+        marked = self._marks.of(self._task or self._pane).viewed
+        viewed = {file.path for file in files if file.digest and marked.get(file.path) == file.digest}
+        self._scope = self.scope.number
+        self.setFocusProxy(self.diff)
         self.show_content()
-        self.files.set_rows([_row(file, self._is_undone(file)) for file in review.files], keep=not first)
-        if current := self.files.current:
-            self._show_file(current.value)
-        if first:
+        self.diff.show_files(files, viewed, self._drafts.setdefault(self._path or self._pane, {}), keep=keep)
+        if not keep and (self.window().focusWidget() in (self, self.parentWidget())):
+            self.diff.setFocus()
+
+    def _show_fault(self, error: TalkakError) -> None:
+        self._show_nothing("This cannot be shown now", str(error))
+
+    def _show_nothing(self, title: str, hint: str) -> None:
+        self._review = self._scope = None
+        self.setFocusProxy(None)  # type: ignore[arg-type]
+        if self.window().focusWidget() in (self.diff, self.files.list, self.parentWidget()):
             self.setFocus()
+        self.diff.show_files([], (), self._drafts.setdefault(self._path or self._pane, {}), keep=False)
+        self.show_empty("git-diff", title, hint)
+        self._redraw()
 
-    def _show_file(self, file: ChangedFile) -> None:
-        undo = Button("Undo this file", lambda: self.turns.undo(file.path), "ghost", icon="arrow-u-up-left", small=True)
-        offered = self.turns.turn and not self._is_undone(file) and not file.old_path
-        self.file.show_file(file, self._drafts.setdefault(self._pane or "", {}), undo if offered else None)
+    def _redraw(self) -> None:
+        """A button that is hidden is disabled too, and so its key does nothing."""
+        drafts, turn = len(self.diff.drafts), self.scope.turn
+        own = bool(self._task and self._scope is not None and (not self._review or self._review.task))
+        self.diff.rebuild()
+        self.files.show_files(self.diff.files, {file.path for file in turn.files if file.undone} if turn else ())
+        self._send.set(f"Send {counted(drafts, 'comment')}")
+        self._take_back.set("Undo this file" if turn else "Revert this file")
+        for button, offered in (
+            (self._send, drafts),
+            (self._take_back, self.diff.files and (turn or self._review)),
+            (self._accept, own and not drafts),
+            (self._merge, own and self._review),
+            (self._discard, self._task and not turn and (self._review or own)),
+        ):
+            button.setVisible(bool(offered))
+            button.setEnabled(bool(offered))
 
-    def _is_undone(self, file: ChangedFile) -> bool:
-        return bool(self.turns.turn and any(own.undone and own.path == file.path for own in self.turns.turn.files))
+    def _set_sides(self, on: bool) -> None:
+        self._api.memory.setValue(_SIDE_BY_SIDE, "yes" if on else "no")
+        self.diff.painter.side_by_side = on
+        self.diff.rebuild()
 
-    def _show_receipts(self, found: Receipts) -> None:
-        cards = [
-            BorderedBox(
-                row(Chip(receipt_title(receipt), look(receipt)[0]), STRETCH),
-                Text(receipt.claim[:160], "small", selectable=False),
-                on_click=lambda: self._api.run("receipts.open", pane=self._pane),
-                gap=4,
-                pad=(10, 8),
-            )
-            for receipt in found.receipts[:MAX_RECEIPTS]
-        ]
-        self._receipts.replace(
-            section("Receipts"), *cards, None if cards else Text("The agent has claimed nothing.", "small", "muted")
-        )
+    def _keep_viewed(self, _: FileRows) -> None:
+        if self._review:
+            viewed = {file.changed.path: file.changed.digest for file in self.diff.files if file.viewed}
+            self._marks.update(self._task or self._pane, viewed=viewed)
+        self._redraw()
 
-    def _count_drafts(self) -> None:
-        count = len(self._drafts.get(self._pane or "", ()))
-        self._send.set(f"Send {counted(count, 'comment')}")
-        self._send.setVisible(bool(count))
+    def _ask_why(self) -> None:
+        if self._review and (row := self.diff.current) and row.line and row.line.new:
+            self._api.run("why.open", path=f"{self._review.root}/{row.file.changed.path}", line=row.line.new)
+        else:
+            self._api.toast("Put the cursor on a line that the file has now, with all changes shown.")
+
+    def _revert(self) -> None:
+        if (row := self.diff.current) and self._review:
+            offer_revert(self._api, self._review, row.file.changed, self._live.refresh)
+        elif row and self.scope.turn:
+            self.scope.undo(row.file.changed.path)
+
+    def _go_on(self) -> None:
+        self._api.run("task.review_next", after=self._path)
+
+    def _accept_task(self) -> None:
+        def accept(task: Task, review: Review) -> None:
+            self._marks.update(task, verdict="accepted", content=task.content, seen=_digests(review))
+            self._api.bus.ask(PaneSeen(panes=task.panes), on_error=ignore)
+            self._go_on()
+
+        if (task := self._task) and self._review:
+            accept(task, self._review)
+        elif task and (request := self._all_changes(whole=False)):
+            self._api.bus.ask(request, partial(accept, task))
 
     def _send_comments(self) -> None:
-        pane = self._pane or ""
-        drafts = self._drafts[pane]
-        sending = dict(drafts)
+        api, task, pane, drafts, sending = self._api, self._task, self._pane, self.diff.drafts, dict(self.diff.drafts)
 
         def sent(_: object) -> None:
             for key in sending:
                 drafts.pop(key, None)
-            self._send.setEnabled(True)
-            self._api.navigator.show_pane(pane)
+            self._redraw()
+            if task:
+                self._marks.update(task, verdict="commented", content=task.content)
+            if self.isVisible() and pane == self._pane:
+                self._go_on() if task else api.navigator.show_pane(pane)
+            api.toast(f"Sent {counted(len(sending), 'comment')} to {api.model.pane_title(pane)}.")
 
-        def failed(error: Exception) -> None:
-            self._send.setEnabled(True)
-            self._api.complain(error)
+        def failed(error: TalkakError) -> None:
+            self._redraw()
+            api.complain(error)
 
+        if not pane:
+            return api.complain("This task has no pane. Open it from the board, and start an agent there.")
         self._send.setEnabled(False)
-        self._api.bus.ask(ReviewComment(pane=pane, comments=list(sending.values())), sent, failed)
+        return api.bus.ask(ReviewComment(pane=pane, comments=list(sending.values())), sent, failed)
 
     def _merge_task(self) -> None:
-        if self._review and self._review.task:
-            key, seen = (self._review.project, self._review.task), {f.path: f.digest for f in self._review.files}
-            merge_tasks(self._api, [key], {key: seen})
+        if self._task and self._review:
+            merge_tasks(self._api, [self._task], _digests(self._review))
 
-    def _remove_task(self) -> None:
-        if self._review and self._review.task:
-            remove_task(self._api, self._review.project, self._review.task)
+    def _discard_task(self) -> None:
+        if task := self._task:
+            remove_task(
+                self._api, task, lambda: self._go_on() if self.isVisible() and self._path == task.path else None
+            )
 
 
-def _row(file: ChangedFile, undone: bool) -> ListRow:
-    icon, tone = FILE_LOOKS[file.status]
-    chips: list[tuple[str, Tone]] = [("Tests", "warning")] if file.warnings else []
-    chips += [("Undone", "muted")] if undone else []
-    path = PurePath(file.path)
-    folder = "" if file.path == path.name else f"{path.parent}/"
-    return ListRow(file.path, path.name, folder, change_size(file), icon, tone, chips, value=file)
+def _digests(review: Review) -> dict[str, str]:
+    return {file.path: file.digest for file in review.files}

@@ -1,4 +1,4 @@
-"""The look of the window and the terminals, kept in config.toml."""
+"""The settings that people change most, kept in config.toml."""
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -6,18 +6,19 @@ from PySide6.QtGui import QDesktopServices
 from talkak.proto.messages.workspace import PaneNew
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit import theme
+from talkak.ui.desktop.kit.page import View
 
 
 def install(api: FeatureApi) -> None:
-    def open_sheet() -> None:
-        from talkak.ui.desktop.features.settings.sheet import open_settings
+    def page() -> View:
+        from talkak.ui.desktop.features.settings.page import SettingsPage
 
-        open_settings(api)
+        return SettingsPage(api)
 
     def flip_theme() -> None:
         from talkak.ui.desktop.features.settings.store import save
 
-        save(api.home, "window", "theme", "light" if theme.current().dark else "dark")
+        save(api.home, ("window", "theme"), "light" if theme.current().dark else "dark")
 
     def edit() -> None:
         """In a pane with the user's editor; with no project to put that in, in the desktop's."""
@@ -28,6 +29,6 @@ def install(api: FeatureApi) -> None:
         else:
             QDesktopServices.openUrl(QUrl.fromLocalFile(api.home.config_file))
 
-    api.add_command("settings.open", "Settings…", open_sheet, "Mod+,", "Help", "gear-six", repeats=False)
+    api.add_page("settings", "Settings", page, "gear-six", "Mod+,", order=100)
     api.add_command("settings.edit", "Edit config.toml", edit, (), "Help", "note-pencil")
     api.add_command("view.theme", "Switch between dark and light", flip_theme, (), "View", "circle-half")

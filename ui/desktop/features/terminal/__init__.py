@@ -16,6 +16,8 @@ def install(api: FeatureApi) -> None:
             focused = QApplication.focusWidget()
             if in_field and isinstance(focused, QLineEdit | QPlainTextEdit | QTextEdit):
                 getattr(focused, in_field)()
+            elif in_field == "copy" and api.navigator.pages.current and hasattr(focused, "copy"):
+                focused.copy()  # type: ignore[union-attr]
             elif view := api.current_terminal():
                 act(view)
 

@@ -80,7 +80,7 @@ def _restore(api: FeatureApi, request: TurnUndo | TurnRedo) -> None:
             tell(api.window, title, column(Text(summary, tone="muted"), *left, _more(len(result.left)), gap=6))
         else:
             redo = ("Redo", lambda: offer_redo(api, request.pane))
-            api.toast(summary, "success", redo if undoes else None)
+            api.toast(summary, "muted", redo if undoes else None)
 
     def refused(error: TalkakError) -> None:
         tell(api.window, f"The {'undo' if undoes else 'redo'} did not go through", Text(str(error)))

@@ -1,4 +1,4 @@
-"""Chooses between all of a pane's changes and those of one turn, and offers to take that turn back."""
+"""Chooses between all changes, those since the last look and those of one turn, which it offers to take back."""
 
 from collections.abc import Callable
 
@@ -9,19 +9,19 @@ from talkak.ui.desktop.kit.layout import Box
 from talkak.ui.text.turns import turn_changes
 from talkak.ui.text.values import one_line
 
-ALL = 0
+ALL, SINCE_LAST_LOOK = 0, -1  # any other choice is a turn's number
 MAX_OFFERED = 30
-PROMPT_CHARACTERS = 80
+PROMPT_CHARACTERS = 60
 
 
-class TurnBar(Box):
+class ScopeBar(Box):
     def __init__(self, api: FeatureApi, changed: Callable[[], object]) -> None:
         """`changed` runs when another turn is chosen, and when the turns have changed, as by an undo."""
         super().__init__(across=True, gap=6)
         self._api, self._changed = api, changed
         self._pane: str | None = None
         self._turns: list[Turn] = []
-        self.number = ALL
+        self.number, self._looked = ALL, False
         self.chooser = Select({ALL: "All changes"}, self._choose)
         self._undo = Button("Undo this turn", self.undo, icon="arrow-u-up-left", small=True)
         self._redo = Button("Redo", lambda: api.run("turn.redo", pane=self._pane), icon="arrow-u-up-right", small=True)
@@ -32,7 +32,8 @@ class TurnBar(Box):
     def turn(self) -> Turn | None:
         return next((turn for turn in self._turns if turn.turn == self.number), None)
 
-    def open(self, pane: str | None, number: int) -> None:
+    def open(self, pane: str | None, number: int, *, looked_before: bool) -> None:
+        self._looked = looked_before
         self._turns = self._turns if pane == self._pane else []
         self._pane, self.number = pane, number
         self._show()
@@ -58,6 +59,7 @@ class TurnBar(Box):
     def _show(self) -> None:
         newest = [turn for turn in reversed(self._turns) if turn.files][:MAX_OFFERED]
         offered = {turn.turn: _label(turn) for turn in (*newest, self.turn) if turn}
+        offered = {SINCE_LAST_LOOK: "Since I last looked", **offered} if self._looked else offered
         self.chooser.set_options({ALL: "All changes", **offered})
         self.chooser.set_value(self.number)
         self.chooser.setVisible(bool(offered))

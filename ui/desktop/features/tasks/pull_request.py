@@ -58,7 +58,7 @@ def open_pull_request(api: FeatureApi, project: str, task: str) -> None:
     def opened(done: PullRequestOpened) -> None:
         first = "Opened" if done.created else "Pushed to" if done.pushed else "GitHub has already merged"
         text = " ".join([f"{first} pull request #{done.pull_request.number}.", *done.notes])
-        api.toast(text, "success", ("Show on GitHub", partial(_browse, done.pull_request)))
+        api.toast(text, "muted", ("Show on GitHub", partial(_browse, done.pull_request)))
 
     def ask() -> None:
         api.toast(f"Pushing {task}…")
@@ -79,7 +79,7 @@ def send_feedback(api: FeatureApi, task: Task, authors: list[str]) -> None:
             again = partial(send_feedback, api, task, sent.strangers[:100])
             confirm(api.window, "Send the comments of strangers too?", detail, "Send them", again)
         else:
-            api.toast(said, "success" if sent.pane else "muted")
+            api.toast(said)
 
     request = PullRequestSend(project=task.project, task=task.name, authors=authors)
     api.bus.ask(request, answered, _telling(api, f"The feedback on {task.name} did not reach its agent"))

@@ -5,8 +5,9 @@ from functools import partial
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.messages.merges import FailureSend, MergePreview, MergePreviewGet, MergeRun, Merges
-from talkak.proto.messages.tasks import Merge
+from talkak.proto.messages.tasks import Merge, Task
 from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.features.tasks.marks import ReviewMarks
 from talkak.ui.desktop.kit.code import CodeView
 from talkak.ui.desktop.kit.controls import Button, TextArea, Toggle
 from talkak.ui.desktop.kit.dialogs import Dialog, Sheet, tell
@@ -21,17 +22,19 @@ MAX_WARNINGS, MAX_FAILURES, MAX_NAMED = 8, 4, 12
 OUTPUT_LINES = 10
 
 
-def merge_tasks(api: FeatureApi, tasks: Sequence[TaskKey], seen: Mapping[TaskKey, dict[str, str]] = {}) -> None:
-    """`seen` has the digests of the files that the user has reviewed."""
+def merge_tasks(api: FeatureApi, tasks: Sequence[Task], seen: dict[str, str] | None = None) -> None:
+    """`seen` has the digests of the files on screen. Without it, those that the user accepted count as reviewed."""
     previews: dict[TaskKey, MergePreview] = {}
+    keys, marks = [(task.project, task.name) for task in tasks], ReviewMarks(api)
 
     def arrived(key: TaskKey, preview: MergePreview) -> None:
         previews[key] = preview
-        if len(previews) == len(tasks) and not isinstance(Sheet.over(api.window), MergeDialog):
-            MergeDialog(api, {key: previews[key] for key in tasks})
+        if len(previews) == len(keys) and not isinstance(Sheet.over(api.window), MergeDialog):
+            MergeDialog(api, {key: previews[key] for key in keys})
 
-    for key in tasks:
-        api.bus.ask(MergePreviewGet(project=key[0], task=key[1], reviewed=seen.get(key)), partial(arrived, key))
+    for key, task in zip(keys, tasks, strict=True):
+        request = MergePreviewGet(project=task.project, task=task.name, reviewed=seen or marks.of(task).seen)
+        api.bus.ask(request, partial(arrived, key))
 
 
 class MergeDialog(Dialog):
@@ -102,9 +105,10 @@ def _stopped(api: FeatureApi, error: TalkakError) -> None:
 def _report(api: FeatureApi, found: Merges) -> None:
     merged, left = [m for m in found.merges if m.commit], [m for m in found.merges if not m.commit]
     if merged:
-        names, last = ", ".join(m.task for m in merged[:MAX_NAMED]), merged[-1]
+        names, last = counted(len(merged), "task"), merged[-1]
+        bases = " and ".join(dict.fromkeys(merge.base for merge in merged))
         pushed = f" Pushed to {last.pushed}." if last.pushed else ""
-        text = merge_sentence(last) if len(merged) == 1 else f"Merged {names} into {last.base}. {last.reason}"
+        text = merge_sentence(last) if len(merged) == 1 else f"Merged {names} into {bases}. {last.reason}"
         api.toast(text + pushed, "success" if last.check == "passed" and not last.retried else "muted")
     for error in {merge.push_error for merge in merged} - {""}:
         tell(api.window, "The push failed", Text(error))
