@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import report, scratch_instance, timed
 from talkak.proto.messages.tasks import CollisionsChanged, ReviewGet, TaskNew
-from talkak.ui.desktop.kit.code import DiffView
+from talkak.ui.desktop.features.review.scroll import ReviewScroll
 from tests.support.agents import FLAGS, Agent, Say, Write
 from tests.support.window import open_window
 
@@ -53,14 +53,14 @@ def time_review(instance, project, files, lines):
     for number in range(files):
         code = "".join(f"def function_{n}(value): return value * {n}  # note\n" for n in range(lines // files))
         Path(pane.cwd, f"new{number}.py").write_text(code)
-    name, target = f"{lines:,}-line diff in {files} files", 300 if lines <= 10_000 else None
+    name, target = f"{lines:,}-line diff in {files} files", 200 if lines <= 10_000 else None
     report(f"{name}: bus", 1000 * statistics.median(timed(lambda: instance.call(ReviewGet(pane=pane.id)), 5)), "ms")
     report(f"{name}: CLI", 1000 * statistics.median(timed(lambda: instance.run("review", pane.id), 3)), "ms")
     with open_window(instance) as window:
 
         def opened():
             window.api.run("review.open", pane=pane.id)
-            window.until(lambda: [view for view in window.find(DiffView) if view.lines])[0].repaint()
+            window.until(lambda: [view for view in window.find(ReviewScroll) if view.rows])[0].viewport().repaint()
 
         report(f"{name}: window, first opening", 1000 * timed(opened, 1)[0], "ms", at_most=target)
 

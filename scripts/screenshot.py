@@ -14,7 +14,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # for a run as a script
 
 from benchmarks.harness import scratch_instance
-from talkak.proto.messages.workspace import PaneRename, ProjectAdd
+from talkak.proto.messages.workspace import ProjectAdd
+from talkak.proto.messages.task_actions import TaskStart
 from tests.support.agents import CLAUDE_RULES, FLAGS, Agent, Run, Say, Stall, Write
 from tests.support.cards import block, log_in_to_claude
 from tests.support.claude_model import rate_limit_headers
@@ -61,16 +62,17 @@ def add_project(instance, name, **files):
     return instance.call(ProjectAdd(folder=str(folder)))
 
 
-def add_agent(window, instance, vendor, project, name, **place):
+def add_task(window, instance, vendor, project, name):
     flags = FLAGS["codex"] if vendor == "codex" else ["--permission-mode", "manual"]
-    agent = Agent(instance, vendor, project, instance.pane(project, vendor, *flags, **place)).await_prompt()
-    instance.call(PaneRename(pane=agent.pane, name=name))
+    task = instance.call(TaskStart(project=project.id, name=name, agent=vendor, flags=flags))
+    agent = Agent(instance, vendor, project, task.panes[0]).await_prompt()
+    agent.folder = Path(task.path)
     window.until(lambda: agent.pane in window.api.model.panes)
     return agent
 
 
 @contextlib.contextmanager
-def staged(size=(1280, 800)):
+def staged(size=(1440, 860)):
     """Yield the instance and its window, in the middle of a day's work."""
     with scratch_instance() as instance:
         del instance.env["ANTHROPIC_API_KEY"]
@@ -80,14 +82,19 @@ def staged(size=(1280, 800)):
         shop = add_project(instance, "shop", test_refund=TESTS)
         ledger, site = add_project(instance, "ledger"), add_project(instance, "website")
         with open_window(instance, size) as window:
-            refunds = add_agent(window, instance, "claude", shop, "refunds")
-            release = add_agent(window, instance, "claude", shop, "release", beside=refunds.pane, side="right")
-            search = add_agent(window, instance, "codex", shop, "search", beside=release.pane, side="below")
-            export = add_agent(window, instance, "claude", ledger, "export")
-            pricing = add_agent(window, instance, "codex", site, "pricing")
-            instance.pane(site)
+            instance.pane(shop)
+            coupons = add_task(window, instance, "claude", shop, "coupons")
+            refunds = add_task(window, instance, "claude", shop, "refunds")
+            release = add_task(window, instance, "claude", shop, "release")
+            search = add_task(window, instance, "codex", shop, "search")
+            export = add_task(window, instance, "claude", ledger, "export")
+            pricing = add_task(window, instance, "codex", site, "pricing")
             spin(1)
 
+            instance.run("check", "--set", "python3 -m compileall -q .", coupons.pane, check=False)
+            added = Say("They do now.\n" + block("recap", "Coupons expire at midnight"))
+            coupons.turn("Let coupons expire.", Write("coupons.py", "VALID_DAYS = 30\n"), added)
+            instance.run("task", "merge", "coupons")
             headline = "Refunds now include tax"
             fact = {"node_type": "flow", "title": "A refund is the total plus tax", "provenance": "confirmed"}
             refunds.turn(
@@ -105,8 +112,9 @@ def staged(size=(1280, 800)):
                 ),
             )
             export.turn(
-                "Plan the CSV export.",
-                Say("Here is the plan.\n" + block("note", "CSV export needs no migration"), extra=BUSY_DAY),
+                "Export the ledger as CSV.",
+                Write("export.py", "import csv\n\n\ndef export(rows, file):\n    csv.writer(file).writerows(rows)\n"),
+                Say("It is written.\n" + block("recap", "The ledger exports as CSV"), extra=BUSY_DAY),
             )
             release.turn("Squash the branch and push it.", Run("git push --force origin main"), until="blocked")
             stalls = Stall(), Stall()
@@ -118,8 +126,8 @@ def staged(size=(1280, 800)):
                 Say("On it.", stalls[1], True),
             )
             stalls[1].reached.wait()
-            window.api.navigator.show_pane(refunds.pane)
-            window.wait_for_text(headline)
+            window.api.run("board.open", task=str(refunds.folder))
+            window.wait_for_text("verified")
             spin(2)
             yield instance, window
 
@@ -130,11 +138,10 @@ def main():
     path = parser.parse_args().path
     os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
     with staged() as (instance, window):
-        shown = window.text() + "".join(
-            view.screen_text().replace("\n", "") for view in window.api.terminal_views.values()
-        )
+        shown = window.text(window.api.navigator.pages)
         assert instance.root.name not in shown, f"a scratch path is in sight:\n{shown}"
-        window.until(lambda: not window.api.toasts.shown)
+        for toast in list(window.api.toasts.shown):
+            window.api.toasts.remove(toast)
         window.screenshot(path)
 
 

@@ -27,7 +27,7 @@ def test_eight_tickets_are_started_reviewed_and_landed_in_25_clicks_and_keys(tal
         model.script(Run(f"echo 'size = 1' > {name}.py; echo wrote", when=f"Support {name}"), Say(DONE, when="wrote"))
 
     with open_window(talkak, (1440, 900)) as window:
-        api, shots = window.api, os.environ.get("TALKAK_SCREENSHOTS")
+        api = window.api
 
         def reviewing(text):
             window.until(lambda: api.navigator.pages.current == "review" and text in window.text(api.navigator.pages))
@@ -39,12 +39,10 @@ def test_eight_tickets_are_started_reviewed_and_landed_in_25_clicks_and_keys(tal
         QGuiApplication.clipboard().setText("".join(f"- [ ] Support {name}\r\n" for name in TICKETS))
         window.press("Mod+N", "Ctrl+V")
         window.find(NewTaskDialog)[0].flags.setText(shlex.join(FLAGS["claude"]))
-        shots and window.screenshots(f"{shots}/new")
         window.press("Return")
         for count in range(1, 9):
             window.until(lambda count=count: sum(bool(task.files) for task in api.model.tasks) >= count)
         window.until(lambda: states() == ["ready"] * 8)
-        shots and window.screenshots(f"{shots}/board")
 
         window.press("R")
         for name in TICKETS:
@@ -53,7 +51,6 @@ def test_eight_tickets_are_started_reviewed_and_landed_in_25_clicks_and_keys(tal
                 window.press("Return")
                 window.type("Make it two")
                 window.press("Return")
-                shots and window.screenshots(f"{shots}/review")
                 model.script(
                     Run("echo 'size = 2' > invoices.py; echo wrote", when="Make it two"), Say(DONE, when="wrote")
                 )
@@ -65,7 +62,6 @@ def test_eight_tickets_are_started_reviewed_and_landed_in_25_clicks_and_keys(tal
         reviewing("size = 2")
         window.press("A", "M")
         window.click("Push to origin")
-        shots and window.screenshots(f"{shots}/merge")
         window.press("Return")
         window.wait_for_text("Pushed to origin")
         window.until(lambda: states() == ["merged"] * 7)
