@@ -11,6 +11,7 @@ import argparse
 import json
 import shlex
 import time
+from pathlib import Path
 
 from benchmarks.graph import make_repo
 from benchmarks.harness import report, scratch_instance, timed
@@ -18,7 +19,7 @@ from benchmarks.histories import PROJECTS
 from talkak.proto.messages.workspace import ProjectAdd
 from talkak.ui.cli.main import COMMANDS
 from tests.support import main_job
-from tests.support.agents import Ask, Run, Say, start_agent
+from tests.support.agents import Ask, Run, Say, Write, start_agent
 from tests.support.cards import log_in_to_claude
 from tests.support.claude_model import Turn
 from tests.support.hooks import wait_for_items
@@ -27,6 +28,7 @@ from tests.support.window import open_window, spin
 
 # The first has the `window` benchmark, and the others run until they are ended or need a lost agent.
 NOT_TIMED = {("open",), ("mcp",), ("bus", "listen"), ("pane", "resume")}
+NOT_TIMED |= {("task", verb) for verb in ("pr", "pr-status", "pr-send", "fix")}  # these wait for GitHub or an agent
 
 
 class Tour:
@@ -68,11 +70,18 @@ class Tour:
             *("--help", "status", "logs", "env", "doctor", "completion bash", "bus address", "bus schema", "sync"),
             *("project list", "pane list", "inbox", "sessions", "usage", "receipts", "graph list", "graph rejected"),
             *("cards", "terms", "directive", "brief", "overview", "pulse", "pulse --days 365", "gauges --system"),
-            *("collisions", "task list", "search return", "search 'def self return value'", "search --file py"),
+            *(
+                "audit",
+                "collisions",
+                "task list",
+                "search return",
+                "search 'def self return value'",
+                "search --file py",
+            ),
             "graph list --text value",
         ):
             self.time(line)
-        for line in ("pane read", "pane explain", "pane seen", "pane wait --state done", "review"):
+        for line in ("pane read", "pane explain", "pane seen", "pane wait --state done", "review", "turns"):
             self.time(line, pane)
         self.time("search", self.needle)
         self.time("show", self.session)
@@ -83,18 +92,22 @@ class Tour:
         project = self.made("project add", "id", self.talkak.folder(git=True))
         self.time("project rename", project, "renamed")
         self.time("project move", project, 1)
-        pane = self.made("pane new", "id", "-p", self.project.id, "--", "true")
+        pane = self.made("pane new", "id", "-p", self.project.id, "--side", "right", "--", "true")
         self.talkak.wait_for_state(pane, "exited")
         for verb, *more in (("reopen",), ("rename", "x"), ("resize", 40), ("zoom",), ("keys", "Enter"), ("send", ":")):
             self.time(f"pane {verb}", pane, *more)
         self.time("pane move", pane, "--project", project)
         self.time("pane close", pane)
         self.time("project remove", project)
-        self.made("pane new --worktree tour", "id", "-p", self.project.id)
-        (task,) = self.talkak.json("task", "list")
-        self.talkak.git(task["path"], "commit", "--allow-empty", "-m", "Tour")
-        self.time("task merge tour")
-        self.time("task remove tour --close-panes")
+        self.time("task setup --run", "python3 -m http.server -b 127.0.0.1 $TALKAK_PORT")
+        path = Path(self.made("task new --agent none --name tour", "path"))
+        for name in ("kept", "dropped"):
+            (path / name).write_text("x\n")
+        for line in ("revert tour dropped", "check tour --set 'test -e kept'", "task run tour", "task merge tour"):
+            self.time(line)
+        self.time("task clean")
+        self.made("pane new --worktree other", "id", "-p", self.project.id)
+        self.time("task remove other --close-panes")
 
     def steer(self):
         agent, talkak = self.agents[0], self.talkak
@@ -106,7 +119,9 @@ class Tour:
             agent.send("Go on", step, Say("So be it."))
             self.time(line, wait_for_items(talkak)[0].id, *more)
             agent.wait("done")
-        (self.repo / "new.py").write_text("x = 1\n")
+        agent.turn("Add a file", Write("new.py", "x = 1\n"), Say("Added."))
+        for line in ("undo", "redo"):
+            self.time(line, agent.pane)
         agent.script(Say("Noted."))
         self.time("comment", agent.pane, "new.py:1", "Name it")
         for line, subject, answer in (("phrase", "plz", {"natural": "Please"}), ("summarize", agent.pane, {})):
@@ -137,7 +152,6 @@ class Tour:
                 *api.navigator.panels.entries,
                 "palette",
                 "shortcuts",
-                "settings",
             ):
                 spin(0.5)
                 started = time.perf_counter()

@@ -14,8 +14,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # for a run as a script
 
 from benchmarks.harness import scratch_instance
-from talkak.proto.messages.workspace import ProjectAdd
 from talkak.proto.messages.task_actions import TaskStart
+from talkak.proto.messages.workspace import ProjectAdd
 from tests.support.agents import CLAUDE_RULES, FLAGS, Agent, Run, Say, Stall, Write
 from tests.support.cards import block, log_in_to_claude
 from tests.support.claude_model import rate_limit_headers

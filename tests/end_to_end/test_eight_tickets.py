@@ -1,6 +1,5 @@
 """A morning's work in the window, with its clicks and keys counted. Typing is not."""
 
-import os
 import shlex
 from pathlib import Path
 

@@ -1,14 +1,16 @@
 """The window over real panes: what the keyboard and the mouse do to them."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from talkak.proto.messages.record import ForgottenList
+from talkak.proto.messages.tasks import TaskNew
 from talkak.proto.messages.terminal import TerminalList
 from talkak.proto.messages.workspace import WorkspaceGet, panes_in
+from talkak.ui.desktop.frame.room import RoomReport
 from talkak.ui.desktop.kit.controls import LineEdit
 from talkak.ui.desktop.kit.dialogs import Sheet
 from talkak.ui.desktop.kit.dragging import parcel
@@ -80,7 +82,7 @@ def test_panes_are_split_resized_moved_and_zoomed_by_key_and_nothing_restarts(ta
 
 def test_a_second_window_shows_the_same_layout_and_screens(talkak, window):
     project = talkak.project()
-    panes = [talkak.pane(project, "sh", "-c", f"echo screen {number}; exec cat") for number in range(2)]
+    panes = [talkak.pane(project, "sh", "-c", f"echo screen {number}; exec cat", side="right") for number in range(2)]
     window.wait_for_screen(panes[0], "screen 0")
     with open_window(talkak) as other:
         other.wait_for_screen(panes[1], "screen 1")
@@ -94,7 +96,7 @@ def test_a_second_window_shows_the_same_layout_and_screens(talkak, window):
 
 def test_a_divider_is_dragged_and_a_double_click_evens_it(talkak, window):
     project = talkak.project()
-    talkak.pane(project), talkak.pane(project)
+    talkak.pane(project), talkak.pane(project, side="right")
     divider = window.until(lambda: window.window.project_view.area.dividers)[0]
     QTest.mousePress(divider, LEFT, pos=QPoint(3, 100))
     QTest.mouseMove(divider, QPoint(-200, 100))
@@ -130,7 +132,7 @@ def test_a_pane_that_a_script_opens_does_not_take_the_keyboard(talkak, window):
 
 def test_closing_asks_only_if_a_program_would_be_ended(talkak, window):
     project = talkak.project()
-    busy, idle = talkak.pane(project), talkak.pane(project)
+    busy, idle = talkak.pane(project), talkak.pane(project, side="right")
     window.wait_for_screen(idle, "$")
     window.api.navigator.show_pane(busy)
     window.wait_for_screen(busy, "$")
@@ -218,7 +220,7 @@ def test_no_two_commands_share_a_default_key(window):
 
 def test_the_keyboard_stays_in_a_panel_whose_content_goes_and_comes_back(talkak, window):
     project = talkak.project()
-    first, second = talkak.pane(project), talkak.pane(project)
+    first, second = talkak.pane(project), talkak.pane(project, side="right")
     window.wait_for_screen(second, "$")
     view, field = View("Notes"), LineEdit()
     view.set_content(field)
@@ -253,3 +255,30 @@ def test_the_sidebar_works_by_keyboard_and_takes_drops(talkak, window):
     window.until(lambda: [project.name for project in api.model.workspace.projects] == ["two", "one"])
     drop("pane", first, two.id)
     window.until(lambda: api.model.panes[first].project == two.id)
+
+
+def test_each_task_fills_the_screen_and_a_pane_splits_only_in_a_window_that_has_room(talkak, window):
+    api, project = window.api, talkak.project(git=True)
+    shell = talkak.pane(project)
+    task = talkak.call(TaskNew(project=project.id, name="cart", command=["cat"]))
+    window.wait_for_text("cart: Shell", window.window.sidebar)
+    assert api.navigator.panes_in_sight() == [shell]
+
+    window.press("Ctrl+PgDown")
+    assert api.navigator.panes_in_sight() == [task.id]
+    tab = open_pane(window, "Mod+T")
+    assert (api.navigator.panes_in_sight(), api.model.panes[tab].worktree) == ([tab], "cart")
+    assert "cart:2" in talkak.run("pane", "list").stdout and talkak.json("pane", "explain", "cart:2")["pane"] == tab
+    window.click("cat")
+    assert api.navigator.panes_in_sight() == [task.id]
+
+    window.window.resize(2560, 1440)
+    window.until(lambda: not window.window.findChild(RoomReport).findChild(QTimer).isActive())
+    window.press("Ctrl+PgUp")
+    beside = open_pane(window, "Mod+T")
+    assert api.navigator.panes_in_sight() == [shell, beside]
+    window.press("Mod+Alt+D")
+    window.type("cart\r")
+    window.until(lambda: api.navigator.panes_in_sight() == [shell, beside, task.id])
+    window.window.resize(1280, 800)
+    window.until(lambda: not window.window.findChild(RoomReport).findChild(QTimer).isActive())

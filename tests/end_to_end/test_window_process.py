@@ -56,7 +56,7 @@ def test_a_folder_opens_from_cold_and_everything_is_back_after_a_quit(instance, 
         xdotool(display, "key", "ctrl+shift+d")
         second = new_shell(shell)
         type_until_shown(second, "second")
-        drag(display, (900, 56), (500, 740), lambda: workspace().projects[0].layout.direction == "column")
+        drag(display, (900, 56), (500, 640), lambda: workspace().projects[0].layout.direction == "column")
         assert panes_in(workspace().projects[0].layout) == [shell, second]
 
         with window_process(instance, display, folder / "src") as other:

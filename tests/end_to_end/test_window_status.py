@@ -41,7 +41,9 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         api, sidebar = window.api, window.window.sidebar
         window.wait_for_text("Claude Code: Idle", sidebar)
         near.turn("Here", Say("Done here."))
-        window.until(lambda: api.model.state(near.pane) == "done" and not near.status.unseen)
+        window.wait_for_text("Claude Code: Done, unseen", sidebar)
+        window.press("Left")  # in sight is not enough, as the user may have left
+        window.until(lambda: not near.status.unseen)
 
         far.turn("There", Say("Done there."))
         window.wait_for_text("Codex: Done, unseen", sidebar)
@@ -50,6 +52,7 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
 
         near.turn("Ask", Run("echo '<b>'", ask=True), Say("Ran."), until="blocked")
         window.wait_for_text("Needs you", window.window.project_view)
+        window.wait_for_text("Claude Code: Needs you", sidebar.waits.parent())
         window.press("Mod+J")
         assert api.place.pane.id == near.pane
         window.press("Mod+J")
@@ -75,14 +78,14 @@ def test_agents_out_of_sight_are_announced_found_and_resumed(instance):
         window.wait_for_screen(near.pane, "Done here.")
         window.until(lambda: "Resume" not in window.text())
 
-        bare = instance.pane(near.project)
+        bare = instance.pane(near.project, side="right")
         instance.run("pane", "send", bare, instance.bin / "claude")
         window.wait_for_text("No hooks")
 
 
 def test_every_view_agrees_on_who_needs_the_user(talkak):
     project = talkak.project()
-    calm, limited, asking = (HookSource(talkak, talkak.pane(project, "cat"), project) for _ in range(3))
+    calm, limited, asking = (HookSource(talkak, talkak.pane(project, "cat", side="below"), project) for _ in range(3))
     for agent in (calm, limited, asking):
         agent.fire("UserPromptSubmit", prompt="Go")
     calm.fire("Stop", last_assistant_message=block("recap", "All done"))
@@ -126,7 +129,7 @@ def test_a_dead_actor_and_a_killed_supervisor_show_and_pass(instance):
 
         os.kill(supervisor.pid, signal.SIGKILL)
         window.until(lambda: "Starting…" in told and not told[-1])
-        window.wait_for_screen(instance.pane(project), "$")
+        window.wait_for_screen(instance.pane(project, side="right"), "$")
         window.until(lambda: "back" in instance.screen(pane) or window.type(": back\r"))
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.stored_formats.make import FOLDER, answers
 
-NAMES = ["format-1", "format-2", "format-3"]
+NAMES = ["format-1", "format-2", "format-3", "format-4"]
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -57,7 +57,8 @@ def split_place(place: str) -> tuple[str, int]:
     return found[1], int(found[2])
 
 
-def origin_text(origin: Origin) -> str:
+def origin_parts(origin: Origin) -> list[tuple[str, str]]:
+    """Each is a heading and its text."""
     commit = origin.commit and f"{origin.commit[:10]}  {origin.title}  ({origin.author}, {minute(origin.at or 0)})"
     session = origin.session and f"{origin.session}  ({_BASES[origin.basis or 'commit']})"
     rows = [
@@ -70,5 +71,9 @@ def origin_text(origin: Origin) -> str:
         ran = f"  [{receipt.command}: {receipt.outcome}]" if receipt.command else ""
         now = "" if receipt.verdict == receipt.first_verdict else f"  (now {receipt.verdict})"
         rows.append(("Receipt", f"{receipt.first_verdict}: {receipt.claim}{ran}{now}"))
-    lines = [f"{name:<8} " + (value or "unknown").replace("\n", "\n" + " " * 9) for name, value in rows]
+    return [(name, value or "unknown") for name, value in rows]
+
+
+def origin_text(origin: Origin) -> str:
+    lines = [f"{name:<8} " + value.replace("\n", "\n" + " " * 9) for name, value in origin_parts(origin)]
     return "\n".join(filter(None, (*lines, origin.note)))

@@ -12,7 +12,6 @@ from talkak.proto.messages.tasks import Reverted, ReviewRevert
 
 
 async def revert_file(checkout: Checkout, base: str, request: ReviewRevert, trash: Trash) -> Reverted:
-    """Only the working tree changes, as after an edit by hand."""
     root, files = checkout.root, await changed_files(checkout, base, copied_files(checkout.git_dir))
     if not (file := next((file for file in files if file.path == request.path), None)):
         raise NotFound(f"{request.path} is not among the changed files. See `talkak review --stat`.")
@@ -29,6 +28,8 @@ async def revert_file(checkout: Checkout, base: str, request: ReviewRevert, tras
     trashed = await trash.keep(root.name, present, None)
     for old in present.values():
         old.unlink()  # the copy in the trash may be a hard link, so the file must not be written in place
+    if file.path not in restored:  # or git would still hold it as staged
+        await user_git(root, "update-index", "--force-remove", "--", file.path)
     for path in restored:
         await user_git(root, "restore", f"--source={base}", "--worktree", "--", f":(literal){path}")
     kept = f" Its last version is in {trashed.folder}." if trashed else ""

@@ -52,9 +52,14 @@ def test_a_derived_recap_says_what_was_done():
     work = [did("edit", paths=["/shop/a.py", "/etc/b"]), did("command", text="pytest", exit_code=1)]
     reply = "## Summary\nDone. The **login** keeps [its redirect](http://x). More.\n```\ncode?\n```\nShall I push?"
     card = derive(did("reply", text=reply), work + work[:1])
-    assert (card.kind, card.headline) == ("recap", "Done. The login keeps its redirect.")
+    assert (card.kind, card.headline) == ("recap", "The login keeps its redirect.")
     assert (card.changed, card.next) == (["a.py", "/etc/b"], "Shall I push?")
     assert card.body == "Ran 1 command, 1 failed. Last: pytest (exit 1)"
+    for reply, headline in (
+        ("Done. Summary of changes:\n- Rounds once.", "Rounds once."),
+        ("All done!", "Changed a.py, /etc/b"),
+    ):
+        assert derive(did("reply", text=reply), work).headline == headline
 
 
 def test_a_reply_that_only_asks_is_a_question():

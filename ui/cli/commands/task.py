@@ -13,6 +13,7 @@ from talkak.proto.messages.tasks import Notice, Task, TaskList, TaskRemove
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
 from talkak.ui.cli.output import json_option, print_json, print_table, say
+from talkak.ui.cli.task_names import project_of
 from talkak.ui.current_project import project_here
 from talkak.ui.text.pull_requests import pull_request_line
 from talkak.ui.text.tasks import task_size, task_tokens
@@ -130,7 +131,7 @@ def setup(project: str | None, command: str | None, run: str | None, include: li
 def run_server(task: str, project: str | None, as_json: bool) -> None:
     """Start the project's dev server in a pane of TASK, and print its URL."""
     with Client() as client:
-        server = client.call(TaskRun(task=task, project=project))
+        server = client.call(TaskRun(task=task, project=project_of(client, project, task)))
     doubt = "" if server.listening else f" (Nothing listens yet. See `talkak pane read {server.pane}`.)"
     print_json(server) if as_json else say(server.url + doubt)
 
@@ -143,7 +144,7 @@ def run_server(task: str, project: str | None, as_json: bool) -> None:
 def remove(task: str, project: str | None, close_panes: bool, as_json: bool) -> None:
     """Remove TASK's worktree. Work that is not merged is saved under a ref, and other files go to the trash."""
     with Client() as client:
-        removal = client.call(TaskRemove(task=task, project=project, close_panes=close_panes))
+        removal = client.call(TaskRemove(task=task, project=project_of(client, project, task), close_panes=close_panes))
     print_json(removal) if as_json else say(f"Removed the worktree of {removal.task}. {removal.advice}")
 
 

@@ -71,7 +71,7 @@ class HostModel(QObject):
         known, status, terminal = self.panes.get(pane), self.statuses.get(pane), self.terminals.get(pane)
         if not known:
             return pane
-        agent = status and status.agent and (_topic(terminal) or self.agent_name(status.agent))
+        agent = status and status.agent and ((not known.worktree and _topic(terminal)) or self.agent_name(status.agent))
         program = (terminal and terminal.program) or PurePath(*known.command[:1]).name
         return known.name or agent or program or "Shell"
 

@@ -30,7 +30,7 @@ def task(talkak):
         (root / name).write_text("\n".join(LINES if name == "cart.py" else [name] * 9) + "\n")
     talkak.git(root, "add", ".")
     talkak.git(root, "commit", "-m", "Cart")
-    pane = talkak.call(TaskNew(project=project.id, name="work", command=["cat"]))
+    pane = talkak.call(TaskNew(project=project.id, name=project.name, command=["cat"]))
     Path(pane.cwd, "cart.py").write_text("\n".join([*LINES[:-1], "    return 2"]) + "\n")
     Path(pane.cwd, "new.txt").write_text("fresh\n")
     return pane
@@ -91,30 +91,35 @@ def test_why_and_revert_act_on_the_line_and_the_file_at_the_cursor(talkak, task)
         window.wait_for_text("Cart", window.api.navigator.panels)
         window.press("Escape", "U", "Return")
         window.until(lambda: page.diff.text() == "new.txt\nfresh")
-    [kept] = talkak.home.trash.glob("*/cart.py")
+    [kept] = talkak.home.trash.glob(f"*-{task.worktree}-*/cart.py")
     assert kept.read_text().endswith("return 2\n")
 
 
 def test_revert_takes_back_each_kind_of_change_and_refuses_what_was_not_seen(talkak, task):
     Path(task.cwd, "gone.txt").unlink()
     talkak.git(task.cwd, "mv", "moved [1].txt", "there.txt")
-    seen = {file.path: file for file in talkak.call(ReviewGet(pane="work")).files}
+    seen = {file.path: file for file in talkak.call(ReviewGet(pane=task.worktree)).files}
     assert [file.status for file in seen.values()] == ["modified", "deleted", "added", "renamed"]
     Path(task.cwd, "new.txt").write_text("edited\n")
     with pytest.raises(Refused, match="changed since you looked"):
-        talkak.call(ReviewRevert(pane="work", path="new.txt", digest=seen["new.txt"].digest))
-    assert "not among the changed files" in talkak.fails("revert", "work", "../cart.py")
+        talkak.call(ReviewRevert(pane=task.worktree, path="new.txt", digest=seen["new.txt"].digest))
+    assert "not among the changed files" in talkak.fails("revert", task.worktree, "../cart.py")
     for path in seen:
-        talkak.run("revert", "work", path)
-    assert talkak.json("review", "work")["files"] == []
-    assert sorted(file.name for file in talkak.home.trash.glob("*/*")) == ["cart.py", "new.txt", "there.txt"]
+        talkak.run("revert", task.worktree, path)
+    assert talkak.json("review", task.worktree)["files"] == []
+    assert "there.txt" not in talkak.git(task.cwd, "ls-files")
+    assert sorted(file.name for file in talkak.home.trash.glob(f"*-{task.worktree}-*/*")) == [
+        "cart.py",
+        "new.txt",
+        "there.txt",
+    ]
 
 
 @pytest.mark.parametrize("kept", [slice(1, None), slice(0, -1), slice(None, None, 9), slice(20, 40)])
 def test_with_every_gap_opened_the_rows_are_both_versions_with_their_numbers(talkak, task, kept):
     new = [*LINES[kept][:5], "inserted", *LINES[kept][5:]]
     Path(task.cwd, "cart.py").write_text("\n".join(new) + "\n")
-    file = FileRows(talkak.call(ReviewGet(pane="work", whole=True)).files[0])
+    file = FileRows(talkak.call(ReviewGet(pane=task.worktree, whole=True)).files[0])
     while gaps := [row.hidden for row in file.rows({}, side_by_side=False) if row.kind == "gap"]:
         file.open_gap(gaps[0])
     lines = [row.line for row in file.rows({}, side_by_side=False) if row.kind == "line"]

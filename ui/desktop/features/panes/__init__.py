@@ -27,7 +27,7 @@ def install(api: FeatureApi) -> None:
     once("pane.zoom", "Zoom pane", layout.zoom, "Mod+Return", "Pane", "arrows-out-simple")
     once("pane.rename", "Rename pane…", life.rename, "Mod+Alt+R", "Pane", "pencil-simple")
     once("pane.beside", "Show another pane beside this one…", layout.bring_beside, "Mod+Alt+D", "Pane", "columns")
-    once("pane.to_tab", "Give this pane a tab of its own", layout.to_tab, "Mod+Alt+E", "Pane", "browser")
+    once("pane.to_tab", "Give this pane a tab of its own", layout.to_tab, "Mod+Alt+O", "Pane", "browser")
     once("pane.to_project", "Move pane to project…", layout.to_project, (), "Pane", "arrow-square-out")
     once("pane.reopen", "Reopen ended pane", life.reopen, "Mod+Alt+T", "Layout", "arrow-clockwise")
     once("pane.rerun", "Run ended pane's command again", life.rerun, (), "Layout", "repeat")

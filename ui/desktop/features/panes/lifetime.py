@@ -18,7 +18,7 @@ class Lifetime:
     def new(self, project: str | None = None) -> None:
         """In the current task, or in the main checkout of a `project` that is named."""
         api = self._api
-        task = api.model.task_of(api.place.pane.id) if api.place.pane and not project else None
+        task = api.model.workspace.task_around(api.place.pane.cwd) if api.place.pane and not project else None
         request = PaneNew(project=project or api.place.need_project().id, cwd=task.path if task else None)
         api.navigator.open_pane(request)
 

@@ -9,8 +9,8 @@ from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.kit.controls import Button
 from talkak.ui.desktop.kit.labels import Text
 from talkak.ui.desktop.kit.layout import STRETCH, Scroll, column, row
-from talkak.ui.desktop.kit.page import PAD, View
-from talkak.ui.text.graph import origin_text
+from talkak.ui.desktop.kit.page import PAD, View, section
+from talkak.ui.text.graph import origin_parts
 
 
 class WhyPanel(View):
@@ -33,4 +33,5 @@ class WhyPanel(View):
             if origin.session
             else None
         )
-        self.set_content((Scroll(column(Text(origin_text(origin)), offer, STRETCH, gap=10, pad=PAD)), 1))
+        parts = [column(section(name), Text(text), gap=2) for name, text in origin_parts(origin)]
+        self.set_content((Scroll(column(*parts, Text(origin.note, tone="muted"), offer, STRETCH, gap=10, pad=PAD)), 1))
