@@ -10,6 +10,7 @@ request of the window is open and it is painted. Use a seed that nothing was tun
 import argparse
 import json
 import shlex
+import sys
 import time
 from pathlib import Path
 
@@ -99,7 +100,7 @@ class Tour:
         self.time("pane move", pane, "--project", project)
         self.time("pane close", pane)
         self.time("project remove", project)
-        self.time("task setup --run", "python3 -m http.server -b 127.0.0.1 $TALKAK_PORT")
+        self.time("task setup --run", f"{sys.executable} -I -m http.server -b 127.0.0.1 $TALKAK_PORT")
         path = Path(self.made("task new --agent none --name tour", "path"))
         for name in ("kept", "dropped"):
             (path / name).write_text("x\n")
@@ -131,7 +132,7 @@ class Tour:
         node = self.made("graph add --type flow Tour", "node_id")
         for line in ("graph confirm", "graph correct --title Trip", "graph retire"):
             self.time(line, node)
-        self.time("resume", self.session)
+        self.time("resume --any-endpoint", self.session)
 
     def maintain(self):
         backup = self.talkak.root / "backup.tar"

@@ -78,7 +78,9 @@ class ReviewPage(View):
         self.files.list.chosen.connect(lambda _: self.diff.setFocus())
         self.diff.file_entered.connect(self.files.follow)
         self.diff.viewed_changed.connect(self._keep_viewed)
-        self.diff.line_chosen.connect(lambda path, line: edit_comment(api, self.diff.drafts, path, line, self._redraw))
+        self.diff.line_chosen.connect(
+            lambda path, line: edit_comment(api, self.diff.drafts, path, line, self._show_comments)
+        )
         self.diff.prompt_chosen.connect(lambda session: api.run("reader.open", session=session))
         api.bus.follow(
             PaneState, lambda status: self._live.changed() if status.pane == self._pane else None, owner=self
@@ -167,11 +169,14 @@ class ReviewPage(View):
         self.show_empty("git-diff", title, hint)
         self._redraw()
 
+    def _show_comments(self) -> None:
+        self.diff.rebuild()
+        self._redraw()
+
     def _redraw(self) -> None:
         """A button that is hidden is disabled too, and so its key does nothing."""
         drafts, turn = len(self.diff.drafts), self.scope.turn
         own = bool(self._task and self._scope is not None and (not self._review or self._review.task))
-        self.diff.rebuild()
         self.files.show_files(self.diff.files, {file.path for file in turn.files if file.undone} if turn else ())
         self._send.set(f"Send {counted(drafts, 'comment')}")
         self._take_back.set("Undo this file" if turn else "Revert this file")
@@ -228,7 +233,7 @@ class ReviewPage(View):
         def sent(_: object) -> None:
             for key in sending:
                 drafts.pop(key, None)
-            self._redraw()
+            self._show_comments()
             if task:
                 self._marks.update(task, verdict="commented", content=task.content)
             if self.isVisible() and pane == self._pane:
