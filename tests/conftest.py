@@ -69,10 +69,11 @@ def _shared(tmp_path_factory):
 
 @pytest.fixture
 def talkak(_shared, request):
-    """A running Talkak that tests take turns with. Projects, tasks, scripts and config.toml are cleared after each."""
+    """A running Talkak that tests take turns with. Projects, tasks, scripts and settings are cleared after each."""
     before = _complaints(_shared)
     yield _shared
-    _shared.home.config_file.unlink(missing_ok=True)
+    for file in (_shared.home.config_file, _shared.home.store("window") / "view.ini"):
+        file.unlink(missing_ok=True)
     for project in _shared.call(WorkspaceGet()).projects:
         _shared.call(ProjectRemove(project=project.id, close_panes=True))
     # As it exits, Claude Code rewrites the file that the next test is about to add a trusted folder to.

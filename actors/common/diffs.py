@@ -22,6 +22,7 @@ DIFF = (
     *("--no-color", "--find-renames", "--ignore-submodules=dirty", "--submodule=short"),
 )
 _STATUS = {"A": "added", "D": "deleted", "R": "renamed"}
+_KINDS = {"100644": "a plain file", "100755": "executable", "120000": "a symbolic link", "160000": "a submodule"}
 _ESCAPES = dict(zip('\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 
 
@@ -79,16 +80,33 @@ def _parse_listing(listing: str) -> Iterator[ChangedFile]:
     for field in fields:
         if field.startswith(":"):
             letter = field.rpartition(" ")[2][0]
-            described.append((_STATUS.get(letter, "modified"), next(fields) if letter == "R" else None, next(fields)))
+            old_path, notes = next(fields) if letter == "R" else None, _mode_notes(*field[1:].split()[:2])
+            described.append((_STATUS.get(letter, "modified"), old_path, next(fields), notes))
         else:
             added, removed, path = field.split("\t", 2)
             counts.append([path or (next(fields), next(fields))[1], added, removed])
     by_path = {path: (added, removed) for path, added, removed in counts}
-    for status, old_path, path in described:
+    for status, old_path, path, notes in described:
         if path in by_path:
             added, removed = by_path[path]
             sizes = {"not_drawn": "binary"} if added == "-" else {"added": added, "removed": removed}
-            yield ChangedFile.model_validate({"path": path, "status": status, "old_path": old_path} | sizes)
+            yield ChangedFile.model_validate(
+                {"path": path, "status": status, "old_path": old_path, "notes": notes} | sizes
+            )
+
+
+def _mode_notes(old: str, new: str) -> list[str]:
+    if new == "120000":
+        return ["It is a symbolic link to the path that is shown."]
+    if old in (new, "000000") or new == "000000":
+        return []
+    return [f"It was {_KINDS.get(old, old)}, and is now {_KINDS.get(new, new)}."]
+
+
+def _ending_notes(diff: str) -> list[str]:
+    old, new = (bool(re.search(rf"(?m)^\{sign}.*\r$", diff)) for sign in "-+")
+    both_sides = "\n-" in diff and "\n+" in diff
+    return [f"Its changed lines now end in {'CRLF' if new else 'LF'}."] if old != new and both_sides else []
 
 
 def _within_limits(
@@ -123,7 +141,8 @@ def _with_hunks(files: list[ChangedFile], hunks: Mapping[str, str], budget: Diff
         diff = hunks.get(_names(file), "")
         fits = len(diff) <= budget.characters
         budget.characters -= len(diff) if fits else 0
-        yield file.model_copy(update={"diff": diff} if fits else {"not_drawn": "huge"})
+        notes = [*file.notes, *(_ending_notes(diff) if "\r" in diff else ())]
+        yield file.model_copy(update={"diff": diff, "notes": notes} if fits else {"not_drawn": "huge"})
 
 
 def _quoted(path: str) -> str:

@@ -167,6 +167,7 @@ class ChangedFile(Model):
     not_drawn: Literal["binary", "huge"] | None = None
     diff: str = Field(default="", description="The hunks of a unified diff.")
     whole: str = Field(default="", description="On request, of a modified file: one hunk with all of its lines.")
+    notes: list[str] = Field(default=[], description="What the lines do not show: its mode, and its line endings.")
     warnings: list[str] = Field(default=[], description="Tests that were deleted or newly skipped.")
     prompt: str | None = Field(default=None, description="The prompt behind its last edit, if an agent's tool made it.")
     session: str | None = None
@@ -181,6 +182,7 @@ class Review(Model):
     branch: str | None
     task: str | None
     base: str = Field(description="In words.")
+    content: str = Field(default="", description="The task's `content` at the time.")
     files: list[ChangedFile]
 
 

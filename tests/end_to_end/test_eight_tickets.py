@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 
 from talkak.ui.desktop.features.tasks.new_task import NewTaskDialog
+from talkak.ui.desktop.kit.controls import Button
 from tests.support.agents import FLAGS, Agent, Run, Say
 from tests.support.window import open_window
 
@@ -30,6 +31,7 @@ def test_eight_tickets_are_started_reviewed_and_landed_in_25_clicks_and_keys(tal
 
         def reviewing(text):
             window.until(lambda: api.navigator.pages.current == "review" and text in window.text(api.navigator.pages))
+            window.until(lambda: any(b.text() == "Accept" and b.isEnabled() for b in window.find(Button)))
 
         def states():
             return [task.state for task in api.model.tasks]

@@ -121,10 +121,12 @@ def test_the_new_task_dialog_names_a_bad_branch_then_starts_the_agent_with_its_p
             "a-new-cart",
             ["claude", "--model", "big one", "--", "--help me"],
         )
-        window.until(lambda: window.api.memory.value(f"new_task/{project.id}/flags"))
+        window.until(lambda: window.api.memory.value(f"new_task/{project.id}/flags of "))
         window.press("Mod+N")
         dialog = window.find(NewTaskDialog)[0]
         assert (dialog.prompt.toPlainText(), dialog.flags.text()) == ("", "--model 'big one'")
+        dialog.agent.choose("codex")
+        assert not dialog.flags.text()
     assert talkak.git(project.folders[0], "branch", "--list", "a-new-cart")
 
 
@@ -179,3 +181,9 @@ def test_a_task_goes_from_its_prompt_through_a_failure_to_main_and_is_resumed_af
     pane = talkak.json("resume", session)["pane"]
     assert (listed()["panes"], listed()["title"]) == ([pane], "Write the cart")
     assert (agent.folder / "other.txt").exists()
+
+
+def test_a_task_whose_agent_refuses_its_flags_has_failed(talkak):
+    project = talkak.project(git=True)
+    talkak.run("task", "new", "-p", project.id, "--agent", "codex", "Go", "--", "--no-such-flag")
+    eventually(lambda: talkak.json("task", "list", "-p", project.id)[0]["state"] == "failed")

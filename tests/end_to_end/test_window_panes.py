@@ -155,7 +155,7 @@ def test_closing_asks_only_if_a_program_would_be_ended(talkak, window):
 def test_an_ended_program_leaves_its_code_and_the_pane_reopens(talkak, window):
     pane = talkak.pane(talkak.project(), "sh", "-c", "exit 3")
     window.wait_for_text("Exited with code 3")
-    window.click("Reopen")
+    window.click("Open a shell")
     window.wait_for_screen(pane, "$")
     window.until(lambda: "Exited" not in window.text())
 

@@ -43,6 +43,7 @@ class FeatureApi(QObject):
         self.indicators = Indicators(model)
         self.commands = Commands(window, self._pressed)
         self.toasts = Toasts(window)
+        self.unsaved: list[Callable[[], str]] = []  # each says what closing the window would lose, if anything
         self.terminal_views: dict[str, TerminalView] = {}
         self.terminal_context = TerminalContext(
             bus=self.bus,

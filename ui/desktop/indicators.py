@@ -44,8 +44,9 @@ class Indicators(QObject):
 
     def set_count(self, page: str, count: int) -> None:
         """The number of things that wait on a page, for the sidebar."""
-        self.counts[page] = count
-        self.count_changed.emit()
+        if self.counts.get(page) != count:
+            self.counts[page] = count
+            self.count_changed.emit()
 
     def set_badge(self, pane: str, key: str, badge: Badge | None) -> None:
         badges = self.badges.setdefault(pane, {})

@@ -2,9 +2,17 @@
 
 import re
 import textwrap
+from typing import NamedTuple
 
 _BULLET = re.compile(r"([ \t]*)(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?")
 _HEADING = re.compile(r"#{1,6}\s")
+
+
+class _Item(NamedTuple):
+    first: str
+    rest: list[str]
+    heading: str
+    ticked: bool
 
 
 def is_list(text: str) -> bool:
@@ -15,19 +23,26 @@ def is_list(text: str) -> bool:
 
 
 def list_items(text: str) -> list[str]:
-    """Each outermost item with the lines below it, but for those that are ticked; or each line, if none is an item."""
-    lines = _lines(text)
-    depth = min((len(found[1]) for line in lines if (found := _BULLET.match(line))), default=None)
+    """Each outermost item that is not ticked, with the lines below it; or each line, if none is an item.
+
+    An item also gets its heading, and the paragraphs that stand outside the list.
+    """
+    depth = min((len(found[1]) for line in _lines(text) if (found := _BULLET.match(line))), default=None)
     if depth is None:
-        return [line.strip() for line in lines]
-    items: list[tuple[bool, list[str]]] = []
-    lead: list[str] = []  # words before the list are about every item
-    for line in lines:
+        return [line.strip() for line in _lines(text)]
+    items: list[_Item] = []
+    shared: list[str] = []
+    heading, open_lines, after_blank = "", shared, False
+    for line in map(str.rstrip, text.removeprefix("\ufeff").splitlines()):
         if (found := _BULLET.match(line)) and len(found[1]) == depth:
-            items.append((found[2] in ("x", "X"), [line[found.end() :].strip()]))
-        elif not _HEADING.match(line):
-            (items[-1][1] if items else lead).append(line)
-    parts = ((first, textwrap.dedent("\n".join(rest)), *lead) for done, (first, *rest) in items if not done)
+            items.append(_Item(line[found.end() :], open_lines := [], heading, found[2] in ("x", "X")))
+        elif found := _HEADING.match(line):
+            heading, open_lines = f"This is from the list “{line[found.end() :].strip()}”.", shared
+        elif line:
+            open_lines = shared if after_blank and not line[depth : depth + 1].isspace() else open_lines
+            open_lines.append(line)
+        after_blank = not line
+    parts = ((i.first, textwrap.dedent("\n".join(i.rest)), i.heading, *shared) for i in items if not i.ticked)
     return ["\n".join(filter(None, own)) for own in parts]
 
 

@@ -1,5 +1,6 @@
 """A task's state and its reason. Nothing stores them: they follow from its agents, its files and its history."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -50,12 +51,8 @@ def state_of(now: Situation) -> tuple[TaskState, str]:
     if content.conflicts:
         return "failed", f"It conflicts with {now.base} in {few_paths(content.conflicts)}."
     if failure := standing_failure(details, content):
-        if failure.base_tip not in (None, content.base_tip):
-            return (
-                "failed",
-                f"{now.base} has moved since the last merge, so try again. Back then: {failure.reason}",
-            )
-        return "failed", failure.reason
+        moved = f" {now.base} has moved since." if failure.base_tip not in (None, content.base_tip) else ""
+        return "failed", failure.reason + moved
     agent = next((status for status in now.statuses if status.agent and status.state != "exited"), None)
     if agent and agent.state == "done":
         return "ready", "Its agent has finished." if content.paths else "Its agent has finished, and changed nothing."
@@ -63,6 +60,9 @@ def state_of(now: Situation) -> tuple[TaskState, str]:
         return "waiting", "Its agent waits for a prompt."
     if content.paths:
         return "ready", "It has changes, and no agent runs in it."
+    first = next((s for s in now.statuses if details.agent and s.pane in details.panes[:1]), None)
+    if first and first.state == "exited" and re.search(r"code [1-9]", first.detail):
+        return "failed", f"Its agent has ended, and changed nothing. See why in its pane. {first.detail}"
     return "waiting", "Nothing has changed, and no agent runs in it."
 
 

@@ -26,7 +26,7 @@ def _digest(root: Path, file: ChangedFile) -> str:
     """Of a file that is not drawn, only its size and time can be known at no cost."""
     found = (root / file.path).lstat() if not file.diff and os.path.lexists(root / file.path) else None
     lines = re.sub(r"(?m)^@@.*", "@@", file.diff)  # a hunk that has only moved is the same change
-    shown = (file.status, file.old_path, lines, found and (found.st_size, found.st_mtime_ns, found.st_mode))
+    shown = (file.status, file.old_path, file.notes, lines, found and (found.st_size, found.st_mtime_ns, found.st_mode))
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
 
 

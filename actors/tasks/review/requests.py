@@ -38,7 +38,11 @@ class ReviewRequests:
     async def get(self, request: ReviewGet) -> Review:
         pane, task, checkout, made = await self._subject(request)
         (base, described), branch = await asyncio.gather(_base(checkout, pane, task), checkout.branch())
-        changed = await changed_files(checkout, base, copied_files(checkout.git_dir), whole=request.whole)
+        changed, _ = await asyncio.gather(
+            changed_files(checkout, base, copied_files(checkout.git_dir), whole=request.whole),
+            self._listing.contents.look([task.path] if task else []),
+        )
+        content = self._listing.contents.known.get(task.path) if task else None
         files = await asyncio.to_thread(with_warnings, changed)
         return Review(
             pane=pane.id,
@@ -48,6 +52,7 @@ class ReviewRequests:
             branch=mask(branch) if branch and checkout.whole else None,
             task=task.name if task and not made else None,
             base=described,
+            content=content.tree if content else "",
             files=await self._with_prompts(checkout, files, since=0 if task else pane.created_at),
         )
 

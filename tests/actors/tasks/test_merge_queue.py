@@ -253,4 +253,4 @@ def test_a_failure_advises_only_what_can_work_and_says_when_the_base_has_moved(t
     talkak.wait_for_state(agent.pane, "done")
     assert "task fix bad" in talkak.fails(*merge)
     repo.commit(repo.root, {"later": ""})
-    assert repo.listed()["bad"].reason.startswith("main has moved since")
+    assert repo.listed()["bad"].reason.endswith("main has moved since.")

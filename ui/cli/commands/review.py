@@ -52,6 +52,8 @@ def _print_file(file: ChangedFile, *, with_diff: bool) -> None:
     click.secho("\n" * with_diff + one_line(f"{file.status} {name} {change_size(file)}"), bold=True)
     for warning in file.warnings:
         click.secho(f"  ! {one_line(warning)}", fg="yellow")
+    for note in file.notes:
+        click.secho(f"  {note}", dim=True)
     if file.prompt:
         click.secho(f"  prompt: {one_line(file.prompt)[:200]}", dim=True)
     if with_diff and file.diff:

@@ -17,6 +17,7 @@ from talkak.ui.desktop.host.actor_health import HealthWatch
 from talkak.ui.desktop.host.connection import HostConnection
 from talkak.ui.desktop.host.model import HostModel
 from talkak.ui.desktop.kit import theme
+from talkak.ui.desktop.kit.dialogs import confirm
 from talkak.ui.desktop.kit.layout import Box, column, row
 from talkak.ui.desktop.panes.area import GAP
 from talkak.ui.desktop.panes.project_view import ProjectView
@@ -67,7 +68,9 @@ class Window(Box):
             self.api.navigator.back()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if not self.api.navigator.pages.current:
+        if page := self.api.navigator.pages.current:
+            self.api.navigator.pages.view(page).setFocus()
+        else:
             self.project_view.area.take_keyboard()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -75,10 +78,18 @@ class Window(Box):
             painter.fillRect(event.rect(), theme.color("sidebar"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and self._asks_first():
+            event.ignore()
+            return
         self.api.memory.setValue("geometry", self.saveGeometry())
         self.api.memory.setValue("sidebar", 0 if self.sidebar.isHidden() else self.sidebar.width())
         self.project_view.area.shutdown()
         self.api.close()
+
+    def _asks_first(self) -> bool:
+        if lost := " ".join(filter(None, (tell() for tell in self.api.unsaved))):
+            confirm(self, "Close the window?", lost, "Close anyway", self.close)
+        return bool(lost)
 
     def _restore(self) -> None:
         self.setMinimumSize(720, 440)
@@ -98,7 +109,7 @@ class Window(Box):
         add("view.focus_sidebar", "Go to the sidebar", self._focus_sidebar, "Mod+Alt+B", "Go")
         add("view.full_screen", "Full screen", self._toggle_full_screen, "Mod+Alt+F", "View", "corners-out")
         add("talkak.start", "Start Talkak's actors", self.health.start_talkak, (), "Help", "power")
-        add("talkak.quit", "Close the window", self.close, "Mod+Q", "View", "sign-out")
+        add("talkak.quit", "Close the window", lambda: self._asks_first() or self.close(), "Mod+Q", "View", "sign-out")
 
     def _status_bar(self) -> Box:
         items = sorted(self.api.indicators.status_items, key=lambda item: item[0])

@@ -165,6 +165,9 @@ class RowList(QListView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._choose(self.currentIndex())
             self.entered_by_key.emit()
+        elif event.key() == Qt.Key.Key_Home:  # Qt stops at a heading in the first row
+            self.select(next((row.key for row in self.rows if not row.heading), ""))
+            self.scrollToTop()
         elif (event.text().isprintable() and event.text()) or event.key() == Qt.Key.Key_Delete:
             event.ignore()  # letters are for the view around the list
         else:

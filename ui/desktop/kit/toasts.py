@@ -55,8 +55,7 @@ class Toasts(Box):
         self.box.insertWidget(1, toast)
         self.shown.append(toast)
         self._show_newest()
-        if tone != "danger":  # an error stays until it is dismissed, or newer notices push it out
-            QTimer.singleShot(12_000 if action else 6000, toast, lambda: self.remove(toast))
+        QTimer.singleShot(30_000 if tone == "danger" else 12_000 if action else 6000, toast, lambda: self.remove(toast))
         return toast
 
     def remove(self, toast: Toast) -> None:

@@ -115,7 +115,7 @@ class PaneFrame(QWidget):
         code = terminal.exit_code if terminal else None
         again = [("Run again", "pane.rerun")] if api.model.panes[self.pane].command else []
         said = "The program is gone" if code is None else f"Exited with code {code}"
-        return said, "danger" if code else "muted", (("Reopen", "pane.reopen"), *again, ("Close", "pane.close"))
+        return said, "danger" if code else "muted", (("Open a shell", "pane.reopen"), *again, ("Close", "pane.close"))
 
     def _look_again(self) -> None:
         if self._api.model.state(self.pane) == "shell":

@@ -31,11 +31,15 @@ class SidebarLine(NamedTuple):
         return theme.scaled(42 if self.tall else 34 if self.kind == "heading" else LINE)
 
 
+def list_pages(api: FeatureApi, _: Container[str]) -> list[SidebarLine]:
+    pages = api.navigator.pages.entries
+    top = sorted((page.order, name) for name, page in pages.items() if page.order and page.order < FIRST_IN_FOOTER)
+    return [SidebarLine("page", name) for _, name in top]
+
+
 def list_lines(api: FeatureApi, folded: Container[str]) -> list[SidebarLine]:
     """The main checkout's panes, and then each task with its panes, all in the order in which they were opened."""
-    model, pages = api.model, api.navigator.pages.entries
-    top = sorted((page.order, name) for name, page in pages.items() if page.order and page.order < FIRST_IN_FOOTER)
-    lines = [*(SidebarLine("page", name) for _, name in top), SidebarLine("heading")]
+    model, lines = api.model, [SidebarLine("heading")]
 
     def pane_line(pane: str, *, first: bool = True) -> SidebarLine:
         tall = bool((pane in model.statuses and model.statuses[pane].agent) or (first and model.task_of(pane)))

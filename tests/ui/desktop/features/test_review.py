@@ -40,7 +40,9 @@ def review(window):
     window.until(lambda: window.api.model.tasks)
     window.press("Mod+L")
     window.wait_for_text("return 2")
-    return window.api.navigator.pages.views["review"]
+    page = window.api.navigator.pages.views["review"]
+    assert window.window.focusWidget() is page.diff and page.diff.current.line.kind == "removed"
+    return page
 
 
 def test_a_hunk_that_starts_inside_a_docstring_is_coloured_from_the_whole_file(talkak, task):
@@ -125,3 +127,45 @@ def test_with_every_gap_opened_the_rows_are_both_versions_with_their_numbers(tal
     lines = [row.line for row in file.rows({}, side_by_side=False) if row.kind == "line"]
     assert [(line.old, line.text) for line in lines if line.old] == list(enumerate(LINES, 1))
     assert [(line.new, line.text) for line in lines if line.new] == list(enumerate(new, 1))
+
+
+def test_nothing_unseen_is_accepted_and_a_comment_follows_its_line(talkak, task):
+    talkak.call(
+        TaskNew(project=task.project, name=f"{task.worktree}-next", command=["sh", "-c", "echo other > x; cat"])
+    )
+    with open_window(talkak) as window:
+        page, cart = review(window), Path(task.cwd, "cart.py")
+        window.press("Down", "Return")
+        window.type("Why two?\r")
+        cart.write_text("# one\n# two\n" + cart.read_text())
+        window.click("Refresh")
+        window.wait_for_text("Changed while you were reading: cart.py.")
+        assert [comment.line for comment in page.diff.drafts.values()] == [66]
+        window.press("Mod+Q")
+        window.wait_for_text("You have 1 comment that no agent has been sent.")
+        window.press("Escape")
+
+        page.diff.drafts.clear()
+        window.click("Refresh")
+        window.click("Accept")
+        window.wait_for_text("Accept again when you have looked.")
+        talkak.run("task", "list")
+        window.until(lambda: window.api.indicators.counts["board"] == 2)
+        window.click("Accept")
+        window.wait_for_text("x\nother")
+        page.verdicts.arming.start(60_000)
+        page.verdicts.refresh()
+        window.press("A")
+        window.until(lambda: window.api.indicators.counts["board"] == 1)
+        assert window.api.navigator.pages.current == "review"
+
+
+def test_a_review_says_what_its_lines_do_not_show(talkak, task):
+    Path(task.cwd, "gone.txt").chmod(0o755)
+    Path(task.cwd, "link").symlink_to("cart.py")
+    Path(task.cwd, "moved [1].txt").write_bytes(b"moved [1].txt\r\n" * 9)
+    assert [note for file in talkak.json("review", task.worktree)["files"] for note in file["notes"]] == [
+        "It was a plain file, and is now executable.",
+        "It is a symbolic link to the path that is shown.",
+        "Its changed lines now end in CRLF.",
+    ]

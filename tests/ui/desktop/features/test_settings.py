@@ -23,10 +23,15 @@ def test_commands_notifications_approvals_and_keys_are_saved_beside_the_users_ow
         window.press("Ctrl+A")
         window.type("F6\r")
         window.until(lambda: window.api.commands.keys("board.open") == "F6")
+        window.api.navigator.pages.views["settings"].fields["Set-up"].setPlainText("npm ci")
+        window.press("Escape")
+        window.wait_for_text("Saved: Set-up.")
     text = talkak.home.config_file.read_text()
     assert text.startswith("# mine") and tomllib.loads(text) == {
         "window": {"font_size": 13, "keys": {"board.open": "F6"}},
-        "projects": {project.name: {"checks": {"command": "pytest -q"}, "tasks": {"run": "npm start"}}},
+        "projects": {
+            project.name: {"checks": {"command": "pytest -q"}, "tasks": {"run": "npm start", "setup": "npm ci"}}
+        },
         "approvals": {"hold": ["terraform apply"], "off": ["publish"]},
         "notify": {"states": ["blocked", "limited", "failed"]},
     }

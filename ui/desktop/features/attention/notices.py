@@ -16,6 +16,7 @@ from talkak.proto.errors import Invalid
 from talkak.proto.messages.status import PaneAttention
 from talkak.proto.settings.notify import Notify
 from talkak.ui.desktop.feature_api import FeatureApi
+from talkak.ui.desktop.kit import theme
 from talkak.ui.desktop.kit.toasts import Toast
 from talkak.ui.text.values import one_line
 
@@ -70,7 +71,9 @@ class Notices(QObject):
             if not config.load(api.home, Notify, (api.model.project_name(event.project), event.project)).desktop:
                 return
         QApplication.alert(api.window)
-        program, *arguments = notify_command(one_line(event.title), one_line(event.detail)[:300], clickable=clickable)
+        program, *arguments = notify_command(
+            one_line(self._title(event)), one_line(event.detail)[:300], clickable=clickable
+        )
         if not shutil.which(program):
             self._toast(event)
             return
@@ -78,6 +81,11 @@ class Notices(QObject):
         process = self._open[event.pane] = QProcess(self)
         process.finished.connect(lambda code, _: self._ended(event, process, code))
         process.start(program, arguments)
+
+    def _title(self, event: PaneAttention) -> str:
+        """The event has a task's name, and the window shows its title everywhere."""
+        task = self._api.model.task_of(event.pane)
+        return event.title.replace(f": {task.name} ", f": “{task.title}” ", 1) if task else event.title
 
     def _withdraw_in_sight(self) -> None:
         for pane in self._api.navigator.panes_in_sight():
@@ -105,7 +113,7 @@ class Notices(QObject):
     def _toast(self, event: PaneAttention) -> None:
         """Tell the user in the window, on a desktop that shows no notifications."""
         go = ("Go", lambda: self._api.navigator.show_pane(event.pane))
-        self._toasts[event.pane] = self._api.toasts.post(event.title, self._api.indicators.look(event.pane)[1], go)
+        self._toasts[event.pane] = self._api.toasts.post(self._title(event), theme.STATE_TONES[event.state], go)
 
     def _ended(self, event: PaneAttention, process: QProcess, code: int) -> None:
         process.deleteLater()

@@ -98,7 +98,9 @@ class RequestView(Box):
             api.bus.live(self, lambda: last, self._show_said, on=[RecordGrew], pace=1)
             QTimer.singleShot(ARMING_MILLISECONDS, self, lambda: self._arm(True))
         self._details = column(*self._detail(), gap=12)
-        self.add((Scroll(column(*self._body(), footer, self._offer, self._said, STRETCH, gap=12, pad=PAD)), 1))
+        pinned = item.kind == "plan"  # a plan is often longer than the page
+        body = column(*self._body(), None if pinned else footer, self._offer, self._said, STRETCH, gap=12, pad=PAD)
+        self.add((Scroll(body), 1), row(footer, pad=(PAD, 8)) if pinned else None)
         self.add(self.keys if self.unanswered else None)
         self.offer_always(item.always if self.unanswered else "")
         if item.omitted and isinstance(shown, Item):

@@ -34,5 +34,7 @@ def offer_revert(api: FeatureApi, review: Review, file: ChangedFile, done: Calla
 
     subject = review.pane or review.task or ""
     request = ReviewRevert(pane=subject, project=review.project, path=file.path, digest=file.digest)
-    detail = f"It becomes as it is in {review.base}. Its present version goes to Talkak's trash."
+    outcome = {"added": "It is deleted.", "renamed": f"It is deleted, and {file.old_path} comes back."}
+    detail = outcome.get(file.status, f"It becomes as it is in {review.base}.")
+    detail += " Its present version goes to Talkak's trash." * (file.status != "deleted")
     confirm(api.window, f"Revert {file.path}?", detail, "Revert", lambda: api.bus.ask(request, reverted))

@@ -1,4 +1,4 @@
-"""A task's or a pane's changes, and the user's verdict on them."""
+"""A task's or a pane's changes: which of them are shown, and the keys that act on them."""
 
 import time
 from functools import partial
@@ -10,18 +10,16 @@ from PySide6.QtGui import QKeyEvent
 from talkak.proto.errors import TalkakError
 from talkak.proto.message import Request
 from talkak.proto.messages.checkpoints import CheckpointDiff, Diffs, Period, TurnReview
-from talkak.proto.messages.status import PaneSeen, PaneState
-from talkak.proto.messages.tasks import ChangedFile, Review, ReviewComment, ReviewGet, Task
+from talkak.proto.messages.status import PaneState
+from talkak.proto.messages.tasks import ChangedFile, Review, ReviewGet, Task
 from talkak.ui.desktop.feature_api import FeatureApi
 from talkak.ui.desktop.features.review.dialogs import edit_comment, offer_revert
 from talkak.ui.desktop.features.review.file_list import FileList
 from talkak.ui.desktop.features.review.rows import Drafts, FileRows
 from talkak.ui.desktop.features.review.scope_bar import ALL, SINCE_LAST_LOOK, ScopeBar
 from talkak.ui.desktop.features.review.scroll import ReviewScroll
+from talkak.ui.desktop.features.review.verdicts import Verdicts
 from talkak.ui.desktop.features.tasks.marks import Marks, ReviewMarks
-from talkak.ui.desktop.features.tasks.merging import merge_tasks
-from talkak.ui.desktop.features.tasks.removing import remove_task
-from talkak.ui.desktop.host.connection import ignore
 from talkak.ui.desktop.kit.controls import Button, Toggle
 from talkak.ui.desktop.kit.key_hints import KeyHints
 from talkak.ui.desktop.kit.layout import Columns, Divider, row
@@ -45,30 +43,28 @@ class ReviewPage(View):
         self.scope = ScopeBar(api, self._live.refresh)
         self._sides = Toggle("Side by side", api.memory.value(_SIDE_BY_SIDE) == "yes", self._set_sides)
         self.diff.painter.side_by_side = self._sides.isChecked()
-        self._send = Button("", self._send_comments, "primary", small=True)
-        self._accept = Button("Accept", self._accept_task, "primary", icon="check", small=True)
-        self._merge = Button("Merge", self._merge_task, icon="git-merge", small=True)
-        self._discard = Button("Discard", self._discard_task, "ghost", small=True)
+        self.verdicts = verdicts = Verdicts(api, self.diff, self._go_on)
         self._take_back = Button("", self._revert, "ghost", icon="arrow-u-up-left", tip="U", small=True)
         refresh = Button("", self._live.refresh, "ghost", icon="arrow-clockwise", tip="Refresh", small=True)
-        self.tools.add(self.scope, self._sides, refresh, self._discard, self._merge, self._accept, self._send)
+        self.tools.add(self.scope, self._sides, refresh, verdicts)
         self._keys = KeyHints(
             {
-                "A": ("accept, and next", self._accept.click),
+                "A": ("accept, and next", verdicts.accept_by_key),
                 "Enter": ("comment, or more lines", None),
-                "S": ("send comments", self._send.click),
+                "S": ("send comments", verdicts.send.click),
                 "V": ("viewed", self.diff.toggle_viewed),
                 "N": ("next file", partial(self.diff.step_file, 1)),
                 "P": ("previous", partial(self.diff.step_file, -1)),
                 "W": ("why", self._ask_why),
-                "U": ("", self._take_back.click),
+                "U": ("", self._revert),
                 "B": ("", self._sides.click),
-                "M": ("", self._merge.click),
+                "M": ("", verdicts.merge.click),
                 "R": ("skip", self._go_on),
-                "Del": ("discard", self._discard.click),
+                "Del": ("discard", verdicts.discard.click),
             }
         )
         self.set_content(
+            verdicts.warning,
             (Columns(self.files, self.diff, widths=(260,)), 1),
             Divider(),
             row((self._keys, 1), self._take_back, gap=0, pad=(0, 0, 6, 0)),
@@ -86,6 +82,7 @@ class ReviewPage(View):
             PaneState, lambda status: self._live.changed() if status.pane == self._pane else None, owner=self
         )
         api.model.tasks_changed.connect(self._follow_task)
+        api.unsaved.append(self._unsent)
 
     @property
     def _task(self) -> Task | None:
@@ -105,6 +102,7 @@ class ReviewPage(View):
             self._show_nothing(
                 *(("Reading the changes…", "") if self._pane or self._task else ("No pane to review", ""))
             )
+        self.verdicts.start_over()
         self.scope.open(self._pane or None, turn, looked_before=bool(self._before.looked_at))
         self.files.open(self._pane)
         self._live.refresh()
@@ -118,11 +116,8 @@ class ReviewPage(View):
             return CheckpointDiff(folder=self._before.root, period=Period(since=self._before.looked_at), whole=True)
         if self.scope.number:
             return TurnReview(pane=self._pane, turn=self.scope.number, whole=True)
-        return self._all_changes(whole=True)
-
-    def _all_changes(self, *, whole: bool) -> ReviewGet | None:
         name, project = (self._task.name, self._task.project) if self._task else ("", None)
-        return ReviewGet(pane=self._pane or name, project=project, whole=whole) if self._pane or name else None
+        return ReviewGet(pane=self._pane or name, project=project, whole=True) if self._pane or name else None
 
     def _follow_task(self) -> None:
         if (task := self._task) and task.content != self._content:
@@ -147,10 +142,16 @@ class ReviewPage(View):
             self._marks.update(task or self._pane, looked_at=time.time(), root=self._review.root)
         return self._redraw()
 
+    def _unsent(self) -> str:
+        count = sum(map(len, self._drafts.values()))
+        return f"You have {counted(count, 'comment')} that no agent has been sent." if count else ""
+
     def _show_files(self, files: list[ChangedFile], *, keep: bool) -> None:
         marked = self._marks.of(self._task or self._pane).viewed
         viewed = {file.path for file in files if file.digest and marked.get(file.path) == file.digest}
         self._scope = self.scope.number
+        if not keep:
+            self.verdicts.arming.start()
         self.setFocusProxy(self.diff)
         self.show_content()
         self.diff.show_files(files, viewed, self._drafts.setdefault(self._path or self._pane, {}), keep=keep)
@@ -174,21 +175,11 @@ class ReviewPage(View):
         self._redraw()
 
     def _redraw(self) -> None:
-        """A button that is hidden is disabled too, and so its key does nothing."""
-        drafts, turn = len(self.diff.drafts), self.scope.turn
-        own = bool(self._task and self._scope is not None and (not self._review or self._review.task))
+        turn = self.scope.turn
         self.files.show_files(self.diff.files, {file.path for file in turn.files if file.undone} if turn else ())
-        self._send.set(f"Send {counted(drafts, 'comment')}")
         self._take_back.set("Undo this file" if turn else "Revert this file")
-        for button, offered in (
-            (self._send, drafts),
-            (self._take_back, self.diff.files and (turn or self._review)),
-            (self._accept, own and not drafts),
-            (self._merge, own and self._review),
-            (self._discard, self._task and not turn and (self._review or own)),
-        ):
-            button.setVisible(bool(offered))
-            button.setEnabled(bool(offered))
+        self._take_back.setVisible(bool(self.diff.files and (turn or self._review)))
+        self.verdicts.show_for(self._task, self._pane, self._review)
 
     def _set_sides(self, on: bool) -> None:
         self._api.memory.setValue(_SIDE_BY_SIDE, "yes" if on else "no")
@@ -209,56 +200,13 @@ class ReviewPage(View):
 
     def _revert(self) -> None:
         if (row := self.diff.current) and self._review:
-            offer_revert(self._api, self._review, row.file.changed, self._live.refresh)
+            offer_revert(self._api, self._review, row.file.changed, self._after_revert)
         elif row and self.scope.turn:
             self.scope.undo(row.file.changed.path)
 
+    def _after_revert(self) -> None:
+        self.verdicts.start_over()  # the user knows of this change
+        self._live.refresh()
+
     def _go_on(self) -> None:
         self._api.run("task.review_next", after=self._path)
-
-    def _accept_task(self) -> None:
-        def accept(task: Task, review: Review) -> None:
-            self._marks.update(task, verdict="accepted", content=task.content, seen=_digests(review))
-            self._api.bus.ask(PaneSeen(panes=task.panes), on_error=ignore)
-            self._go_on()
-
-        if (task := self._task) and self._review:
-            accept(task, self._review)
-        elif task and (request := self._all_changes(whole=False)):
-            self._api.bus.ask(request, partial(accept, task))
-
-    def _send_comments(self) -> None:
-        api, task, pane, drafts, sending = self._api, self._task, self._pane, self.diff.drafts, dict(self.diff.drafts)
-
-        def sent(_: object) -> None:
-            for key in sending:
-                drafts.pop(key, None)
-            self._show_comments()
-            if task:
-                self._marks.update(task, verdict="commented", content=task.content)
-            if self.isVisible() and pane == self._pane:
-                self._go_on() if task else api.navigator.show_pane(pane)
-            api.toast(f"Sent {counted(len(sending), 'comment')} to {api.model.pane_title(pane)}.")
-
-        def failed(error: TalkakError) -> None:
-            self._redraw()
-            api.complain(error)
-
-        if not pane:
-            return api.complain("This task has no pane. Open it from the board, and start an agent there.")
-        self._send.setEnabled(False)
-        return api.bus.ask(ReviewComment(pane=pane, comments=list(sending.values())), sent, failed)
-
-    def _merge_task(self) -> None:
-        if self._task and self._review:
-            merge_tasks(self._api, [self._task], _digests(self._review))
-
-    def _discard_task(self) -> None:
-        if task := self._task:
-            remove_task(
-                self._api, task, lambda: self._go_on() if self.isVisible() and self._path == task.path else None
-            )
-
-
-def _digests(review: Review) -> dict[str, str]:
-    return {file.path: file.digest for file in review.files}

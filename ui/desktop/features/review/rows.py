@@ -32,6 +32,10 @@ class Row(NamedTuple):
         return self.file.changed.path, self.kind, self.line, self.old, self.hidden
 
 
+def _number(line: DiffLine) -> int:
+    return line.new or line.old or 1
+
+
 class FileRows:
     def __init__(self, changed: ChangedFile) -> None:
         self.changed, self.viewed = changed, False
@@ -50,6 +54,14 @@ class FileRows:
             hidden[:STEP] if hidden.start > 1 else (), hidden[-STEP:] if hidden.stop < self._end else ()
         )
 
+    def move_comments(self, drafts: Drafts) -> None:
+        """A comment follows its line, when an edit has moved that."""
+        for path, line in [key for key in drafts if key[0] == self.changed.path]:
+            alike = [now for now in self._hunks if (now.kind, now.text) == (line.kind, line.text)]
+            now = min(alike, key=lambda now: abs(_number(now) - _number(line)), default=line)
+            if (path, now) not in drafts:
+                drafts[path, now] = drafts.pop((path, line)).model_copy(update={"line": _number(now)})
+
     def rows(self, drafts: Mapping[tuple[str, DiffLine], Comment], *, side_by_side: bool) -> Iterator[Row]:
         changed = self.changed
         yield Row("file", self)
@@ -58,6 +70,7 @@ class FileRows:
         if changed.prompt:
             yield Row("prompt", self, text=one_line(changed.prompt))
         yield from (Row("warning", self, text=one_line(text)) for text in changed.warnings[:MAX_WARNINGS])
+        yield from (Row("note", self, text=text) for text in changed.notes)
         if not changed.diff:
             yield Row("note", self, text=_WHY_NOT_DRAWN[changed.not_drawn])
         own = {line: comment for (path, line), comment in drafts.items() if path == changed.path}

@@ -47,9 +47,12 @@ class ReviewScroll(QAbstractScrollArea):
     def show_files(self, files: Sequence[ChangedFile], viewed: Container[str], drafts: Drafts, *, keep: bool) -> None:
         """A file that has not changed keeps its opened context and its colours."""
         known = {(file.changed.path, file.changed.diff, file.changed.whole): file for file in self.files if keep}
+        unchanged = set(known.values())
         self.files = [known.get((file.path, file.diff, file.whole)) or FileRows(file) for file in files]
         for file, changed in zip(self.files, files, strict=True):
             file.changed, file.viewed = changed, changed.path in viewed
+            if file not in unchanged:
+                file.move_comments(drafts)
         present = set(self.files)
         self.painter.colours = {key: found for key, found in self.painter.colours.items() if key[0] in present}
         self.drafts, self.rows = drafts, self.rows if keep else []
@@ -58,6 +61,7 @@ class ReviewScroll(QAbstractScrollArea):
             changes = (i for i, row in enumerate(self.rows) if (line := row.line or row.old) and line.kind != "same")
             self.at = self._anchor = min(next(changes, 0), self._page())
             self.verticalScrollBar().setValue(0)
+            self.horizontalScrollBar().setValue(0)
 
     def rebuild(self) -> None:
         """The cursor stays on its row, at the same height."""
@@ -77,6 +81,7 @@ class ReviewScroll(QAbstractScrollArea):
         for index, row in enumerate(self.rows):
             if row.kind == "file" and row.file.changed.path == path:
                 self.verticalScrollBar().setValue(index)
+                self.horizontalScrollBar().setValue(0)
                 self.move_to(index)
 
     def step_file(self, step: int) -> None:

@@ -1,11 +1,11 @@
-"""The settings that people change most. Each takes effect as it is chosen."""
+"""The settings that people change most. Each takes effect as it is chosen, and typed text when the user leaves it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFontDatabase, QHideEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -14,7 +14,7 @@ from talkak.proto.bus.wire import describe
 from talkak.proto.errors import Invalid, TalkakError
 from talkak.proto.messages.checks import CheckSet
 from talkak.proto.messages.task_actions import TaskSetUp
-from talkak.proto.messages.workspace import Project
+from talkak.proto.messages.workspace import Project, Workspace
 from talkak.proto.settings.approvals import Approvals
 from talkak.proto.settings.checks import CheckSettings
 from talkak.proto.settings.notify import Notify
@@ -48,6 +48,7 @@ class SettingsPage(View):
         super().__init__("Settings")
         self._api, self._commands = api, column()
         self.fields: dict[str, TextArea] = {}
+        self._save_buttons: dict[str, Button] = {}
         self.tools.add(Button("Edit config.toml", partial(api.run, "settings.edit"), small=True))
 
     def open(self, **_: Any) -> None:
@@ -59,14 +60,27 @@ class SettingsPage(View):
         body.setMaximumWidth(theme.scaled(WIDTH))
         return self.set_content((Scroll(body), 1))
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._save_typed()
+
+    def _save_typed(self) -> None:
+        for button in self._save_buttons.values():
+            if isValid(button) and not button.isHidden():
+                button.click()
+
     def _project(self) -> Item:
         workspace, here = self._api.model.workspace, self._api.place.project
         if not here:
             return None
         names, self._commands = {project.id: project.name for project in workspace.projects}, column()
         self._show_commands(here)
-        choice = Select(names, lambda name: self._show_commands(workspace.project(name)), here.id)
+        choice = Select(names, partial(self._switch, workspace), here.id)
         return BorderedBox(row(Label("Commands of", "heading"), choice, STRETCH), self._commands)
+
+    def _switch(self, workspace: Workspace, project: str) -> None:
+        self._save_typed()
+        self._show_commands(workspace.project(project))
 
     def _show_commands(self, project: Project) -> None:
         api, names = self._api, (project.name, project.id)
@@ -163,6 +177,7 @@ class SettingsPage(View):
         field.setPlainText(text)
         button = Button("Save", lambda: keep(field.toPlainText().strip(), saved), "primary")
         button.hide()
+        self._save_buttons[title] = button
         field.textChanged.connect(button.show)
         field.submitted.connect(button.click)
         return row(_title(title), (field, 1), button, gap=6)

@@ -18,10 +18,10 @@ def install(api: FeatureApi) -> None:
 
         return BoardPage(api)
 
-    def new_task() -> None:
+    def new_task(project: str = "") -> None:
         from talkak.ui.desktop.features.tasks.new_task import NewTaskDialog
 
-        NewTaskDialog(api, api.place.need_project().id, drafts)
+        NewTaskDialog(api, project or api.place.need_project().id, drafts)
 
     def review_next(after: str = "") -> None:
         if task := marks.next_to_review(after):
@@ -57,3 +57,4 @@ def install(api: FeatureApi) -> None:
     api.model.tasks_changed.connect(count)
     api.model.tasks_changed.connect(marks.forget_gone)
     api.marks_changed.connect(count)
+    api.model.status_changed.connect(lambda pane: count() if api.model.state(pane) == "done" else None)

@@ -22,7 +22,7 @@ from talkak.ui.desktop.kit.rows import ListRow, RowList
 from talkak.ui.text.tasks import task_size
 from talkak.ui.text.values import counted
 
-DETAIL_WIDTH = 380
+DETAIL_WIDTH = 340
 _MERGEABLE = ("ready", "failed", "waiting")
 _NONE = "A task gives an agent a prompt, a branch and a worktree of its own. Paste a list to start several."
 
@@ -32,7 +32,7 @@ class BoardPage(View):
         super().__init__("Board")
         self._api, self._marks, self._wanted, self._empty = api, ReviewMarks(api), "", False
         self.list, self.detail = RowList(), TaskDetail(api)
-        new, review = partial(api.run, "task.new"), partial(api.run, "task.review_next")
+        new, review = self._new_task, partial(api.run, "task.review_next")
         self._review = Button("", review, small=True, icon="git-pull-request")
         self._merge = Button("", self._merge_chosen, small=True, icon="git-merge")
         self._clear = Button("", partial(clear_merged, api), "ghost", small=True)
@@ -52,8 +52,8 @@ class BoardPage(View):
             }
         )
         side = Scroll(self.detail)
-        side.setFixedWidth(theme.scaled(DETAIL_WIDTH))
-        self.set_content((row((self.list, 1), Divider(upright=True), side, gap=0), 1), Divider(), self._keys)
+        side.setMinimumWidth(theme.scaled(DETAIL_WIDTH))
+        self.set_content((row((self.list, 2), Divider(upright=True), (side, 1), gap=0), 1), Divider(), self._keys)
         self.setFocusProxy(self.list)
         self.list.selected.connect(lambda chosen: self.detail.show_task(chosen.value))
         self.list.doubleClicked.connect(self._on_current(self._enter))
@@ -96,11 +96,7 @@ class BoardPage(View):
             button.set(text)
             button.setVisible(bool(count))
         if self._empty != (not rows):
-            self._empty, self._start = not rows, Button("New task", partial(self._api.run, "task.new"), "primary")
-            self.show_content() if rows else self.show_empty("list-bullets", "No tasks", _NONE, self._start)
-            self.setFocusProxy(self.list if rows else self._start)
-        if not rows and self.isVisible() and self.window().focusWidget() in (self.parentWidget(), self.list):
-            self.setFocus()
+            self._set_empty(not rows)
         if rows != self.list.rows:
             self.list.set_rows(rows)
         if any(task.path == self._wanted for task in tasks):
@@ -108,6 +104,19 @@ class BoardPage(View):
             self._wanted = ""
         if current := self.list.current:
             self.detail.show_task(current.value)
+
+    def _set_empty(self, empty: bool) -> None:
+        """The keyboard moves on first, as it is lost with a widget that goes."""
+        focused, start = self.window().focusWidget(), Button("New task", self._new_task, "primary")
+        self._empty = empty
+        self.setFocusProxy(self.list)
+        self.show_empty("list-bullets", "No tasks", _NONE, start) if empty else self.show_content()
+        self.setFocusProxy(start if empty else self.list)
+        if not focused or focused is self.parentWidget() or self.isAncestorOf(focused):
+            self.setFocus()
+
+    def _new_task(self) -> None:
+        self._api.run("task.new", project=self.list.current.value.project if self.list.current else "")
 
     def _row(self, task: Task) -> ListRow:
         model, (_, tone, icon) = self._api.model, theme.TASK_LOOKS[task.state]

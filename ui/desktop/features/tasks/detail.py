@@ -29,7 +29,7 @@ OUTPUT_LINES = 12
 def task_chips(api: FeatureApi, task: Task) -> list[tuple[str, Tone]]:
     """Its receipt, its conflicts and its pull request."""
     badges = [api.indicators.badges.get(pane, {}) for pane in task.panes if task.state != "merged"]
-    marks = [own[key] for own in badges for key in ("receipt", "collision") if key in own]
+    marks = [own[key] for own in badges for key in ("receipt", "collision")[: 2 - bool(task.conflicts)] if key in own]
     chips = [(mark.text, mark.tone) for mark in marks if mark.command != "tasks.open" or mark.tone == "danger"]
     chips += [(counted(len(task.conflicts), "conflict"), "danger")] if task.conflicts else []
     if pull := task.pull_request:
@@ -57,11 +57,11 @@ class TaskDetail(Box):
             row(Chip(*theme.TASK_LOOKS[task.state]), link, STRETCH),
             Text(task.reason),
             CodeView(output, fit=OUTPUT_LINES, wrap=False) if output else None,
-            row(fix, STRETCH) if task.state == "failed" and task.agent and task.panes else None,
+            row(fix, STRETCH) if task.state == "failed" and "author" in map(api.model.role, task.panes) else None,
             Text(" · ".join(filter(None, facts)), "small", "muted"),
             row(*self._buttons(task), gap=6),
             pull_request_box(api, task),
-            *(self._notice(task, notice) for notice in task.notices),
+            *(self._notice(task, notice) for notice in task.notices if task.state != "merged"),
             *([section("Prompt"), Text(task.prompt, "small", "muted")] if task.prompt not in ("", task.title) else []),
             STRETCH,
         )

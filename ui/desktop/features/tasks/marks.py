@@ -18,6 +18,7 @@ class Marks(Model):
     root: str = ""
     verdict: Literal["accepted", "commented"] | None = None
     content: str = ""  # the verdict holds while the task has this content
+    commented_at: float = 0
     seen: dict[str, str] | None = None  # the digests of the files that were accepted in a review
 
 
@@ -39,7 +40,10 @@ class ReviewMarks:
             self._api.marks_changed.emit()
 
     def verdict(self, task: Task) -> str | None:
-        marks = self.of(task)
+        """Comments count only until the agent has answered them, even if it changed nothing."""
+        marks, statuses = self.of(task), filter(None, map(self._api.model.statuses.get, task.panes))
+        if marks.verdict == "commented" and any(s.state == "done" and s.since > marks.commented_at for s in statuses):
+            return None
         return marks.verdict if marks.content == task.content and task.state != "merged" else None
 
     def is_due(self, task: Task) -> bool:

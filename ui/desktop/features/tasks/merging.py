@@ -41,7 +41,9 @@ class MergeDialog(Dialog):
     def __init__(self, api: FeatureApi, previews: Mapping[TaskKey, MergePreview]) -> None:
         self._api, self._previews = api, previews
         first, *others = shown = list(previews.values())
-        warnings = [f"{p.task}: {text}" if others else text for p in shown for text in p.warnings]
+        titles = {key: _title(api, key) for key in previews}
+        warnings = [f"{titles[key]}: {text}" if others else text for key, p in previews.items() for text in p.warnings]
+        projects = dict.fromkeys(project for project, _ in previews)
         bases, remotes = (" and ".join(dict.fromkeys(filter(None, names))) for names in _places(shown))
         self._remembered = f"push/{next(iter(previews))[0]}"
         self.squash = Toggle("Squash", first.squash)
@@ -53,8 +55,7 @@ class MergeDialog(Dialog):
             f"Merge {counted(len(shown), 'task') if others else first.task} into {bases}?",
             *(row(Icon("warning", "warning"), (Text(text), 1)) for text in warnings[:MAX_WARNINGS]),
             Text(f"And {len(warnings) - MAX_WARNINGS} more.") if len(warnings) > MAX_WARNINGS else None,
-            Text(", ".join(p.task for p in shown[:MAX_NAMED]) + "…" * (len(shown) > MAX_NAMED)) if others else None,
-            Text(_check_sentence(shown, bases), tone="muted"),
+            *(self._about(project, titles, named=len(projects) > 1) for project in projects),
             *(() if others else (section("Message"), self.message)),
             row(self.squash, self.push if remotes else None, STRETCH),
             action="Merge anyway" if warnings else "Merge",
@@ -64,6 +65,21 @@ class MergeDialog(Dialog):
         )
         self.message.submitted.connect(self.default_button.click)
         self.default_button.setFocus()
+
+    def _about(self, project: str, titles: Mapping[TaskKey, str], *, named: bool) -> Box:
+        own = {key: preview for key, preview in self._previews.items() if key[0] == project}
+        first, bases = next(iter(own.values())), " and ".join(dict.fromkeys(p.base for p in own.values()))
+        listed = "\n".join([titles[key] for key in own][:MAX_NAMED] + ["…"] * (len(own) > MAX_NAMED))
+        check = f"{bases} moves only if the merged files pass your check: {first.check}"
+        unchecked = "The project has no check, so this merge is unchecked. Set one in Settings."
+        unpushed = not first.remote and any(preview.remote for preview in self._previews.values())
+        return column(
+            Text(self._api.model.project_name(project), "strong") if named else None,
+            Text(listed),
+            Text(check, tone="muted") if first.check else Text(unchecked, tone="warning"),
+            Text("It has no remote, so nothing of it is pushed.", tone="muted") if unpushed else None,
+            gap=4,
+        )
 
     def _merge(self) -> None:
         api, first = self._api, next(iter(self._previews.values()))
@@ -91,11 +107,8 @@ def _places(previews: Sequence[MergePreview]) -> tuple[list[str], list[str | Non
     return [preview.base for preview in previews], [preview.remote for preview in previews]
 
 
-def _check_sentence(previews: Sequence[MergePreview], bases: str) -> str:
-    if not all(preview.check for preview in previews):
-        return "The project has no check, so this merge is unchecked. Set one in Settings."
-    checks = " and ".join(dict.fromkeys(preview.check for preview in previews))
-    return f"{bases} moves only if the merged files pass your check: {checks}"
+def _title(api: FeatureApi, key: TaskKey) -> str:
+    return next((task.title for task in api.model.tasks if (task.project, task.name) == key), key[1])
 
 
 def _stopped(api: FeatureApi, error: TalkakError) -> None:
@@ -104,19 +117,24 @@ def _stopped(api: FeatureApi, error: TalkakError) -> None:
 
 def _report(api: FeatureApi, found: Merges) -> None:
     merged, left = [m for m in found.merges if m.commit], [m for m in found.merges if not m.commit]
+    said, marks = "", ReviewMarks(api)
+    for task in api.model.tasks:
+        if any((merge.project, merge.task) == (task.project, task.name) for merge in left):
+            marks.update(task, verdict=None)  # or the next merge would take it along again
     if merged:
         names, last = counted(len(merged), "task"), merged[-1]
         bases = " and ".join(dict.fromkeys(merge.base for merge in merged))
         pushed = f" Pushed to {last.pushed}." if last.pushed else ""
         text = merge_sentence(last) if len(merged) == 1 else f"Merged {names} into {bases}. {last.reason}"
-        api.toast(text + pushed, "success" if last.check == "passed" and not last.retried else "muted")
+        said = f"{api.model.project_name(last.project)}: {text}{pushed}"
+        api.toast(said, "success" if last.check == "passed" and not last.retried else "muted")
     for error in {merge.push_error for merge in merged} - {""}:
         tell(api.window, "The push failed", Text(error))
     if left:
         alike = list({(merge.reason, merge.outcome): merge for merge in left}.values())
         parts = [_failure(api, merge, OUTPUT_LINES // len(alike[:MAX_FAILURES])) for merge in alike[:MAX_FAILURES]]
         names = left[0].task if len(left) == 1 else counted(len(left), "task")
-        tell(api.window, f"{names} did not merge", column(*parts, gap=14))
+        tell(api.window, f"{names} did not merge", column(*parts, Text(said, tone="muted") if said else None, gap=14))
 
 
 def _failure(api: FeatureApi, merge: Merge, lines: int) -> Box:

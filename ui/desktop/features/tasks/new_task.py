@@ -33,17 +33,18 @@ class NewTaskDialog(Dialog):
         self.prompt, self.split = TextArea("What should the agent do?", lines=8), Toggle("", False, self._choose_split)
         self.project, self.agent = (
             Select(projects, lambda _: self._recall(), project),
-            Select({"": "Default agent"}, ignore),
+            Select({"": "Default agent"}, self._recall_flags),
         )
         self.name, self.base = LineEdit("Branch: from the prompt"), LineEdit("Base: the current branch")
         self.flags = LineEdit("Flags for the agent")
+        self._hint = Text(_HINT, "small", "muted")
         for field in (self.name, self.base):
             field.setMaxLength(MAX_NAME)
         super().__init__(
             api.window,
             "New task",
             self.prompt,
-            Text(_HINT, "small", "muted"),
+            self._hint,
             row(self.project, self.agent, self.split, STRETCH),
             row(self.name, self.base, self.flags),
             action="Start",
@@ -72,13 +73,16 @@ class NewTaskDialog(Dialog):
         self.agent.set_options({"": "Default agent", **names, NO_AGENT: "Shell"})
 
     def _recall(self) -> None:
-        agent, base, flags = (str(self._api.memory.value(self._key(name), "")) for name in ("agent", "base", "flags"))
+        agent, base = (self._remembered(choice) for choice in ("agent", "base"))
         self.agent.set_value(agent if agent in (*self._api.model.agents, NO_AGENT) else "")
         self.base.setText(base)
-        self.flags.setText(flags)
+        self._recall_flags(self.agent.value)
 
-    def _key(self, choice: str) -> str:
-        return f"new_task/{self.project.value}/{choice}"
+    def _recall_flags(self, agent: str) -> None:
+        self.flags.setText(self._remembered(f"flags of {agent}"))
+
+    def _remembered(self, choice: str) -> str:
+        return str(self._api.memory.value(f"new_task/{self.project.value}/{choice}", ""))
 
     def _choose_split(self, _: bool) -> None:
         self._split_chosen = True
@@ -86,12 +90,14 @@ class NewTaskDialog(Dialog):
 
     def _count(self) -> None:
         text = self.prompt.toPlainText()
-        items = len(list_items(text))
+        prompts = list_items(text)
+        items = len(prompts)
         if not self._split_chosen:
             self.split.setChecked(is_list(text))
         self.split.set(f"Split into {counted(items, 'task')}")
         self.split.setVisible(items > 1 or self.split.isChecked())
         several = self.split.isChecked() and items > 1
+        self._hint.set(f"The first of {items} prompts: {one_line(prompts[0])[:300]}" if several else _HINT)
         self.name.setEnabled(not several)
         self.accept_button.set(f"Start {items} tasks" if several else "Start")
 
@@ -158,7 +164,9 @@ class _Starts:
             on_board = len(self._started) > 1 or api.navigator.pages.current == "board"
             api.run("board.open", task=self._started[0].path) if on_board else api.navigator.show_task(task)
         for notice in task.notices[:1]:
-            api.toast(notice.text, "warning", ("Show", lambda: api.run("board.open", task=task.path)))
+            api.toast(
+                f"{task.title}: {notice.text}", "warning", ("Show", lambda: api.run("board.open", task=task.path))
+            )
         return None
 
     def _remember(self, workspace: Workspace) -> None:
@@ -166,7 +174,7 @@ class _Starts:
         last = self._requests[-1]
         stored = next((pane.command for pane in workspace.panes if pane.id == last.id), [])
         flags = shlex.join(last.flags) if set(last.flags) <= set(stored) else ""
-        for name, value in (("agent", last.agent), ("base", last.base), ("flags", flags)):
+        for name, value in (("agent", last.agent), ("base", last.base), (f"flags of {last.agent or ''}", flags)):
             self._api.memory.setValue(f"new_task/{last.project}/{name}", value or "")
 
     def _failed(self, error: TalkakError) -> None:
