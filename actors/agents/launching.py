@@ -54,6 +54,9 @@ class Launcher(Protocol):
     def variables(self, call: LaunchCall) -> dict[str, str]:
         """What to add to the environment of this start."""
 
+    def restrictions(self) -> list[str]:
+        """What a policy on this machine keeps Talkak from adding, in sentences for `talkak doctor`."""
+
     def resume_arguments(self, session: str, flags: list[str]) -> list[str]: ...
 
     def endpoint_choices(self, env: Mapping[str, str], arguments: list[str], cwd: Path) -> Choices: ...

@@ -12,6 +12,7 @@ from talkak.actors import agents
 from talkak.actors.agents import AGENTS, spool, turn_files
 from talkak.actors.agents.launching import installed
 from talkak.actors.agents.manifest import vendors
+from talkak.actors.claude_wrapper.shells import DATA_FOLDERS
 from talkak.actors.runtime.files import write_atomically
 from talkak.proto.host.paths import Home
 
@@ -45,6 +46,7 @@ class Installation:
             ),
             "shell/startup.sh": self._script("startup.sh"),
             "shell/startup.fish": self._script("startup.fish"),
+            "shell/fish/vendor_conf.d/talkak.fish": self._script("hand_over.fish"),
             "shell/bashrc": self._script("bashrc"),
             "shell/talkak_bash_env": self._script("bash_env"),
             "shell/.zshenv": self._script("zshenv"),
@@ -63,6 +65,7 @@ class Installation:
     def _script(self, name: str, **values: str) -> str:
         values |= {
             "AGENTS": " ".join(AGENTS),
+            "DATAFOLDERS": DATA_FOLDERS,
             "PYTHON": shlex.quote(sys.executable),
             "FOLDERS": shlex.join(map(str, self._home[:4])),
         }

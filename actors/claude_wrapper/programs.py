@@ -54,6 +54,8 @@ async def check_programs(home: Home) -> list[Finding]:
             findings.append(Finding(subject=agent, level="warning", detail="Not on your PATH.", remedy=remedy))
         elif version := (await _output([program, "--version"], {"PATH": found.path})).strip():
             findings.append(Finding(subject=agent, level="ok", detail=f"{version[:80]} at {program}"))
+            for limit in vendor(agent).launch.restrictions():
+                findings.append(Finding(subject=agent, level="warning", detail=limit, remedy="Ask your administrator."))
         else:
             findings.append(Finding(subject=agent, level="error", detail=f"{program} does not run.", remedy=remedy))
     return findings

@@ -30,7 +30,7 @@ def start(actor: Actor) -> None:
     actor.serve(m.TerminalRead, sessions.read)
     actor.serve(m.TerminalHistory, sessions.history)
     follow_erasures(actor, lambda erased: _clear_titles(server, erased.panes))
-    actor.on_check(lambda: _check(server))
+    actor.on_check(lambda: _check(server, tmux))
     actor.on_close(server.stop_if_empty)
 
     listen = asyncio.get_running_loop().create_unix_server
@@ -44,10 +44,15 @@ async def _clear_titles(server: Server, panes: set[str]) -> None:
             await server.run(("select-pane", "-t", session.target, "-T", ""))
 
 
-async def _check(server: Server) -> list[Finding]:
+async def _check(server: Server, tmux: Tmux) -> list[Finding]:
     try:
         sessions = await server.look()
     except Unavailable as error:
         remedy = "Install tmux 3.3a or later. If tmux was upgraded while panes ran, end its old server."
         return [Finding(subject="tmux server", level="error", detail=str(error), remedy=remedy)]
+    if (installed := await tmux.version_on_disk()) != server.version:
+        effect = "Panes work on." if tmux.attaching_argv != tmux.argv else "Panes may stay blank in the window."
+        detail = f"It is tmux {server.version}, and {installed} is installed. {effect}"
+        remedy = "When no agent is at work, run `talkak down --close-panes` and `talkak up`."
+        return [Finding(subject="tmux server", level="warning", detail=detail, remedy=remedy)]
     return [Finding(subject="tmux server", level="ok", detail=f"It answers; panes: {len(sessions)}.")]

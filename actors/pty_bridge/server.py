@@ -104,8 +104,9 @@ class Server:
         async with self._starting:
             if not self._ready:
                 # The signal frees the client that a killed pty_bridge left waiting.
-                commands = [*SETUP, ("wait-for", "-S", CHANGED), ("display-message", "-p", "#{version}")]
-                self.version = (await self._tmux.run(*commands, start_server=True)).strip()
+                commands = [*SETUP, ("wait-for", "-S", CHANGED), ("display-message", "-p", "#{pid} #{version}")]
+                pid, self.version = (await self._tmux.run(*commands, start_server=True)).strip().split(" ", 1)
+                self._tmux.use_program_of(int(pid))
                 self._ready = True
 
     async def _watch(self) -> None:

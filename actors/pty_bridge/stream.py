@@ -134,7 +134,7 @@ class Attachment(asyncio.BufferedProtocol):
         session = self._server.sessions.get(self._pane)
         if self._client or not session or self._view.is_closing():
             return
-        argv = [*self._tmux.argv, "-N", "attach-session", "-t", session.target]
+        argv = [*self._tmux.attaching_argv, "-N", "attach-session", "-t", session.target]
         self._client = client = PtyClient(argv, self._tmux.env, self._size)
         self._actor.run(lambda: client.started, f"attaching to pane {self._pane}")
         self._starting = True

@@ -45,6 +45,16 @@ class Tmux:
         self.env = {name: value for name, value in child_environment().items() if name in _SERVER_VARIABLES}
         self.program = shutil.which("tmux", path=self.env["PATH"]) or "tmux"
         self.argv = [self.program, "-u", "-f", os.devnull, "-S", str(home.socket("tmux"))]
+        self.attaching_argv = self.argv
+
+    def use_program_of(self, server: int) -> None:
+        """After an upgrade, the tmux on disk may not attach to the old server. Linux still has the server's own."""
+        own = f"/proc/{server}/exe"
+        self.attaching_argv = [own, *self.argv[1:]] if os.access(own, os.X_OK) else self.argv
+
+    async def version_on_disk(self) -> str:
+        process = await asyncio.create_subprocess_exec(self.program, "-V", stdout=PIPE, env=self.env)
+        return (await process.communicate())[0].decode(errors="replace").removeprefix("tmux").strip()
 
     async def run(self, *commands: Command, start_server: bool = False) -> str:
         client = await self.begin(*commands, start_server=start_server)

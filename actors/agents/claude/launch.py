@@ -1,8 +1,10 @@
 """Claude Code's command line, and what Talkak adds to it.
 
-Hooks come in plugins, as `--plugin-dir` adds up where a second `--settings` would replace the user's.
+Hooks come in plugins, as `--plugin-dir` adds up where a second `--settings` would replace the user's. Where a
+policy forbids that flag, they are merged into `--settings`.
 """
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +13,7 @@ from talkak.actors.agents.claude import endpoint
 from talkak.actors.agents.claude.gauges import REPORT_FOLDER
 from talkak.actors.agents.claude.hiding import HOOK_COMMAND
 from talkak.actors.agents.claude.hooks import EVENTS, SHELL_TOOLS, SKILL_EVENT
+from talkak.actors.agents.claude.policy import read_policy
 from talkak.actors.agents.claude.status_line import with_recorder
 from talkak.actors.agents.hook_definitions import Definitions, joined, recording_hook, waiting_hooks
 from talkak.actors.agents.launching import (
@@ -44,6 +47,8 @@ _NO_CONVERSATION = "-h --help -v --version --bg --background --cloud --environme
 _ONCE = """-- -c --continue -r --resume --fork-session --session-id --from-pr --teleport -w --worktree --tmux --file
     --init -n --name"""
 _ENDPOINT_FLAGS = ("--settings", "--setting-sources", "--restricted", "--model")
+_NO_HOOKS = "Your organisation's settings allow none of Talkak's hooks, so there are no approvals, receipts or undo."
+_NO_MCP = "Your organisation's settings rule out Talkak's MCP server, so the agent cannot ask the record or the graph."
 _APPEND, _APPEND_FILE = "--append-system-prompt", "--append-system-prompt-file"
 
 
@@ -60,7 +65,11 @@ def read_invocation(arguments: list[str]) -> Invocation | None:
         headless=printing,
         flags=[typed for word in words if word.flag and word.flag not in _ONCE.split() for typed in word.typed],
         endpoint_flags=[typed for word in words if word.flag in _ENDPOINT_FLAGS for typed in word.typed],
-        silenced=silencer and f"{silencer} turns hooks off. Start claude without it.",
+        silenced=f"{silencer} turns hooks off. Start claude without it."
+        if silencer
+        else ""
+        if read_policy().hooks
+        else _NO_HOOKS,
     )
 
 
@@ -90,16 +99,28 @@ def files(home: Home) -> dict[str, object]:
 
 
 def arguments(call: LaunchCall) -> list[str]:
-    folder = installed(call.home) / "claude"
+    folder, policy, reports = installed(call.home) / "claude", read_policy(), str(call.home.runtime / REPORT_FOLDER)
+    plugins = [folder / name for name in ("talkak", "talkak-interrupt", "talkak-interactive")[: 2 + call.interactive]]
     # With `=`, so that a flag of many values does not swallow the user's prompt.
-    ours = [f"--plugin-dir={folder / name}" for name in ("talkak", "talkak-interrupt")]
+    ours = [f"--plugin-dir={plugin}" for plugin in plugins if policy.plugins]
+    in_settings = (
+        () if policy.plugins else (json.loads((p / "hooks/hooks.json").read_bytes())["hooks"] for p in plugins)
+    )
+    hooks = joined(*in_settings)
     if not call.interactive:
-        return [*ours, *call.arguments]
-    ours.append(f"--plugin-dir={folder / 'talkak-interactive'}")
-    if "--strict-mcp-config" not in call.arguments:
+        return [
+            *ours,
+            *(with_recorder(call.arguments, reports, f"{call.pane}-headless", hooks) if hooks else call.arguments),
+        ]
+    if policy.mcp and "--strict-mcp-config" not in call.arguments:
         ours += [f"--mcp-config={folder / 'mcp.json'}", f"--allowedTools=mcp__{MCP_SERVER}"]
     theirs = _with_directive(call, call.directive) if call.directive else call.arguments
-    return [*ours, *with_recorder(theirs, str(call.home.runtime / REPORT_FOLDER), call.pane)]
+    return [*ours, *with_recorder(theirs, reports, call.pane, hooks)]
+
+
+def restrictions() -> list[str]:
+    policy = read_policy()
+    return [text for allowed, text in ((policy.hooks, _NO_HOOKS), (policy.mcp, _NO_MCP)) if not allowed]
 
 
 def variables(call: LaunchCall) -> dict[str, str]:

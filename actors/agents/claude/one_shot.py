@@ -3,13 +3,14 @@
 import json
 import re
 
+from talkak.actors.agents.claude.policy import read_policy
 from talkak.actors.agents.one_shot import Shot, ShotFailed
 
 LOGIN = "claude auth login"
 BILLED_KEYS = ("ANTHROPIC_API_KEY",)
 
 # Not --bare, which never reads a subscription's login.
-_FLAGS = ("--output-format", "json", "--tools", "", "--no-session-persistence", "--safe-mode", "--strict-mcp-config")
+_FLAGS = ("--output-format", "json", "--tools", "", "--no-session-persistence", "--safe-mode")
 _VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "2",  # or a limit would show as a timeout
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in the text would send that file
@@ -21,7 +22,8 @@ async def ask(shot: Shot) -> str:
     # The user's settings may put back a key that was taken out of the environment.
     blanked = {key: "" for key in BILLED_KEYS if shot.without_keys}
     settings = json.dumps({"disableAllHooks": True, "env": _VARIABLES | blanked})
-    options = (f"--model={shot.model}", "--settings", settings, "--system-prompt", shot.instructions)
+    options: tuple[str, ...] = (f"--model={shot.model}", "--settings", settings, "--system-prompt", shot.instructions)
+    options += ("--strict-mcp-config",) * read_policy().mcp
     done = await shot.run("-p", *_FLAGS, *options, stdin=shot.prompt)
     try:
         result = json.loads(done.stdout)

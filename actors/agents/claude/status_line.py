@@ -32,8 +32,8 @@ printf '%s\\n' "$talkak_input" | eval "$talkak_own"
 _ANCHORED_RULE = re.compile(r"^((?:Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep)\()(?=/(?!/))")
 
 
-def with_recorder(args: list[str], spool: str, pane: str) -> list[str]:
-    """The arguments with our status line. Any fault in the user's own is left for Claude Code to report."""
+def with_recorder(args: list[str], spool: str, pane: str, hooks: Mapping[str, list[Any]] = {}) -> list[str]:
+    """The arguments with our status line and `hooks`. A fault in the user's own is left for Claude Code to report."""
     rest, given = without_flag(args, "--settings")
     is_file = given is not None and not given.lstrip().startswith("{")
     try:
@@ -50,6 +50,8 @@ def with_recorder(args: list[str], spool: str, pane: str) -> list[str]:
             files=shlex.join(map(str, files)),
             resolve=shlex.join([sys.executable, "-I", "-S", __file__]),
         )
+        for event, groups in hooks.items():
+            settings.setdefault("hooks", {}).setdefault(event, []).extend(groups)
         merged = json.dumps(settings | {"statusLine": own | {"type": "command", "command": command}})
         prefix.parent.mkdir(mode=0o700, exist_ok=True)
         launch = prefix.with_name(f"{pane}.launch")

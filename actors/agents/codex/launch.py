@@ -106,6 +106,10 @@ def hook_arguments(home: Home, *, interactive: bool, theirs: list[Word]) -> list
     return [word for event, groups in hooks.items() for word in ("-c", f"hooks.{event}={_toml(groups)}")]
 
 
+def restrictions() -> list[str]:
+    return []
+
+
 def variables(call: LaunchCall) -> dict[str, str]:
     return {}
 

@@ -19,7 +19,7 @@ def still_running(folder: str, pane_pids: set[int]) -> list[str]:
             waits = process.pid in pane_pids and name.endswith("sh")
             words = process.cmdline()
             is_talkaks = any(word.startswith("talkak.ui.") or word.endswith("/ui/mcp/relay.py") for word in words)
-            # Codex has helpers such as codex-code-mode-host, and npm's start script runs under node.
+            # An agent names its helpers after itself, and npm's start script runs under node.
             is_agents = name.partition("-")[0] in AGENTS or (name == "node" and Path(*words[1:2]).stem in AGENTS)
             if not (waits or is_talkaks or is_agents or name == "talkak" or name.startswith("tmux")):
                 found.append(f"{mask(name)} ({process.pid})")

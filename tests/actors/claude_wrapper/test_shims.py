@@ -120,3 +120,52 @@ def test_damaged_files_are_healed_before_the_next_pane(talkak):
     talkak.pane(talkak.project(), "true")
     assert {file: file.read_bytes() for file in sound} == sound
     assert os.access(folder / "hook", os.X_OK)
+
+
+FILES = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
+DIRENV = {"bash": 'eval "$(direnv hook bash)"', "zsh": 'eval "$(direnv hook zsh)"', "fish": "direnv hook fish | source"}
+
+
+@pytest.mark.parametrize("shell", FILES)
+def test_a_panes_command_gets_what_direnv_sets_at_a_prompt(user, shell, monkeypatch):
+    allowed = f'[whitelist]\nprefix = ["{user.folder}"]\n'
+    user.write({".config/direnv/direnv.toml": allowed, "shop/.envrc": "export MARK=direnv\nPATH_add ~/bin\n"})
+    user.write({FILES[shell]: DIRENV[shell] + "\n"})
+    monkeypatch.chdir(user.folder / "shop")
+    output = user.run(shell, "claude", "hi").stdout
+    assert "<--plugin-dir=" in output and output.endswith("<hi><mark=direnv>")
+
+
+@pytest.mark.parametrize(("first", "second"), [("bash", "fish"), ("bash", "zsh"), ("zsh", "fish")])
+@pytest.mark.parametrize("how", ["exec ", ""])
+def test_start_up_files_may_start_another_shell(user, first, second, how):
+    user.write({".bashrc": "", ".zshrc": SH_START_UP, **START_UP["fish"]})
+    user.write({FILES[first]: f"{'' if how else SH_START_UP}{how}{second} -i\n"})
+    odd = "it's \\ \\' $HOME (x)\n한글"
+    given, typed = user.run(first, "claude", "-p", odd), user.run(first, typed="claude -p hi\n")
+    assert (given.returncode, given.stdout.count("<-p>")) == (7, 1) and given.stdout.endswith(f"<-p><{odd}><mark=x>")
+    assert "<--plugin-dir=" in given.stdout and "<--plugin-dir=" in typed.stdout
+
+
+@pytest.mark.parametrize("shell", FILES)
+def test_nothing_that_leads_another_shell_to_talkak_stays_in_the_environment(user, shell):
+    names = {line.partition("=")[0] for line in user.run(shell, "env").stdout.splitlines()}
+    assert "TALKAK_SHIMS" in names and not names & {"ZDOTDIR", "XDG_DATA_DIRS", "TALKAK_COMMAND", "TALKAK_SHELL"}
+
+
+LAZY = 'claude() { unset -f claude; export MARK=x PATH=$HOME/local:$PATH; claude "$@"; }'
+
+
+@pytest.mark.parametrize(
+    ("shell", "text"),
+    [
+        *((shell, "alias claude='MARK=x ~/local/claude'") for shell in FILES),
+        *((shell, "alias claude='env MARK=x ~/local/claude'") for shell in FILES),
+        *((shell, LAZY) for shell in ("bash", "zsh")),
+        ("fish", "function claude; set -gx MARK x; set -gxp PATH ~/local; command claude $argv; end"),
+    ],
+)
+def test_an_alias_with_a_variable_and_a_function_that_loads_the_agent_get_the_hooks(user, shell, text):
+    user.write({"local/claude": STAND_IN, FILES[shell]: text + "\n"})
+    for done in (user.run(shell, "claude", "hi"), user.run(shell, typed="claude hi\n")):
+        assert f"<{user.folder}/local/claude><--plugin-dir=" in done.stdout and "<hi><mark=x>" in done.stdout

@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from talkak.proto.bus.terminal_stream import HEADER, Frame, frame
-from talkak.proto.messages.actor import Ping
+from talkak.proto.messages.actor import Check, Ping
 from talkak.proto.messages.terminal import TerminalClose, TerminalOpen
 from tests.support.terminals import Recorder, open_terminal, tmux, viewed
 from tests.support.waiting import eventually
@@ -57,3 +57,17 @@ def test_a_malformed_frame_ends_only_its_connection(bridge, bad):
         while view.recv(2**16):
             pass
     assert bridge.screen(pane) == ""
+
+
+def test_views_attach_after_tmux_was_upgraded_and_doctor_tells_of_it(instance):
+    pane = open_terminal(instance.up("pty_bridge"), "sh", "-c", "echo before the upgrade; cat")
+    program, old = instance.bin / "tmux", (instance.bin / "tmux").resolve()
+    program.unlink()
+    program.write_text(
+        f'#!/bin/sh\ncase $* in -V) echo tmux 9.9 ;; *attach-session*) exit 1 ;; *) exec {old} "$@"; esac'
+    )
+    program.chmod(0o755)
+    with viewed(instance, pane) as view:
+        read_until(view, b"before the upgrade")
+    (finding,) = instance.call(Check(), to="pty_bridge").findings
+    assert (finding.level, "9.9 is installed. Panes work on." in finding.detail) == ("warning", True)

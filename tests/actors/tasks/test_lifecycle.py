@@ -89,7 +89,7 @@ def test_a_conflict_changes_nothing(talkak, repo):
     (folder / "README.md").write_text("theirs\n")
     repo.commit(repo.root, {"README.md": "ours\n"})
     before = repo.state(), repo.state(folder)
-    assert "conflicts with main in README.md. Give that to its agent" in talkak.fails("task", "merge", pane)
+    assert "conflicts with main in README.md.\n" in talkak.fails("task", "merge", pane)
     assert "no agent runs" in talkak.fails("task", "merge", pane, "--hand-over")
     assert (repo.state(), repo.state(folder)) == before
 

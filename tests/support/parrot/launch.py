@@ -16,6 +16,10 @@ def arguments(call):
     return call.arguments
 
 
+def restrictions():
+    return []
+
+
 def variables(call):
     return {"PARROT_PLUGIN": str(installed(call.home) / "parrot/plugin.sh")}
 

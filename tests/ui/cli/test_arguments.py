@@ -20,6 +20,7 @@ AWKWARD = [
 ]
 # These would stop the Talkak under test, replace this process, call a model, or wait for ever.
 LEFT_OUT = {"open", "up", "down", "mcp", "logs", "launcher", "bus listen", "summarize", "phrase", "restore"}
+QUICK = {("pane", "wait"): ["--timeout=0"], ("task", "new"): ["--agent=none"]}
 PATHS = [path for path in main.COMMANDS if " ".join(path) not in LEFT_OUT]
 
 
@@ -35,7 +36,7 @@ def lines(path, usual):
     parameters = [one for one in command_at(path).params if not getattr(one, "is_flag", False)]
     for odd in parameters:
         for value in AWKWARD:
-            options, arguments = ["--timeout=0"] if path == ("pane", "wait") else [], []
+            options, arguments = list(QUICK.get(path, ())), []
             for one in parameters:
                 given = value if one is odd else [*getattr(one.type, "choices", ()), usual.get(one.name, "50")][0]
                 if isinstance(one, click.Argument):

@@ -12,6 +12,7 @@ from talkak.proto.host.supervision import conf_file, conf_variables
 from talkak.proto.messages.terminal import TerminalClose, TerminalList
 from talkak.proto.messages.workspace import PaneClose, WorkspaceGet
 from talkak.ui.admin import supervisor
+from talkak.ui.cli.login import share_login
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.text.values import byte_size, duration
 
@@ -22,6 +23,7 @@ def up(as_json: bool) -> None:
     """Start the actors, and return once each one answers."""
     with Client() as client:
         supervisor.up(client)
+        share_login(client)
         if missing := supervisor.missing_programs(client.home):
             click.echo(f"{missing.detail} {missing.remedy}", err=True)
         print_json({"actors": supervisor.health(client)}) if as_json else say("Talkak is up.")

@@ -21,6 +21,7 @@ from talkak.proto.messages.workspace import (
     panes_in,
 )
 from talkak.ui.cli.arguments import Number, absolute
+from talkak.ui.cli.login import share_login
 from talkak.ui.cli.output import json_option, print_json, say
 from talkak.ui.cli.pane_names import PANE
 from talkak.ui.current_project import project_here
@@ -52,6 +53,7 @@ def new(
     folder = cwd and absolute(cwd)
     shared: dict[str, Any] = {"beside": beside, "side": side, "command": command}
     with Client() as client:
+        share_login(client)
         shared["project"] = project_here(client) if project is None else project
         if worktree is None:
             pane = client.call(PaneNew(name=name, cwd=folder, **shared))
@@ -112,6 +114,7 @@ def zoom(pane: str, off: bool, as_json: bool) -> None:
 def reopen(pane: str, command: list[str], as_json: bool) -> None:
     """Start your shell, or the COMMAND after `--`, in a PANE whose program has ended."""
     with Client() as client:
+        share_login(client)
         done = client.call(PaneReopen(pane=pane, command=command))
     print_json(done) if as_json else say(f"Reopened {pane}.")
 

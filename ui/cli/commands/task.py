@@ -12,6 +12,7 @@ from talkak.proto.messages.task_actions import TaskClean, TaskRun, TaskSetUp, Ta
 from talkak.proto.messages.tasks import Notice, Task, TaskList, TaskRemove
 from talkak.proto.messages.workspace import WorkspaceGet
 from talkak.ui.cli.arguments import project_option
+from talkak.ui.cli.login import share_login
 from talkak.ui.cli.output import json_option, print_json, print_table, say
 from talkak.ui.cli.task_names import project_of
 from talkak.ui.current_project import project_here
@@ -48,6 +49,7 @@ def new(prompt: str, project: str | None, flags: list[str], as_json: bool, **cho
     if prompt == "-":
         prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     with Client() as client:
+        share_login(client)
         project = project or project_here(client)
         asked = {"project": project, "prompt": prompt, "flags": flags, "folder": _repo_here(client, project)}
         task = client.call(TaskStart.model_validate(asked | choices))
@@ -131,6 +133,7 @@ def setup(project: str | None, command: str | None, run: str | None, include: li
 def run_server(task: str, project: str | None, as_json: bool) -> None:
     """Start the project's dev server in a pane of TASK, and print its URL."""
     with Client() as client:
+        share_login(client)
         server = client.call(TaskRun(task=task, project=project_of(client, project, task)))
     doubt = "" if server.listening else f" (Nothing listens yet. See `talkak pane read {server.pane}`.)"
     print_json(server) if as_json else say(server.url + doubt)

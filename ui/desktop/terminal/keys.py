@@ -58,7 +58,7 @@ def _typed(key: int, text: str, shift: bool, control: bool) -> str:
     if key in (Key.Key_Return, Key.Key_Enter):
         return "\n" if shift else "\r"  # agents take a line feed for "new line, do not submit"
     if key == Key.Key_Backspace:
-        return "\b" if control else "\x7f"
+        return "\x17" if control else "\x7f"  # Ctrl+W deletes a word in shells and agents alike
     if key in (Key.Key_Tab, Key.Key_Escape):
         return "\t" if key == Key.Key_Tab else "\x1b"
     if control and "@" <= chr(min(key, 127)) <= "_":

@@ -28,6 +28,7 @@ KEYS = [
     (Key.Key_Space, CONTROL, " ", "\0"),
     (Key.Key_Underscore, CONTROL | SHIFT, "\x1f", "\x1f"),
     (Key.Key_Backspace, NONE, "\b", "\x7f"),
+    (Key.Key_Backspace, Qt.KeyboardModifier.ControlModifier, "\b", "\x17"),
     (Key.Key_Up, NONE, "", "\x1b[A"),
     (Key.Key_Left, CONTROL, "", "\x1b[1;5D"),
     (Key.Key_Home, NONE, "", "\x1b[1~"),
