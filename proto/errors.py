@@ -1,5 +1,6 @@
 """The failures that a user can meet. Each message is one line that names the cause and the remedy."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 
@@ -46,3 +47,10 @@ class StorageFailed(TalkakError):
 def error_from_code(code: str, message: str) -> TalkakError:
     kinds = (NotFound, Invalid, Refused, Unavailable, TimedOut, StorageFailed)
     return next((kind for kind in kinds if kind.code == code), TalkakError)(message)
+
+
+def near_miss(typed: str, names: Iterable[str]) -> str:
+    """A sentence for an error, with a space before it, if one of the names is close to what was typed."""
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean {name!r}?" for name in get_close_matches(typed[:200], list(names), 1))

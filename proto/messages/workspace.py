@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
 
-from talkak.proto.errors import Invalid, NotFound
+from talkak.proto.errors import Invalid, NotFound, near_miss
 from talkak.proto.message import Done, Event, Model, Request, new_id
 from talkak.proto.user_commands import RUN_USER_COMMAND, holds_user_command
 
@@ -98,14 +98,16 @@ class Workspace(Model):
         if len(found) > 1:
             raise Invalid(f"More than one project is named {reference!r}. Use its id, from `talkak project list`.")
         if not found:
-            raise NotFound(f"There is no project {reference!r}. See `talkak project list`.")
+            near = near_miss(wanted, (project.name for project in self.projects))
+            raise NotFound(f"There is no project {reference!r}.{near} See `talkak project list`.")
         return found[0]
 
     def pane(self, pane_id: str) -> Pane:
         for pane in self.panes:
             if pane.id == pane_id:
                 return pane
-        raise NotFound(f"There is no pane {pane_id!r}. See `talkak pane list`.")
+        near = near_miss(pane_id, filter(None, (name for pane in self.panes for name in (pane.worktree, pane.name))))
+        raise NotFound(f"There is no pane {pane_id!r}.{near} See `talkak pane list`.")
 
     def task_around(self, folder: str) -> Worktree | None:
         tasks = (task for project in self.projects for task in project.worktrees)

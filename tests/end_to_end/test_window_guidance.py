@@ -44,6 +44,8 @@ def test_a_contradicted_agent_has_the_first_tile_and_is_not_called_done(talkak):
         window.wait_for_text("1 in trouble")
         first, second = window.api.navigator.pages.views["overview"].views.values()
         window.until(lambda: "Contradicted" in first.text() and "Done" in second.text())
+        window.press("Down", "Right", "Return")
+        assert (window.api.navigator.pages.current, window.api.place.pane.id) == (None, honest.pane)
     assert [tile["pane"] for tile in talkak.json("overview")] == [wrong.pane, honest.pane]
 
 

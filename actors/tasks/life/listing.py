@@ -12,7 +12,7 @@ from talkak.actors.tasks.life.states import Situation, standing_failure, state_o
 from talkak.actors.tasks.life.store import Size, TaskStore
 from talkak.actors.tasks.task_records import TaskRecords
 from talkak.proto.bus.socket import Callback
-from talkak.proto.errors import Invalid, NotFound
+from talkak.proto.errors import Invalid, NotFound, near_miss
 from talkak.proto.messages.tasks import Task, TaskList, Tasks, TasksChanged
 from talkak.proto.messages.usage import Tokens
 from talkak.proto.messages.workspace import Project, Workspace, Worktree
@@ -63,7 +63,8 @@ class TaskListing:
         if len(found) > 1:
             raise Invalid(f"More than one project has a task {reference!r}. Name one with --project.")
         if not found:
-            raise NotFound(f"There is no task {reference!r}, nor a pane of one. See `talkak task list`.")
+            near = near_miss(reference, (task.name for owner in projects for task in owner.worktrees))
+            raise NotFound(f"There is no task {reference!r}, nor a pane of one.{near} See `talkak task list`.")
         [(owner, task)] = found
         if fresh:
             await self._agents.ask_statuses()

@@ -92,3 +92,11 @@ def test_help_lists_every_command_once_with_a_whole_sentence_and_a_typo_gets_its
     assert "..." not in text + instance.run("task", "--help").stdout.partition("Commands:")[2]
     for typed, meant in (("inbx", "inbox"), ("merge", "task merge"), ("task lst", "task list"), ("tasks", "task")):
         assert f"Did you mean `talkak {meant}`?" in instance.fails(*typed.split())
+
+
+def test_a_mistyped_task_or_project_gets_its_near_miss(talkak):
+    project = talkak.project(git=True)
+    talkak.run("task", "new", "-p", project.id, "--name", "refunds", "--agent", "none")
+    for command in (("task", "merge"), ("review",)):
+        assert "Did you mean 'refunds'?" in talkak.fails(*command, "refnds")
+    assert f"Did you mean {project.name!r}?" in talkak.fails("task", "list", "-p", f"x{project.name}")

@@ -147,7 +147,7 @@ class Tiles(QWidget):
 
     def __init__(self, narrowest: int = 300, gap: int = 12) -> None:
         super().__init__()
-        self._narrowest, self._columns = narrowest, 0
+        self._narrowest, self.columns = narrowest, 0
         self.tiles: list[QWidget] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -163,7 +163,7 @@ class Tiles(QWidget):
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fitting() != self._columns:
+        if self._fitting() != self.columns:
             self._arrange()
 
     def _fitting(self) -> int:
@@ -172,8 +172,8 @@ class Tiles(QWidget):
     def _arrange(self) -> None:
         while self._grid.takeAt(0):
             pass
-        self._columns = self._fitting()
-        for index in range(max(self._columns, self._grid.columnCount())):
-            self._grid.setColumnStretch(index, index < self._columns)
+        self.columns = self._fitting()
+        for index in range(max(self.columns, self._grid.columnCount())):
+            self._grid.setColumnStretch(index, index < self.columns)
         for index, tile in enumerate(self.tiles):
-            self._grid.addWidget(tile, *divmod(index, self._columns))
+            self._grid.addWidget(tile, *divmod(index, self.columns))

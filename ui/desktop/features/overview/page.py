@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from talkak.proto.message import Event, Model, Request
@@ -27,6 +27,13 @@ from talkak.ui.text.agents import agent_commands
 from talkak.ui.text.overview import Tile, tiles
 
 SIDE_BY_SIDE_WIDTH = 860
+
+
+class _PageScroll(Scroll):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows are left to the page."""
+        paging = event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+        super().keyPressEvent(event) if paging else event.ignore()
 
 
 class OverviewPage(View):
@@ -52,7 +59,8 @@ class OverviewPage(View):
         )
         self.brief = BriefCard(api)
         top = row((self.brief, 202), (self._allowance, 100), gap=12)
-        self.set_content(Scroll(column(top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD)))
+        self._scroll = _PageScroll(column(top, 8, section("Agents"), self._grid, self._none, STRETCH, pad=PAD))
+        self.set_content(self._scroll)
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._draw)
         self._keep(CardLatest, [CardAdded, CardsErased], 0.05)
@@ -69,6 +77,22 @@ class OverviewPage(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         # The status bar has the limits too, and the tiles must not be pushed out of sight.
         self._allowance.setVisible(self.width() >= theme.scaled(SIDE_BY_SIDE_WIDTH))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """An arrow goes to the first tile, and then from tile to tile."""
+        tiles, columns = self._grid.tiles, self._grid.columns
+        steps: dict[int, int] = {
+            Qt.Key.Key_Left: -1,
+            Qt.Key.Key_Right: 1,
+            Qt.Key.Key_Up: -columns,
+            Qt.Key.Key_Down: columns,
+        }
+        if not tiles or not (step := steps.get(event.key())):
+            return super().keyPressEvent(event)
+        here = next((index for index, tile in enumerate(tiles) if tile.hasFocus()), None)
+        tile = tiles[0 if here is None else min(max(here + step, 0), len(tiles) - 1)]
+        tile.setFocus()
+        return self._scroll.ensureWidgetVisible(tile)
 
     def _keep(self, request: Callable[[], Request[Any]], changes: list[type[Event]], pace: float) -> None:
         def take(reply: Model) -> None:
