@@ -40,6 +40,7 @@ class Vendor(NamedTuple):
     name: str
     install: str  # the command that installs it
     parts: Parts
+    tested: str = ""  # the newest version that the tests run
     prompt_flags: tuple[str, ...] = ()  # the arguments that come before a first prompt
     home_variable: str = ""  # moves the folder of its settings and conversations
     config_folders: tuple[str, ...] = ()  # those that it keeps in a project

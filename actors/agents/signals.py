@@ -76,6 +76,7 @@ class Signal:
     output: str = ""
     exit_code: int | None = None
     subagents: tuple[str, ...] | None = None  # all that are still running, if the signal tells
+    background: int = 0  # of a stop: the commands that the agent has left running
     queued: bool = False  # an idleness that a queued prompt may end at once
     resumed: bool = False  # a session that has a past
     by_user: bool = True  # a prompt that the user wrote, or an end that the user chose

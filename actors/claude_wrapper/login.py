@@ -14,7 +14,7 @@ _AGENT = "SSH_AUTH_SOCK"
 
 class LatestLogin:
     def __init__(self, home: Home) -> None:
-        self._link = home.runtime / "ssh-agent"  # a running program keeps this path, and the link moves
+        self._link = home.ssh_agent
         self._variables = {name: os.environ[name] for name in LOGIN_VARIABLES if name in os.environ}
         if not self._link.exists():  # after a restart of this actor alone, the link is newer than its environment
             self._point_link()

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import shutil
 import signal
 from collections.abc import Mapping
@@ -53,12 +54,21 @@ async def check_programs(home: Home) -> list[Finding]:
         if not (program := found.programs.get(agent)):
             findings.append(Finding(subject=agent, level="warning", detail="Not on your PATH.", remedy=remedy))
         elif version := (await _output([program, "--version"], {"PATH": found.path})).strip():
-            findings.append(Finding(subject=agent, level="ok", detail=f"{version[:80]} at {program}"))
+            findings.append(
+                Finding(subject=agent, level="ok", detail=f"{version[:80]} at {program}{_drift(agent, version)}")
+            )
             for limit in vendor(agent).launch.restrictions():
                 findings.append(Finding(subject=agent, level="warning", detail=limit, remedy="Ask your administrator."))
         else:
             findings.append(Finding(subject=agent, level="error", detail=f"{program} does not run.", remedy=remedy))
     return findings
+
+
+def _drift(agent: str, printed: str) -> str:
+    tested = vendor(agent).tested
+    own, known = (re.search(r"(\d+)\.(\d+)\.(\d+)", text) for text in (printed, tested))
+    newer = own and known and [*map(int, own.groups())] > [*map(int, known.groups())]
+    return f". It is newer than {tested}, the newest that Talkak was tested with." if newer else ""
 
 
 async def _output(argv: list[str], env: Mapping[str, str]) -> str:

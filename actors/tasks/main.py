@@ -4,6 +4,8 @@ Owns tasks.sqlite and checks.sqlite. The workspace actor keeps the list of tasks
 crash, tasks on disk are listed again, and a merge in progress is finished or undone.
 """
 
+import os
+
 from talkak.actors.runtime.actor import Actor
 from talkak.actors.tasks.checks.requests import CheckRequests
 from talkak.actors.tasks.checks.runner import CheckRunner
@@ -24,6 +26,7 @@ from talkak.proto.messages.merges import MergePreviewGet
 
 
 def start(actor: Actor) -> None:
+    os.environ["SSH_AUTH_SOCK"] = str(actor.home.ssh_agent)  # for pushes after a new login
     records, checks = TaskRecords(actor), CheckRunner(actor)
     listing = TaskListing(actor, records)
     recovery, reviews = Recovery(actor, listing), ReviewRequests(actor, listing)

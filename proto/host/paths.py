@@ -57,6 +57,11 @@ class Home(NamedTuple):
     def publish_address(self) -> str:
         return self.address("publish")
 
+    @property
+    def ssh_agent(self) -> Path:
+        """A link to the ssh agent of the latest login. A running program keeps this path, and the link moves."""
+        return self.runtime / "ssh-agent"
+
     def socket(self, name: str) -> Path:
         return self.runtime / f"{name}.sock"
 

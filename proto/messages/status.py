@@ -24,6 +24,7 @@ class PaneStatus(Model):
     detail: str = Field(default="", description="The running tool, what is waited for, or the error.")
     unseen: bool = Field(default=False, description="A turn ended that the user has not looked at.")
     unhooked: str = Field(default="", description="If the agent runs without Talkak's hooks: why, and the remedy.")
+    background: int = Field(default=0, description="If `done`: the commands that it left running, and may go on after.")
     resumable: bool = Field(default=False, description="Its agent was lost, as in a reboot: offer `pane.resume`.")
     attention: Attention | None = Field(
         default=None,

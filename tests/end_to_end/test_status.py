@@ -2,10 +2,12 @@
 
 import pytest
 
-from tests.support.agents import start_agent
+from tests.support.agents import Call, Say, start_agent
+from tests.support.cards import block
 from tests.support.instance import Instance
 from tests.support.scenarios import SCENARIOS
 from tests.support.walk import Walk
+from tests.support.window import open_window
 
 # Each of these starts programs again, which is slow. The benchmark plays them with the old version too.
 SAME_IN_EVERY_VERSION = ("Two agents in one folder", "Events while Talkak was down", "Resume")
@@ -22,3 +24,17 @@ def test_the_state_is_right_in_every_scenario(tmp_path, cli):
                 print(title)
                 play(walk)
         assert "Traceback" not in instance.logs()
+
+
+def test_an_agent_that_waits_for_its_background_command_is_told_from_one_that_has_finished(talkak):
+    agent = start_agent(talkak, flags=["--permission-mode", "manual", "--allowedTools", "Bash"])
+    waiting = Call("Bash", {"command": "until test -e go; do sleep 0.1; done", "run_in_background": True})
+    card = block("note", "Waiting")
+    assert agent.turn("Build it", waiting, Say(card)).background == 1
+    assert "1 in the background" in talkak.run("pane", "list").stdout
+    with open_window(talkak) as window:
+        window.wait_for_text("1 in the background", window.window.project_view)
+        agent.script(Say(card))
+        (agent.folder / "go").touch()
+        window.wait_for_text("Done", window.window.project_view)
+    assert not agent.status.background

@@ -67,6 +67,8 @@ class Indicators(QObject):
                 return theme.TASK_LOOKS[task.state]
             if (receipt := self.badges.get(pane, {}).get("receipt")) and receipt.tone == "danger":
                 return "Contradicted", "danger", receipt.icon
+            if (status := self._model.statuses.get(pane)) and status.background:
+                return f"{status.background} in the background", "info", "circle-dashed"
         return theme.pane_look(state, attention)
 
     def pane_note(self, pane: str) -> str:

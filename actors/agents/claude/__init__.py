@@ -6,6 +6,7 @@ VENDOR = Vendor(
     id="claude",
     name="Claude Code",
     install="npm install -g @anthropic-ai/claude-code",
+    tested="2.1.358",
     prompt_flags=("--",),
     home_variable="CLAUDE_CONFIG_DIR",
     config_folders=(".claude",),

@@ -45,7 +45,8 @@ def read_hook(event: Json, at: float) -> list[Signal]:
             # A command in the background may be a server that never ends, so it does not count as work.
             tasks = event.get("background_tasks") or ()
             running = tuple(text_of(task, "id") for task in tasks if text_of(task, "type") == "subagent")
-            return signal("stop", text=text_of(event, "last_assistant_message"), subagents=running)
+            reply = text_of(event, "last_assistant_message")
+            return signal("stop", text=reply, subagents=running, background=len(tasks) - len(running))
         case "StopFailure":
             limited = event.get("error") in ("rate_limit", "billing_error")
             return signal("limited" if limited else "failed", text=text_of(event, "last_assistant_message", "error"))

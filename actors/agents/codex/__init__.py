@@ -6,6 +6,7 @@ VENDOR = Vendor(
     id="codex",
     name="Codex",
     install="npm install -g @openai/codex",
+    tested="0.177.4",
     prompt_flags=("--",),
     home_variable="CODEX_HOME",
     config_folders=(".codex",),

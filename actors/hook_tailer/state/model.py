@@ -46,6 +46,7 @@ class AgentProcess:
     settling: bool = False  # the agent reports idle, and the state waits a moment for a hook or a queued prompt
     queued: bool = False  # a queued prompt may end that idleness at once
     delegated: bool = False  # the turn stopped with subagents running, whose results will come as a prompt
+    background: int = 0  # the commands that were still running when the turn stopped
     owed: bool = False  # the end of this turn has not been announced to the user yet
 
 

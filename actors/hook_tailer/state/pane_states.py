@@ -111,6 +111,7 @@ class PaneStates:
             detail=model.detail,
             unseen=model.unseen,
             unhooked=run.unhooked if run else "",
+            background=run.background if run and model.state == "done" else 0,
             resumable=model.lost and not run,
             attention=attention(model, self.questions.get(pane)),
         )

@@ -243,6 +243,7 @@ def _work(run: AgentProcess, signal: Signal) -> None:
 def _end_turn(run: AgentProcess, signal: Signal) -> None:
     if signal.kind == "stop":
         run.outcome = ("blocked", run.question) if run.question else ("done", "")
+        run.background = signal.background
     elif signal.kind in ("limited", "failed"):
         run.outcome, run.owed = (signal.kind, _one_line(signal.text)), True
     else:

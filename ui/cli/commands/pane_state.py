@@ -171,7 +171,8 @@ def seen(panes: list[str], as_json: bool) -> None:
 
 
 def _state(status: PaneStatus) -> str:
-    return f"{status.state} (unseen)" if status.unseen else status.state
+    notes = ["unseen"] * status.unseen + [f"{status.background} in the background"] * bool(status.background)
+    return f"{status.state} ({', '.join(notes)})" if notes else status.state
 
 
 def _detail(status: PaneStatus) -> str:

@@ -65,7 +65,9 @@ def _desktop_entry() -> dict[Path, tuple[bytes, int]]:
 
 def _mac_bundle() -> dict[Path, tuple[bytes, int]]:
     contents = Path.home() / "Applications/Talkak.app/Contents"
-    about = {"CFBundleName": "Talkak", "CFBundleExecutable": "talkak", "CFBundlePackageType": "APPL"}
+    about: dict[str, object] = {"CFBundleName": "Talkak", "CFBundleExecutable": "talkak", "CFBundlePackageType": "APPL"}
+    # Without a priority, macOS runs a bundle that is only a script under Rosetta.
+    about |= {"CFBundleIdentifier": "app.talkak", "LSArchitecturePriority": ["arm64", "x86_64"]}
     script = f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m talkak.ui.cli open\n"
     return {
         contents / "Info.plist": (plistlib.dumps(about), 0o644),

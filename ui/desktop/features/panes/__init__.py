@@ -43,7 +43,9 @@ def install(api: FeatureApi) -> None:
         where = side if side in ("above", "below") else f"at the {side}"
         add(f"pane.focus_{arrow.lower()}", f"Go to the pane {where}", partial(layout.go, side), f"Mod+{arrow}", "Go")
     for side, (arrow, letter) in _SIDES.items():
-        both = (f"Mod+Alt+{arrow}", f"Mod+Alt+{letter}")
+        both = (f"Mod+Alt+{arrow}", f"Mod+Alt+{letter}")[
+            : 1 if sys.platform == "darwin" else 2
+        ]  # Cmd+Option+H hides apps
         once(f"pane.move_{arrow.lower()}", f"Move pane {arrow.lower()}", partial(layout.move, side), both, "Layout")
     for name, direction, sign, keys in (
         ("wider", "row", 1, "Mod+]"),
