@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.support.agents import Call, Say, start_agent
+from tests.support.agents import Call, Say, Stall, start_agent
 from tests.support.cards import block
 from tests.support.instance import Instance
 from tests.support.scenarios import SCENARIOS
+from tests.support.waiting import PATIENCE
 from tests.support.walk import Walk
 from tests.support.window import open_window
 
@@ -38,3 +39,30 @@ def test_an_agent_that_waits_for_its_background_command_is_told_from_one_that_ha
         (agent.folder / "go").touch()
         window.wait_for_text("Done", window.window.project_view)
     assert not agent.status.background
+
+
+def test_codex_is_at_work_between_the_steps_of_a_goal(talkak):
+    agent, stall, card = start_agent(talkak, "codex"), Stall(), block("note", "A step")
+    agent.send("/goal Tidy up", Say(card), Say(card), Say(card, stall, early=True))
+    assert stall.reached.wait(PATIENCE)
+    assert "done" not in [cause.state for cause in agent.status.history]
+    agent.keys("Escape")
+    agent.wait("idle")
+    stall.release()
+
+
+def test_a_codex_review_ends_also_as_the_first_input(talkak):
+    agent = start_agent(talkak, "codex")
+    agent.send("/review Look", Say('{"findings": []}'))
+    assert agent.wait("done").unseen
+
+
+def test_a_request_that_codex_reviews_itself_is_no_item(talkak):
+    agent, stall = start_agent(talkak, "codex", flags=["--approve-for-me"]), Stall()
+    request = {"cmd": "true", "login": False, "sandbox_permissions": "require_escalated", "justification": "Why not"}
+    verdict = '{"risk_level": "low", "user_authorization": "high", "outcome": "allow", "rationale": "Harmless"}'
+    agent.send("Go", Call("exec_command", request), Say(verdict, stall, early=True), Say(block("note", "Ran")))
+    assert stall.reached.wait(PATIENCE) and talkak.json("inbox") == []
+    stall.release()
+    agent.wait("done")
+    assert agent.pane not in [decision["item"]["pane"] for decision in talkak.json("inbox", "--history")]

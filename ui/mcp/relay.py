@@ -48,9 +48,15 @@ class Hosts:
         if os.access(self._own, os.F_OK):  # left by a child that was killed
             os.unlink(self._own)  # noqa: PTH108
         self._child = child = Popen([*python, "talkak.ui.mcp.host", self._own], stdin=PIPE, stdout=DEVNULL)
-        while child.poll() is None and not os.access(self._own, os.F_OK):
+        while child.poll() is None and not listens(self._own):
             time.sleep(POLL_SECONDS)
         return self._own
+
+
+def listens(address: str) -> bool:
+    """A socket's file exists a moment before it takes connections."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(address) == 0
 
 
 def relay(address: str, caller: bytes = b"", handshake: bytes = b"", unread: bytes = b"") -> None:

@@ -1,12 +1,12 @@
 """Has supervisord start the shared host, and waits until it listens. Exits with 1 if supervisord cannot."""
 
-import socket
 import sys
 import time
 
 from talkak.proto.errors import TalkakError
 from talkak.proto.host.paths import Home
 from talkak.proto.host.supervision import MCP_PROGRAM, Supervisor
+from talkak.ui.mcp.relay import listens
 
 START_SECONDS, POLL_SECONDS = 30, 0.03
 
@@ -14,9 +14,8 @@ START_SECONDS, POLL_SECONDS = 30, 0.03
 def summon(home: Home) -> bool:
     deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline:
-        with socket.socket(socket.AF_UNIX) as probe:
-            if probe.connect_ex(str(home.socket(MCP_PROGRAM))) == 0:
-                return True
+        if listens(str(home.socket(MCP_PROGRAM))):
+            return True
         try:
             # Asked each time, because supervisord ignores the request until it has seen the last host exit.
             Supervisor(home).start_program(MCP_PROGRAM)

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -20,14 +21,16 @@ class LiveRollout:
         self._home = Path(start.home or Path.home() / ".codex")
         self.file: Path | None = None
         self._offset = 0
-        self._planned = False
+        self._planned = self._reviewed = self._pursues_goal = False
+        self._thread = ""  # the one that `find_session` last told of
 
     def read(self, transcript: str | None, subagents: Collection[str]) -> list[Signal]:
-        if not transcript:
+        # A conversation that starts with /review fires no SessionStart, which would name its rollout.
+        if not (file := Path(transcript) if transcript else self._rollout_of(self._thread)):
             return []
-        if Path(transcript) != self.file:
-            self.file, self._offset = Path(transcript), 0
-        events, self._offset = events_after(self.file, self._offset)
+        if file != self.file:
+            self.file, self._offset = file, 0
+        events, self._offset = events_after(file, self._offset)
         signals = [signal for event in events if event.at >= self._since for signal in self._signals(event)]
         # A subagent that meets an API error fires no hook.
         ended = (subagent for subagent in subagents if self._has_ended(subagent))
@@ -42,6 +45,7 @@ class LiveRollout:
             at, thread = max((f.stat().st_mtime, f.stem) for f in files if f.parent.name == "thread-writer-locks")
             rollout = next((str(file) for file in files if thread in file.name and file.suffix == ".jsonl"), None)
             if at > newer_than:
+                self._thread = thread
                 return Signal(
                     "session",
                     at,
@@ -60,20 +64,27 @@ class LiveRollout:
         return ""
 
     def _signals(self, event: Event) -> Iterator[Signal]:
-        """A turn that made a plan ends in a dialog, of which no hook tells."""
+        """No hook tells of the dialog that follows a plan, nor of the end of a review."""
         if event.kind == "task_complete" and self._planned:
             yield Signal("dialog", event.at, "rollout has a plan", text="a plan")
-        is_plan = text_of(event.payload.get("item"), "type") == "Plan"
-        self._planned = is_plan or (self._planned and not _marks_turn(event))
-        yield from _signals(event)
+        if event.kind == "task_complete" and self._reviewed:
+            yield Signal("stop", event.at, "rollout has the end of a review")
+        item = text_of(event.payload.get("item"), "type")
+        self._planned = item == "Plan" or (self._planned and not _marks_turn(event))
+        self._reviewed = item == "ExitedReviewMode" or (self._reviewed and not _marks_turn(event))
+        if event.kind == "task_started":
+            self._pursues_goal = text_of(event.payload.get("turn_attribution"), "turn_trigger") == "goal"
+        # Under /goal, Codex starts the next turn by itself a moment later.
+        yield from (replace(signal, queued=self._pursues_goal) for signal in _signals(event))
 
     def _has_ended(self, subagent: str) -> bool:
-        today = time.strftime("%Y/%m/%d")
-        for folder in {self.file.parent if self.file else self._home, self._home / "sessions" / today}:
-            for file in folder.glob(f"rollout-*-{subagent}.jsonl"):
-                turns = [event for event in events_after(file, 0)[0] if _marks_turn(event)]
-                return bool(turns) and "completed_at" in turns[-1].payload
-        return False
+        file = self._rollout_of(subagent)
+        turns = [event for event in events_after(file, 0)[0] if _marks_turn(event)] if file else []
+        return bool(turns) and "completed_at" in turns[-1].payload
+
+    def _rollout_of(self, thread: str) -> Path | None:
+        folders = {self.file.parent if self.file else self._home, self._home / "sessions" / time.strftime("%Y/%m/%d")}
+        return next((file for folder in folders if thread for file in folder.glob(f"rollout-*-{thread}.jsonl")), None)
 
 
 def _marks_turn(event: Event) -> bool:
