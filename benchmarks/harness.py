@@ -36,3 +36,8 @@ def report(name, value, unit, *, at_most=None, at_least=None):
     if at_least is not None:
         target = f"at least {at_least:.5g}: {'met' if value >= at_least else 'MISSED'}"
     print(f"{name:<68} {value:>10,.2f} {unit:<8} {target:<26} load {os.getloadavg()[0]:.1f}", flush=True)
+
+
+def grid_side(number):
+    """The side for pane `number` of a project, from 0, that keeps them all in sight in a grid."""
+    return "right" if number.bit_length() % 2 else "below"

@@ -24,7 +24,7 @@ import time
 import psutil
 
 from benchmarks import terminal_programs as programs
-from benchmarks.harness import percentile, report, scratch_instance, timed
+from benchmarks.harness import grid_side, percentile, report, scratch_instance, timed
 from benchmarks.terminal_desktop import desktop
 from talkak.proto.messages.terminal import TerminalKeys
 from talkak.proto.messages.workspace import ProjectRemove
@@ -54,7 +54,7 @@ class Bench:
         """Yield the window's process and the other panes. Alone, the pane has 200x50 cells."""
         project = self.instance.project()
         pane = self.instance.pane(project, *command)
-        rest = [self.instance.pane(project, *program("load", self.text)) for _ in range(others)]
+        rest = [self.instance.pane(project, *program("load", self.text), side=grid_side(n + 1)) for n in range(others)]
         with window_process(self.instance, self.ours.name) as process:
             window = self.ours.take_window(process)
             size = [1920, 1100]

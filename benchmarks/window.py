@@ -11,7 +11,7 @@ import time
 
 import psutil
 
-from benchmarks.harness import percentile, report, scratch_instance
+from benchmarks.harness import grid_side, percentile, report, scratch_instance
 from tests.support.display import xvfb
 from tests.support.waiting import PATIENCE
 from tests.support.window import focus, window_process, xdotool
@@ -22,7 +22,7 @@ def marked_panes(instance, count, green):
     project, marks = instance.project(), []
     for blue in range(count):
         script = f"ls -l --color /usr/bin | head -60; printf '\\033[48;2;255;{green};{blue}m    \\033[m'; exec cat"
-        instance.pane(project, "sh", "-c", script)
+        instance.pane(project, "sh", "-c", script, side=grid_side(blue))
         marks.append(bytes((blue, green, 255)))
     return marks
 
