@@ -196,13 +196,15 @@ class Instance:
             f"== {log.name}\n{log.read_text(errors='replace')}" for log in sorted(self.home.logs.glob("*.log"))
         )
 
-    def processes(self, command=""):
+    def processes(self, command="", argument=None):
         """Those with `command` in their command line that descend from this instance, known by their scratch HOME."""
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                if process.environ().get("HOME") == str(self.user) and command in " ".join(process.cmdline()):
-                    found.append(process)
+                if process.environ().get("HOME") == str(self.user):
+                    arguments = process.cmdline()
+                    if command in " ".join(arguments) and argument in (None, *arguments):
+                        found.append(process)
         return found
 
     def close(self):

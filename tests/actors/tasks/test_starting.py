@@ -43,7 +43,7 @@ def test_a_prompt_is_all_it_needs_and_flags_go_to_the_agent(talkak, repo):
         "claude",
         False,
     )
-    started = eventually(lambda: [p for p in talkak.processes("Use ghp_") if "opus" in p.cmdline()])
+    started = eventually(lambda: talkak.processes("Use ghp_", argument="opus"))
     assert started[-1].cmdline()[-1] == prompt
     assert "There is no agent 'gpt'" in talkak.fails("task", "new", "x", "--agent", "gpt", cwd=repo.root)
 

@@ -12,7 +12,7 @@ from tests.support.waiting import eventually
 
 
 def hosts(talkak):
-    return [process for process in talkak.processes() if "talkak.ui.mcp.host" in process.cmdline()]
+    return talkak.processes(argument="talkak.ui.mcp.host")
 
 
 def test_the_tools_see_only_the_panes_project(talkak):
