@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from talkak.proto.messages.tasks import ChangedFile, Comment, Reverted, Review, ReviewRevert
 from talkak.ui.desktop.feature_api import FeatureApi
-from talkak.ui.desktop.features.review.rows import Drafts
+from talkak.ui.desktop.features.review.rows import Drafts, line_number
 from talkak.ui.desktop.kit.controls import TextArea
 from talkak.ui.desktop.kit.dialogs import Dialog, confirm
 from talkak.ui.desktop.kit.labels import Label
@@ -12,7 +12,7 @@ from talkak.ui.desktop.kit.syntax import DiffLine
 
 
 def edit_comment(api: FeatureApi, drafts: Drafts, path: str, line: DiffLine, done: Callable[[], object]) -> None:
-    number, field = line.new or line.old or 1, TextArea("What should change here? An empty comment is deleted.")
+    number, field = line_number(line), TextArea("What should change here? An empty comment is deleted.")
     if draft := drafts.get((path, line)):
         field.setPlainText(draft.text)
 

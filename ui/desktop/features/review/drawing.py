@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from talkak.ui.desktop.features.review.colours import FileColours
-from talkak.ui.desktop.features.review.rows import FileRows, Row
+from talkak.ui.desktop.features.review.rows import FileRows, Row, line_number
 from talkak.ui.desktop.features.turns.looks import FILE_LOOKS
 from talkak.ui.desktop.kit import paint, theme
 from talkak.ui.desktop.kit.code import LONGEST_COLOURED
@@ -70,7 +70,7 @@ class RowPainter:
         metrics, key = QFontMetricsF(theme.font("mono")), (file, line.kind == "removed")
         if key not in self.colours:
             self.colours[key] = FileColours(file.versions[not key[1]], file.changed.path)
-        runs = self.colours[key].runs(line.new or line.old or 1, line.text)
+        runs = self.colours[key].runs(line_number(line), line.text)
         at.setY(at.y() + 1 + (metrics.ascent() - metrics.descent()) / 2)
         if len(line.text) > LONGEST_COLOURED:  # only the part in sight, as drawing costs by the character
             passed = int(self.scrolled // metrics.horizontalAdvance("0"))

@@ -32,7 +32,7 @@ class Row(NamedTuple):
         return self.file.changed.path, self.kind, self.line, self.old, self.hidden
 
 
-def _number(line: DiffLine) -> int:
+def line_number(line: DiffLine) -> int:
     return line.new or line.old or 1
 
 
@@ -58,9 +58,9 @@ class FileRows:
         """A comment follows its line, when an edit has moved that."""
         for path, line in [key for key in drafts if key[0] == self.changed.path]:
             alike = [now for now in self._hunks if (now.kind, now.text) == (line.kind, line.text)]
-            now = min(alike, key=lambda now: abs(_number(now) - _number(line)), default=line)
+            now = min(alike, key=lambda now: abs(line_number(now) - line_number(line)), default=line)
             if (path, now) not in drafts:
-                drafts[path, now] = drafts.pop((path, line)).model_copy(update={"line": _number(now)})
+                drafts[path, now] = drafts.pop((path, line)).model_copy(update={"line": line_number(now)})
 
     def rows(self, drafts: Mapping[tuple[str, DiffLine], Comment], *, side_by_side: bool) -> Iterator[Row]:
         changed = self.changed
